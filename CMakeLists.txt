@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(Hookline VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+option(HOOKLINE_BUILD_TESTS "Build the test suite" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Library.cmake)
+
+add_subdirectory(runtime)
+add_subdirectory(cli)
+
+if(HOOKLINE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

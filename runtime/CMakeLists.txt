@@ -1,0 +1,3 @@
+add_subdirectory(support)
+add_subdirectory(selector)
+add_subdirectory(format)

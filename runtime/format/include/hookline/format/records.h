@@ -1,0 +1,166 @@
+#pragma once
+
+// What the blocks of a trace hold. docs/trace-format.md is the specification.
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace hookline::format {
+
+inline constexpr uint32_t kVersion = 1;
+
+// Ids of each kind count up from 1 within a trace; 0 means "none".
+using ProcessId = uint32_t;
+using TrackId = uint32_t;
+using FunctionId = uint32_t;
+
+// Times are nanoseconds of CLOCK_MONOTONIC. Zones are rounded to about the cost of reading the
+// clock, since finer digits are noise that does not compress.
+inline constexpr int64_t kTimeUnitNs = 10;
+
+inline constexpr uint32_t kMaxFunctions = 1U << 24;
+inline constexpr uint32_t kMaxDepth = 1U << 20;
+inline constexpr uint32_t kMaxBlockEvents = 1U << 22;
+inline constexpr uint32_t kMaxBlockBytes = 1U << 26;
+
+enum class BlockType : uint8_t {
+  kCapture = 1,
+  kProcess,
+  kTrack,
+  kFunctions,
+  kSwitch,
+  kZones,
+  kLoss,
+  kTrackEnd,
+  kCaptureEnd,
+};
+
+enum class FrameMode : uint8_t { kNone, kCall, kBetweenCalls };
+
+// The first block.
+struct Capture {
+  static constexpr BlockType kType = BlockType::kCapture;
+  int64_t start_ns = 0;
+  int64_t unix_time_ns = 0;  // The wall clock at `start_ns`.
+  std::string clock;         // What the hooks read: "tsc", "cntvct" or "monotonic".
+  FrameMode frame_mode = FrameMode::kNone;
+  std::string frame_selector;
+  static auto Fields(auto& r) {
+    return std::tie(r.start_ns, r.unix_time_ns, r.clock, r.frame_mode, r.frame_selector);
+  }
+};
+
+struct Process {
+  static constexpr BlockType kType = BlockType::kProcess;
+  ProcessId id = 0;
+  uint32_t pid = 0;
+  std::string name;
+  std::string cmdline;
+  static auto Fields(auto& r) { return std::tie(r.id, r.pid, r.name, r.cmdline); }
+};
+
+enum class TrackKind : uint8_t { kThread };
+
+// A line of nested zones. Written before its first zones, and again when it is renamed.
+struct Track {
+  static constexpr BlockType kType = BlockType::kTrack;
+  TrackId id = 0;
+  TrackKind kind = TrackKind::kThread;
+  ProcessId process = 0;
+  uint32_t tid = 0;
+  std::string name;
+  static auto Fields(auto& r) { return std::tie(r.id, r.kind, r.process, r.tid, r.name); }
+};
+
+struct Function {
+  FunctionId id = 0;
+  std::string name;
+  std::string symbol;
+  std::string file;
+  uint32_t line = 0;
+  std::string module;
+  bool has_unguarded_copies = false;  // Inlined somewhere, so that some calls leave no zone.
+  static auto Fields(auto& r) {
+    return std::tie(r.id, r.name, r.symbol, r.file, r.line, r.module, r.has_unguarded_copies);
+  }
+};
+
+// Written before any block that uses these ids. A function that appears again replaces its entry.
+struct Functions {
+  static constexpr BlockType kType = BlockType::kFunctions;
+  std::vector<Function> functions;
+  static auto Fields(auto& r) { return std::tie(r.functions); }
+};
+
+// These functions are on, or off, in `process` from `ts_ns`. Each function of a module gets one
+// when the recorder first sees the module.
+struct Switch {
+  static constexpr BlockType kType = BlockType::kSwitch;
+  ProcessId process = 0;
+  int64_t ts_ns = 0;
+  bool enabled = false;
+  std::vector<FunctionId> functions;
+  static auto Fields(auto& r) { return std::tie(r.process, r.ts_ns, r.enabled, r.functions); }
+};
+
+struct OpenZone {
+  FunctionId function = 0;
+  int64_t start_ns = 0;
+  static auto Fields(auto& r) { return std::tie(r.function, r.start_ns); }
+  bool operator==(const OpenZone&) const = default;
+};
+
+// A run of one track's entries and exits, readable without any other zone block. A zone that an
+// earlier block left open and that `open_zones` lacks has lost its exit.
+struct Zones {
+  static constexpr BlockType kType = BlockType::kZones;
+  TrackId track = 0;
+  int64_t base_ns = 0;
+  std::vector<OpenZone> open_zones;  // At `base_ns`, outermost first.
+  uint32_t event_count = 0;
+  std::string codes;   // zstd of varints: a function id enters it, 0 leaves the innermost zone.
+  std::string deltas;  // zstd of varints: time since the previous event, in `kTimeUnitNs`.
+  static auto Fields(auto& r) {
+    return std::tie(r.track, r.base_ns, r.open_zones, r.event_count, r.codes, r.deltas);
+  }
+};
+
+enum class LossReason : uint8_t {
+  kDropped,       // The buffers were full and the recorder did not answer.
+  kStall,         // The thread waited for a buffer. No event is missing.
+  kStackSwitch,   // The thread changed stacks unannounced, so some zones ended early.
+  kTooDeep,       // Calls nested beyond `kMaxDepth`.
+  kUnnamedModule  // A module's file could not be read, so its functions stayed off.
+};
+
+struct Loss {
+  static constexpr BlockType kType = BlockType::kLoss;
+  TrackId track = 0;  // 0 when no one track is to blame.
+  int64_t ts_ns = 0;
+  int64_t duration_ns = 0;
+  uint64_t events = 0;
+  LossReason reason = LossReason::kDropped;
+  static auto Fields(auto& r) {
+    return std::tie(r.track, r.ts_ns, r.duration_ns, r.events, r.reason);
+  }
+};
+
+// The track's open zones end here, unfinished: the thread died, the capture stopped, or events
+// were dropped. Only after the last of these can more zones follow.
+struct TrackEnd {
+  static constexpr BlockType kType = BlockType::kTrackEnd;
+  TrackId track = 0;
+  int64_t ts_ns = 0;
+  static auto Fields(auto& r) { return std::tie(r.track, r.ts_ns); }
+};
+
+// The last block. A trace without it was cut.
+struct CaptureEnd {
+  static constexpr BlockType kType = BlockType::kCaptureEnd;
+  int64_t ts_ns = 0;
+  static auto Fields(auto& r) { return std::tie(r.ts_ns); }
+};
+
+}  // namespace hookline::format

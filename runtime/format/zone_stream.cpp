@@ -1,0 +1,95 @@
+#include "hookline/format/zone_stream.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <utility>
+
+#include "hookline/format/compression.h"
+#include "hookline/format/varint.h"
+
+namespace hookline::format {
+namespace {
+
+constexpr int kCodesLevel = 1;
+constexpr int kDeltasLevel = 1;
+
+// Goes through a small buffer so that the inner loop checks no capacity.
+template <typename ValueAt>
+void AppendVarints(std::string& stream, size_t count, ValueAt value_at) {
+  constexpr size_t kBatch = 512;
+  std::array<char, kBatch * kMaxVarintBytes> buffer;
+  for (size_t first = 0; first < count; first += kBatch) {
+    char* out = buffer.data();
+    const size_t last = std::min(count, first + kBatch);
+    for (size_t i = first; i < last; ++i) out = PutVarint(out, value_at(i));
+    stream.append(buffer.data(), out);
+  }
+}
+
+// True if `frame` holds exactly `count` varints and `accept` takes each.
+template <typename Accept>
+bool ReadVarints(std::string_view frame, size_t count, Accept accept) {
+  thread_local std::string bytes;
+  if (!Decompress(frame, count * kMaxVarintBytes, bytes)) return false;
+  const char* in = bytes.data();
+  const char* const end = in + bytes.size();
+  for (size_t i = 0; i < count; ++i) {
+    uint64_t value = 0;
+    in = GetVarint(in, end, value);
+    if (in == nullptr || !accept(i, value)) return false;
+  }
+  return in == end;
+}
+
+}  // namespace
+
+ZoneEncoder::ZoneEncoder(TrackId track, int64_t base_units, std::vector<OpenZone> open_zones)
+    : last_units_(base_units) {
+  record_.track = track;
+  record_.base_ns = base_units * kTimeUnitNs;
+  record_.open_zones = std::move(open_zones);
+}
+
+void ZoneEncoder::Append(std::span<const FunctionId> codes, std::span<const int64_t> times_units) {
+  AppendVarints(record_.codes, codes.size(), [codes](size_t i) { return codes[i]; });
+  int64_t last = last_units_;
+  AppendVarints(record_.deltas, codes.size(), [&last, times_units](size_t i) {
+    return times_units[i] - std::exchange(last, times_units[i]);
+  });
+  last_units_ = last;
+  record_.event_count += codes.size();
+}
+
+Zones ZoneEncoder::Finish() && {
+  record_.codes = Compress(record_.codes, kCodesLevel);
+  record_.deltas = Compress(record_.deltas, kDeltasLevel);
+  return std::move(record_);
+}
+
+bool DecodeZones(const Zones& record, ZoneEvents& events) {
+  if (record.event_count > kMaxBlockEvents) return false;
+  events.codes.resize(record.event_count);
+  events.times_ns.resize(record.event_count);
+  FunctionId* const codes = events.codes.data();
+  int64_t* const times_ns = events.times_ns.data();
+
+  // Under these two bounds the running sum cannot overflow before it is refused.
+  constexpr int64_t kLatestNs = std::numeric_limits<int64_t>::max() / 2;
+  constexpr uint64_t kLongestUnits = kLatestNs / kTimeUnitNs;
+  int64_t now_ns = record.base_ns;
+  return now_ns <= kLatestNs &&
+         ReadVarints(record.codes, record.event_count,
+                     [codes](size_t i, uint64_t code) {
+                       codes[i] = code;
+                       return code <= kMaxFunctions;
+                     }) &&
+         ReadVarints(record.deltas, record.event_count,
+                     [times_ns, &now_ns](size_t i, uint64_t delta) {
+                       if (delta > kLongestUnits) return false;
+                       times_ns[i] = now_ns += static_cast<int64_t>(delta) * kTimeUnitNs;
+                       return now_ns <= kLatestNs;
+                     });
+}
+
+}  // namespace hookline::format

@@ -1,0 +1,1 @@
+hookline_library(support SOURCES file.cpp PUBLIC fmt::fmt-header-only)
