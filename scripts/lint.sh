@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# Formatters and linters. Both entry points take optional paths to limit the files.
+# shellcheck disable=SC2154 # packages.sh sets lint_clang and python_tools.
+
+readonly c_family='\.(c|cpp|h)$'
+readonly python_files='\.pyi?$'
+readonly shell_files='^(dev|\.ci/run|.*\.sh)$'
+# Sample programs are compiled as a user would compile them, so CMake has no command for them.
+readonly samples='^(examples|bench|tests/programs|tests/package/project)/'
+
+# list_files REGEX [PATH...]: the files that git tracks or would track.
+list_files() {
+  local file
+  git ls-files --cached --others --exclude-standard -- "${@:2}" | while read -r file; do
+    if [[ $file =~ $1 && -e $file ]]; then echo "$file"; fi
+  done
+}
+
+with_files() { xargs --no-run-if-empty --delimiter='\n' "$@"; }
+
+# tidy [ARGUMENT...]: runs clang-tidy on each file named on standard input, on all cores.
+tidy() {
+  with_files --max-procs="$(nproc)" -I{} "clang-tidy-$lint_clang" --quiet {} "$@" 2>&1 |
+    sed -E '/^[0-9]+ warnings? generated\.$/d'
+}
+
+tidy_samples() {
+  tidy --checks=-readability-identifier-naming,-bugprone-unchecked-string-to-number-conversion \
+    -- -Ibuild/include -isystem build/workloads/box2d/include "$@"
+}
+
+# Runs every checker even after one has failed, so that one run shows all there is to mend.
+lint() {
+  local failed=()
+  say "Linting"
+  list_files "$c_family" "$@" | with_files "clang-format-$lint_clang" --dry-run --Werror ||
+    failed+=(clang-format)
+  list_files "$python_files" "$@" | with_files "$python_tools/ruff" format --quiet --diff ||
+    failed+=(ruff-format)
+  list_files "$python_files" "$@" | with_files "$python_tools/ruff" check --quiet || failed+=(ruff)
+  list_files "$python_files" "$@" | with_files "$python_tools/mypy" --no-error-summary ||
+    failed+=(mypy)
+  list_files "$shell_files" "$@" | with_files shellcheck --external-sources || failed+=(shellcheck)
+  list_files '\.(c|cpp)$' "$@" | sed -E "\#$samples#d" |
+    tidy -p build --extra-arg=-Wno-unknown-warning-option || failed+=(clang-tidy)
+  list_files "$samples.*\.c$" "$@" | tidy_samples || failed+=(clang-tidy-c-samples)
+  list_files "$samples.*\.cpp$" "$@" | tidy_samples -std=c++20 || failed+=(clang-tidy-c++-samples)
+  ((${#failed[@]} == 0)) || die "lint failed: ${failed[*]} (./dev format mends the formatting)"
+}
+
+reformat() {
+  list_files "$c_family" "$@" | with_files "clang-format-$lint_clang" -i
+  list_files "$python_files" "$@" | with_files "$python_tools/ruff" check --quiet --fix-only
+  list_files "$python_files" "$@" | with_files "$python_tools/ruff" format --quiet
+}

@@ -1,0 +1,110 @@
+# shellcheck shell=bash
+# Installs what is missing: the distribution's packages, and Python tools under build/.
+
+readonly oldest_clang=18
+readonly tested_clangs=(19 22)
+readonly python_tools=build/venv/bin
+
+clang=      # The major that compiles the example and the benchmarks.
+lint_clang= # The major of clang-format and clang-tidy.
+package_lists_are_fresh=false
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+  dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+}
+
+refresh_package_lists() {
+  "$package_lists_are_fresh" && return
+  # An unrelated repository that is broken must not stop the set-up.
+  as_root apt-get update -qq || say "Some package lists could not be updated"
+  package_lists_are_fresh=true
+}
+
+install_packages() {
+  command -v apt-get >/dev/null ||
+    die "set-up needs Debian or Ubuntu; docs/install.md shows how to build elsewhere"
+  local package missing=()
+  for package; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing with apt-get: ${missing[*]}"
+  refresh_package_lists
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+}
+
+# The supported majors that apt knows, oldest first.
+offered_clangs() {
+  apt-cache search --names-only '^clang-[0-9]+$' |
+    awk -F'[- ]' -v oldest="$oldest_clang" '$2 >= oldest { print $2 }' | sort -nu
+}
+
+require_offered_clang() {
+  [[ $(offered_clangs) ]] || refresh_package_lists
+  [[ $(offered_clangs) ]] ||
+    die "this distribution has no Clang $oldest_clang or later; Debian 12 and Ubuntu 24.04 do"
+}
+
+# Prefers a Clang that is already installed, then a tested one, then the newest.
+choose_clang() {
+  local major offered candidates
+  offered=$(offered_clangs)
+  mapfile -t candidates < <(printf '%s\n' "${tested_clangs[@]}" | grep -Fx "$offered"
+    tac <<<"$offered")
+  for major in "${candidates[@]}"; do
+    if is_installed "clang-$major"; then
+      echo "$major"
+      return
+    fi
+  done
+  echo "${candidates[0]}"
+}
+
+install_build_packages() {
+  install_packages cmake g++ ninja-build pkg-config libcli11-dev libfmt-dev libsqlite3-dev \
+    libxxhash-dev libzstd-dev nlohmann-json3-dev
+  require_offered_clang
+  clang=$(choose_clang)
+  install_packages "clang-$clang" "llvm-$clang-dev"
+}
+
+install_test_clangs() {
+  local major majors=("${tested_clangs[@]}") packages=()
+  if printf '%s\n' "${majors[@]}" | grep -qvFx "$(offered_clangs)"; then
+    mapfile -t majors < <(offered_clangs)
+    say "This distribution lacks one of Clang ${tested_clangs[*]}; testing with ${majors[*]}"
+  fi
+  for major in "${majors[@]}"; do
+    packages+=("clang-$major" "llvm-$major-dev" "lld-$major" "libclang-rt-$major-dev")
+  done
+  lint_clang=${majors[-1]}
+  install_packages "${packages[@]}" "clang-format-$lint_clang" "clang-tidy-$lint_clang"
+}
+
+install_test_packages() {
+  install_build_packages
+  install_packages git libgmock-dev libgtest-dev mold python3-dev python3-venv shellcheck
+  if [[ $(uname -m) != aarch64 ]]; then
+    install_packages qemu-user binutils-aarch64-linux-gnu \
+      "libstdc++-$(/usr/bin/g++ -dumpversion)-dev-arm64-cross"
+  fi
+  install_test_clangs
+}
+
+pip_install() {
+  "$1/bin/python" -m pip install --quiet --disable-pip-version-check "${@:2}"
+}
+
+install_python_tools() {
+  local environment=${python_tools%/bin}
+  cmp -s scripts/requirements.txt "$environment/requirements.txt" && return
+  say "Installing with pip into $environment: $(grep -v '^#' scripts/requirements.txt | xargs)"
+  python3 -m venv "$environment"
+  pip_install "$environment" --requirement scripts/requirements.txt
+  cp scripts/requirements.txt "$environment/"
+}
