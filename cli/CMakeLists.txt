@@ -1,6 +1,13 @@
+add_library(hookline_cli_text STATIC duration.cpp safe_text.cpp)
+target_include_directories(hookline_cli_text PUBLIC .)
+target_link_libraries(hookline_cli_text PUBLIC hookline_support PRIVATE nlohmann_json::nlohmann_json)
+
 add_executable(hookline
   main.cpp)
 target_compile_definitions(hookline PRIVATE HOOKLINE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(hookline PRIVATE hookline_support CLI11::CLI11)
+target_link_libraries(hookline PRIVATE
+  hookline_cli_text
+  hookline_selector
+  CLI11::CLI11)
 set_target_properties(hookline PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS hookline RUNTIME DESTINATION bin)

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "hookline/core/zone_columns.h"
+#include "hookline/db/import.h"
+#include "hookline/db/rows.h"
+#include "hookline/db/value.h"
+#include "hookline/db/zone_filter.h"
+
+namespace hookline::db {
+
+class Connection;
+
+// A capture, read-only. docs/database.md lists its tables. Every failure throws `Error`.
+// One thread may use it at a time.
+class Database {
+ public:
+  // Takes a database or a trace. A trace is imported, unless an earlier import is still current.
+  static Database Open(const std::filesystem::path& path, const ImportOptions& options = {});
+
+  Database(Database&&) noexcept;
+  ~Database();
+
+  // Of several statements, the last takes the parameters and gives the rows.
+  [[nodiscard]] Rows Query(std::string_view sql, const std::vector<Value>& parameters = {}) const;
+
+  // The `frame` table, in order of time.
+  [[nodiscard]] std::vector<Column> Frames() const;
+
+  // The exact nearest-rank frame time in nanoseconds, for `percent` from 0 to 100. Throws if
+  // there are no frames, saying why.
+  [[nodiscard]] int64_t FramePercentile(double percent) const;
+
+  // The zones in order of id. `function_id` refers to the `function` table, which has the names.
+  [[nodiscard]] core::ZoneColumns Zones(const ZoneFilter& filter = {}) const;
+
+  // The same zones in bounded memory, some thousands at a time.
+  void ForEachZoneBatch(const ZoneFilter& filter,
+                        const std::function<void(const core::ZoneColumns&)>& consume) const;
+
+  // For the analyses in this library.
+  [[nodiscard]] Connection& connection() const { return *connection_; }
+
+ private:
+  explicit Database(std::unique_ptr<Connection> connection);
+
+  std::unique_ptr<Connection> connection_;
+};
+
+}  // namespace hookline::db
