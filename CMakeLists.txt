@@ -14,10 +14,19 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra)
 
+# The build tree is laid out as the installed one is.
+set(HOOKLINE_TOOLCHAIN_DIR ${PROJECT_BINARY_DIR}/lib/hookline)
+
 include(cmake/Dependencies.cmake)
 include(cmake/Library.cmake)
+if(NOT SKBUILD)
+  include(cmake/FindLlvmMajors.cmake)
+endif()
 
 add_subdirectory(runtime)
+if(NOT SKBUILD)
+  add_subdirectory(clang-plugin)
+endif()
 add_subdirectory(cli)
 
 if(HOOKLINE_BUILD_TESTS)

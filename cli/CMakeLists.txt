@@ -3,11 +3,15 @@ target_include_directories(hookline_cli_text PUBLIC .)
 target_link_libraries(hookline_cli_text PUBLIC hookline_support PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(hookline
+  flags_command.cpp
+  record_command.cpp
   main.cpp)
 target_compile_definitions(hookline PRIVATE HOOKLINE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hookline PRIVATE
   hookline_cli_text
+  hookline_recorder
   hookline_selector
+  hookline_toolchain
   CLI11::CLI11)
 set_target_properties(hookline PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS hookline RUNTIME DESTINATION bin)

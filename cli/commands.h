@@ -6,7 +6,10 @@
 
 namespace hookline::cli {
 
+Command FlagsCommand();
+Command RecordCommand();
+
 // In the order that the help lists them.
-inline std::vector<Command> AllCommands() { return {}; }
+inline std::vector<Command> AllCommands() { return {FlagsCommand(), RecordCommand()}; }
 
 }  // namespace hookline::cli

@@ -1,3 +1,17 @@
 add_subdirectory(support)
 add_subdirectory(selector)
 add_subdirectory(format)
+
+# The Python package only reads captures, and builds without LLVM.
+if(SKBUILD)
+  return()
+endif()
+
+add_subdirectory(abi)
+add_subdirectory(hooks)
+add_subdirectory(names)
+add_subdirectory(recorder)
+add_subdirectory(toolchain)
+
+configure_file(include/hookline.h ${PROJECT_BINARY_DIR}/include/hookline/hookline.h COPYONLY)
+install(FILES include/hookline.h DESTINATION include/hookline)

@@ -11,6 +11,7 @@
 #include <thread>
 #include <utility>
 
+#include "hookline/support/argv.h"
 #include "hookline/support/error.h"
 #include "hookline/support/file.h"
 
@@ -37,10 +38,7 @@ Child::Child(const std::vector<std::string>& command, const std::filesystem::pat
   posix_spawnattr_setsigdefault(&attributes, &every_signal);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
 
-  std::vector<char*> argv;
-  argv.reserve(command.size() + 1);
-  for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
-  argv.push_back(nullptr);
+  const std::vector<char*> argv = ToArgv(command);
   const int error = posix_spawnp(&pid_, argv[0], &actions, &attributes, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);

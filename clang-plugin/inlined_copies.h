@@ -1,0 +1,35 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+
+#include <cstdint>
+#include <vector>
+
+namespace hookline::plugin {
+
+// Finds the functions whose code the optimiser copied into others, where no guard sees it run.
+// Source locations tell: an inlined instruction still names the function that it was written in.
+class InlinedCopies {
+ public:
+  // Before inlining, since a function may be deleted once it is inlined.
+  void RememberSymbols(const llvm::Module& module);
+
+  // For a function that no file will guard, so that it takes no room in the list.
+  void Forget(const llvm::Function& function);
+
+  void Scan(const llvm::Module& module);
+
+  [[nodiscard]] bool Contains(const llvm::Function& function) const;
+
+  // Of those that another file may define and guard; sorted.
+  [[nodiscard]] std::vector<uint64_t> SharedFunctionHashes() const;
+
+ private:
+  llvm::DenseMap<const llvm::DISubprogram*, uint64_t> shared_hashes_;
+  llvm::DenseSet<const llvm::DISubprogram*> inlined_;
+};
+
+}  // namespace hookline::plugin

@@ -1,0 +1,82 @@
+#include "passes.h"
+
+#include <llvm/TargetParser/Triple.h>
+
+#include "call_sites.h"
+#include "calling_convention.h"
+#include "descriptors.h"
+#include "guard.h"
+#include "inline_hooks.h"
+
+namespace hookline::plugin {
+namespace {
+
+// Marks a finished module, which a second copy of the flag or a link-time run must leave alone.
+constexpr llvm::StringLiteral kDoneMark = "hookline.done";
+
+bool IsDone(const llvm::Module& module) { return module.getNamedMetadata(kDoneMark) != nullptr; }
+
+std::optional<abi::Machine> MachineOf(const llvm::Module& module) {
+  const llvm::Triple triple(module.getTargetTriple());
+  if (!triple.isOSLinux() || triple.isX32()) return std::nullopt;
+  if (triple.getArch() == llvm::Triple::x86_64) return abi::Machine::kX86;
+  if (triple.getArch() == llvm::Triple::aarch64) return abi::Machine::kArm;
+  return std::nullopt;
+}
+
+bool IsForGpu(const llvm::Module& module) {
+  const llvm::Triple triple(module.getTargetTriple());
+  return triple.isNVPTX() || triple.isAMDGPU() || triple.isSPIRV();
+}
+
+}  // namespace
+
+void Passes::AtStart(llvm::Module& module) {
+  if (IsDone(module)) return;
+  if (!MachineOf(module)) {
+    if (!IsForGpu(module)) {
+      module.getContext().emitError("hookline: only 64-bit x86 and Arm Linux are supported, not " +
+                                    llvm::Triple(module.getTargetTriple()).str());
+    }
+    module.getOrInsertNamedMetadata(kDoneMark);
+    return;
+  }
+  policy_.ApplyUserChoices(module);
+  inlined_copies_.RememberSymbols(module);
+}
+
+void Passes::BeforeInlining(llvm::Module& module) {
+  if (!IsDone(module)) policy_.KeepSubstantialCycles(module);
+}
+
+void Passes::AfterSimplifying(llvm::Function& function) {
+  if (IsDone(*function.getParent())) return;
+  policy_.KeepIfSubstantial(function);
+  if (!policy_.WantsGuard(function)) inlined_copies_.Forget(function);
+}
+
+void Passes::AtEnd(llvm::Module& module) {
+  const std::optional<abi::Machine> machine = MachineOf(module);
+  if (IsDone(module) || !machine) return;
+  module.getOrInsertNamedMetadata(kDoneMark);
+
+  inlined_copies_.Scan(module);
+  Descriptors descriptors(module);
+  for (llvm::Function& function : module) {
+    if (function.hasAvailableExternallyLinkage() || !policy_.WantsGuard(function)) continue;
+    llvm::GlobalVariable& flag = *descriptors.Add(function, inlined_copies_.Contains(function));
+    if (const std::optional<uint32_t> stack_units = StackUnitsForThunk(function, *machine)) {
+      AddGuard(function, flag, *stack_units, *machine);
+    } else {
+      AddInlineHooks(function, flag);
+    }
+    // Link-time optimisation would lose the guard by inlining, and break it by cloning.
+    function.removeFnAttr(llvm::Attribute::AlwaysInline);
+    function.addFnAttr(llvm::Attribute::NoInline);
+    function.addFnAttr(llvm::Attribute::NoDuplicate);
+  }
+  descriptors.Finish(inlined_copies_.SharedFunctionHashes());
+  ObserveLibraryCalls(module);
+}
+
+}  // namespace hookline::plugin

@@ -1,0 +1,161 @@
+#include "policy.h"
+
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "hookline/names/qualified_name.h"
+#include "source.h"
+
+namespace hookline::plugin {
+namespace {
+
+// The first two are also the annotations that hookline.h writes.
+constexpr llvm::StringLiteral kAlways = "hookline.always";
+constexpr llvm::StringLiteral kNever = "hookline.never";
+constexpr llvm::StringLiteral kKept = "hookline.kept";
+
+// Straight-line code of this size takes less time than one clock read.
+constexpr unsigned kSmallInstructions = 64;
+
+struct Shape {
+  unsigned instructions = 0;
+  unsigned calls = 0;  // Leaving out those on the way to a throw or an abort.
+  bool calls_kept_function = false;
+  bool has_loop = false;
+};
+
+bool IsRealCall(const llvm::CallBase& call) {
+  if (const auto* memory = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
+    return !llvm::isa<llvm::Constant>(memory->getLength());
+  }
+  return !llvm::isa<llvm::IntrinsicInst>(call) && !call.isInlineAsm();
+}
+
+Shape ShapeOf(const llvm::Function& function) {
+  Shape shape;
+  for (const llvm::BasicBlock& block : function) {
+    if (block.isEHPad()) continue;
+    const bool gives_up =
+        llvm::isa<llvm::UnreachableInst>(block.getTerminator()) && !function.doesNotReturn();
+    if (gives_up) continue;
+    for (const llvm::Instruction& instruction : block) {
+      // Counting these would make `-g` change the selection.
+      if (instruction.isDebugOrPseudoInst() || instruction.isLifetimeStartOrEnd()) continue;
+      ++shape.instructions;
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      if (call == nullptr || !IsRealCall(*call)) continue;
+      ++shape.calls;
+      const llvm::Function* callee = call->getCalledFunction();
+      shape.calls_kept_function |= callee != nullptr && callee->hasFnAttribute(kKept);
+    }
+  }
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+  llvm::FindFunctionBackedges(function, back_edges);
+  shape.has_loop = !back_edges.empty();
+  return shape;
+}
+
+// What its author offered for inlining must do real work itself. A plain function of a source file
+// is also worth a zone for arranging other work, as `update() { physics(); render(); }` does.
+bool IsSubstantial(const llvm::Function& function, Origin origin) {
+  const Shape shape = ShapeOf(function);
+  if (shape.has_loop) return true;
+  if (origin != Origin::kMainFile || function.hasFnAttribute(llvm::Attribute::InlineHint)) {
+    return shape.instructions >= 4 * kSmallInstructions ||
+           (shape.calls_kept_function && shape.calls >= 2);
+  }
+  return shape.instructions >= kSmallInstructions || shape.calls >= 2 || shape.calls_kept_function;
+}
+
+void Keep(llvm::Function& function) {
+  // Inlining may be the only way to compile an `always_inline` function.
+  if (function.hasFnAttribute(llvm::Attribute::AlwaysInline)) return;
+  function.addFnAttr(llvm::Attribute::NoInline);
+  function.addFnAttr(kKept);
+}
+
+// The annotations are removed, since they count as uses and would hold the optimiser back.
+void TurnAnnotationsIntoAttributes(llvm::Module& module) {
+  llvm::GlobalVariable* list = module.getNamedGlobal("llvm.global.annotations");
+  if (list == nullptr) return;
+  llvm::SmallVector<llvm::Constant*> others;
+  for (const llvm::Use& use : list->getInitializer()->operands()) {
+    auto* entry = llvm::cast<llvm::Constant>(use.get());
+    auto* function = llvm::dyn_cast<llvm::Function>(entry->getOperand(0)->stripPointerCasts());
+    llvm::StringRef text;
+    llvm::getConstantStringInfo(entry->getOperand(1), text);
+    if (function != nullptr && (text == kAlways || text == kNever)) {
+      function->addFnAttr(text);
+    } else {
+      others.push_back(entry);
+    }
+  }
+  if (!others.empty()) {
+    auto* rest = llvm::ConstantArray::get(
+        llvm::ArrayType::get(others.front()->getType(), others.size()), others);
+    auto* shorter = new llvm::GlobalVariable(module, rest->getType(), /*isConstant=*/false,
+                                             list->getLinkage(), rest);
+    shorter->setSection(list->getSection());
+    shorter->takeName(list);
+  }
+  list->eraseFromParent();
+}
+
+bool CanHaveGuard(const llvm::Function& function) {
+  using llvm::Attribute;
+  return !function.isDeclaration() && !function.hasFnAttribute(Attribute::Naked) &&
+         !function.hasFnAttribute(Attribute::ReturnsTwice) && !function.isPresplitCoroutine() &&
+         function.getCallingConv() != llvm::CallingConv::X86_INTR &&
+         function.getName() != "__clang_call_terminate";
+}
+
+}  // namespace
+
+Policy::Policy(Filter filter, bool guard_small_leaves)
+    : filter_(std::move(filter)), guard_small_leaves_(guard_small_leaves) {}
+
+void Policy::ApplyUserChoices(llvm::Module& module) const {
+  TurnAnnotationsIntoAttributes(module);
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration() || function.hasFnAttribute(kNever)) continue;
+    if (!filter_.empty() && !function.hasFnAttribute(kAlways)) {
+      const Verdict verdict =
+          filter_.Judge(QualifiedName(SymbolOf(function)), SourceOf(function).file);
+      if (verdict != Verdict::kAuto) {
+        function.addFnAttr(verdict == Verdict::kInclude ? kAlways : kNever);
+      }
+    }
+    if (function.hasFnAttribute(kAlways)) Keep(function);
+  }
+}
+
+void Policy::KeepIfSubstantial(llvm::Function& function) const {
+  if (!CanHaveGuard(function) || function.hasFnAttribute(kNever)) return;
+  const Origin origin = OriginOf(function);
+  if (origin != Origin::kSystemHeader && IsSubstantial(function, origin)) Keep(function);
+}
+
+void Policy::KeepSubstantialCycles(llvm::Module& module) const {
+  llvm::CallGraph graph(module);
+  for (auto group = llvm::scc_begin(&graph); !group.isAtEnd(); ++group) {
+    if (group->size() < 2) continue;
+    for (const llvm::CallGraphNode* node : *group) {
+      if (llvm::Function* function = node->getFunction()) KeepIfSubstantial(*function);
+    }
+  }
+}
+
+bool Policy::WantsGuard(const llvm::Function& function) const {
+  if (!CanHaveGuard(function) || function.hasFnAttribute(kNever)) return false;
+  if (guard_small_leaves_ || function.hasFnAttribute(kAlways) || function.hasFnAttribute(kKept)) {
+    return true;
+  }
+  const Shape shape = ShapeOf(function);
+  return shape.has_loop || shape.calls > 0 || shape.instructions >= kSmallInstructions;
+}
+
+}  // namespace hookline::plugin

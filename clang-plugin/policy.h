@@ -1,0 +1,33 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+#include <llvm/IR/Module.h>
+
+#include "hookline/selector/filter.h"
+
+namespace hookline::plugin {
+
+// Decides which functions become zones. Its decisions travel as function attributes, which follow
+// a function when the optimiser replaces or copies it.
+class Policy {
+ public:
+  Policy(Filter filter, bool guard_small_leaves);
+
+  // Before any optimisation: applies the source's attributes and the filter.
+  void ApplyUserChoices(llvm::Module& module) const;
+
+  // After the function has been simplified and before its callers could inline it.
+  void KeepIfSubstantial(llvm::Function& function) const;
+
+  // Functions that call each other are inlined before they are simplified, so they are judged
+  // early.
+  void KeepSubstantialCycles(llvm::Module& module) const;
+
+  [[nodiscard]] bool WantsGuard(const llvm::Function& function) const;
+
+ private:
+  Filter filter_;
+  bool guard_small_leaves_;
+};
+
+}  // namespace hookline::plugin

@@ -1,0 +1,52 @@
+#include "source.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Path.h>
+
+#include <array>
+
+namespace hookline::plugin {
+namespace {
+
+std::string PathOf(const llvm::DIFile& file) {
+  llvm::SmallString<256> path;
+  if (!llvm::sys::path::is_absolute(file.getFilename())) path = file.getDirectory();
+  llvm::sys::path::append(path, file.getFilename());
+  llvm::sys::path::remove_dots(path, /*remove_dot_dot=*/true);
+  return path.str().str();
+}
+
+// A pass cannot ask which folders were system folders, so it goes by where they usually are.
+bool IsSystemHeader(llvm::StringRef path) {
+  constexpr std::array kParts = {"/usr/include/", "/usr/local/include/", "/usr/lib/",
+                                 "/include/c++/", "/lib/clang/",         "-linux-gnu/include/"};
+  return llvm::any_of(kParts, [path](const char* part) { return path.contains(part); });
+}
+
+}  // namespace
+
+Source SourceOf(const llvm::Function& function) {
+  const llvm::DISubprogram* subprogram = function.getSubprogram();
+  if (subprogram == nullptr || subprogram->getFile() == nullptr) {
+    return {.file = function.getParent()->getSourceFileName()};
+  }
+  return {.file = PathOf(*subprogram->getFile()), .line = subprogram->getLine()};
+}
+
+Origin OriginOf(const llvm::Function& function) {
+  const llvm::DISubprogram* subprogram = function.getSubprogram();
+  // Only compiler helpers and `nodebug` wrappers such as the vector intrinsics lack one.
+  if (subprogram == nullptr || subprogram->getFile() == nullptr) return Origin::kSystemHeader;
+  const std::string path = PathOf(*subprogram->getFile());
+  if (IsSystemHeader(path)) return Origin::kSystemHeader;
+  // By its ending, since a unity build includes its source files.
+  const llvm::StringRef ending = llvm::sys::path::extension(path);
+  return ending.starts_with_insensitive(".c") ? Origin::kMainFile : Origin::kOwnHeader;
+}
+
+llvm::StringRef SymbolOf(const llvm::Function& function) {
+  return llvm::GlobalValue::dropLLVMManglingEscape(function.getName());
+}
+
+}  // namespace hookline::plugin

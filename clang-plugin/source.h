@@ -1,0 +1,25 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include <cstdint>
+#include <string>
+
+namespace hookline::plugin {
+
+// Where a function was written. The flag makes Clang track this even without `-g`.
+struct Source {
+  std::string file;  // Absolute, unless the build maps its folder to a relative name.
+  unsigned line = 0;
+};
+
+Source SourceOf(const llvm::Function& function);
+
+enum class Origin : uint8_t { kMainFile, kOwnHeader, kSystemHeader };
+
+Origin OriginOf(const llvm::Function& function);
+
+// As the linker sees it.
+llvm::StringRef SymbolOf(const llvm::Function& function);
+
+}  // namespace hookline::plugin

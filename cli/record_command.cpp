@@ -1,0 +1,118 @@
+#include <charconv>
+#include <cstdio>
+#include <memory>
+
+#include "commands.h"
+#include "duration.h"
+#include "hookline/recorder/record.h"
+#include "hookline/support/error.h"
+#include "hookline/support/text.h"
+#include "safe_text.h"
+
+namespace hookline::cli {
+namespace {
+
+struct RecordRequest {
+  recorder::Options options;
+  std::string output = "run.hlt";
+  std::optional<std::string> pid;
+  std::vector<std::string> command;
+};
+
+// Standard output belongs to the program.
+void Tell(const std::string& message) {
+  std::fprintf(stderr, "hookline: %s\n", ForTerminal(message).c_str());
+}
+
+pid_t ParsePid(std::string_view text) {
+  const std::string_view digits = Trim(text);
+  pid_t pid = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), pid);
+  if (error != std::errc() || end != digits.end()) Fail("'{}' is not a process id", text);
+  return pid;
+}
+
+std::string Counted(uint64_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", count, count == 1 ? one : many);
+}
+
+void Summarize(const recorder::Totals& totals, const std::string& output) {
+  Tell(fmt::format("wrote {} from {} of {} to {} ({} kB)", Counted(totals.zones, "zone", "zones"),
+                   Counted(totals.threads, "thread", "threads"),
+                   Counted(totals.processes, "process", "processes"), output,
+                   (totals.trace_bytes + 999) / 1000));
+  if (totals.dropped_events != 0) {
+    Tell(fmt::format("lost {}; the loss table says where",
+                     Counted(totals.dropped_events, "event", "events")));
+  }
+  if (totals.stalled_ns != 0) {
+    Tell(fmt::format("threads waited {} for the recorder; --disable the busiest functions",
+                     FormatDuration(totals.stalled_ns)));
+  }
+}
+
+int Record(RecordRequest& request) {
+  if (request.pid.has_value() != request.command.empty()) {
+    Fail("record takes either -- COMMAND or --pid N");
+  }
+  request.options.output = request.output;
+  request.options.notify = Tell;
+  const recorder::Result result =
+      request.pid ? recorder::RecordProcess(request.options, ParsePid(*request.pid))
+                  : recorder::RecordCommand(request.options, request.command);
+  if (result.totals.processes == 0) {
+    Tell(
+        fmt::format("nothing was recorded: {} ran no instrumented code; compile and link it with "
+                    "the flag that `hookline flags` prints",
+                    request.command.front()));
+    return result.exit_status != 0 ? result.exit_status : kErrorStatus;
+  }
+  Summarize(result.totals, request.output);
+  return result.exit_status;
+}
+
+}  // namespace
+
+Command RecordCommand() {
+  const auto request = std::make_shared<RecordRequest>();
+  recorder::Options& options = request->options;
+  const auto rule = [&options](bool enable) {
+    return [&options, enable](const std::string& text) {
+      options.rules.push_back({enable, Selector(text)});
+    };
+  };
+  const auto frame = [&options](format::FrameMode mode) {
+    return [&options, mode](const std::string& text) {
+      if (options.frame) Fail("give only one --frame or --frame-between");
+      options.frame = {mode, Selector(text)};
+    };
+  };
+  return {
+      .name = "record",
+      .summary = "Record an instrumented program: -- COMMAND, or --pid N",
+      .details =
+          "SEL is a glob on the qualified name ('b2World::*'), file:GLOB, module:GLOB or "
+          "re:REGEX.\n"
+          "Later selectors win. Without --enable, every function starts on.\n"
+          "Ctrl-C ends the recording and leaves a whole trace. The exit status is the program's.\n"
+          "  hookline record --frame b2World::Step -- ./game --level 3",
+      .options = {{"-o,--output", "FILE", "The trace to write (run.hlt)", &request->output},
+                  {"--enable", "SEL", "Record these functions", rule(true)},
+                  {"--disable", "SEL", "Leave these functions off", rule(false)},
+                  {"--frame", "FUNC", "Each call of FUNC is a frame",
+                   frame(format::FrameMode::kCall)},
+                  {"--frame-between", "FUNC", "A frame runs from one call of FUNC to the next",
+                   frame(format::FrameMode::kBetweenCalls)},
+                  {"--duration", "TIME", "Stop after TIME, such as 10s; COMMAND then gets SIGTERM",
+                   [&options](const std::string& text) {
+                     options.duration_ns = ParseDurationNs(text, "--duration");
+                   }},
+                  {"--pid", "N", "Attach to a running program, and leave it running",
+                   &request->pid},
+                  {"--monotonic-clock", "", "Use CLOCK_MONOTONIC, not the faster cycle counter",
+                   &options.use_monotonic_clock}},
+      .trailing_words = &request->command,
+      .run = [request] { return Record(*request); }};
+}
+
+}  // namespace hookline::cli

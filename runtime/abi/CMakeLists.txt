@@ -1,0 +1,2 @@
+add_library(hookline_abi INTERFACE)
+target_include_directories(hookline_abi INTERFACE include)

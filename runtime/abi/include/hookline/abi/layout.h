@@ -1,0 +1,24 @@
+#pragma once
+
+// The numbers that the thunks' assembly shares with C++, which asserts each offset.
+
+#define HOOKLINE_PAGE_BYTES 32768
+#define HOOKLINE_EVENT_BYTES 16
+
+// An event's `what`: a kind in the top bits and, for an entry, the function's flag id below.
+#define HOOKLINE_FLAG_ID_BITS 26
+#define HOOKLINE_ENTER (0 << HOOKLINE_FLAG_ID_BITS)
+#define HOOKLINE_ENTER_BY_TAIL_CALL (1 << HOOKLINE_FLAG_ID_BITS)
+#define HOOKLINE_ENTER_WITHOUT_THUNK (2 << HOOKLINE_FLAG_ID_BITS)
+#define HOOKLINE_EXIT (3 << HOOKLINE_FLAG_ID_BITS)
+#define HOOKLINE_UNWIND (4 << HOOKLINE_FLAG_ID_BITS)
+#define HOOKLINE_RESUME (5 << HOOKLINE_FLAG_ID_BITS)
+
+#define HOOKLINE_SLOT_THREAD_POINTER 48
+#define HOOKLINE_SLOT_CURSOR 56
+
+// Distances from the parts of a guard to the function's body, which follows it.
+#define HOOKLINE_X86_FLAG_DISPLACEMENT 11
+#define HOOKLINE_X86_TEST_MASK 7
+#define HOOKLINE_X86_JUMP 6
+#define HOOKLINE_ARM_LITERALS 12

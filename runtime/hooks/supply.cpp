@@ -1,0 +1,172 @@
+// The hooks' slow path: a slot for each new thread, and a page for each full one.
+
+#include "supply.h"
+
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <threads.h>
+
+#include <csignal>
+
+#include "kernel.h"
+
+extern "C" [[gnu::visibility("default")]] void* __libc_stack_end;
+
+namespace hookline::hooks {
+namespace {
+
+constexpr int kPatienceMs = 1000;
+
+// With signals held back, a traced handler cannot find this file's work half done.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    const uint64_t all = ~uint64_t{0};
+    Syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &previous_, sizeof all);
+  }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { Syscall(SYS_rt_sigprocmask, SIG_SETMASK, &previous_, 0, sizeof previous_); }
+
+ private:
+  uint64_t previous_ = 0;
+};
+
+abi::Buffers* AttachBuffers(Incarnation& now) {
+  abi::Buffers* buffers = now.buffers;
+  if (buffers != nullptr) return buffers;
+  // Pages are aligned to their size, which is more than the kernel would choose.
+  constexpr size_t kReserved = sizeof(abi::Buffers) + 65536;
+  const long area = Syscall(SYS_mmap, 0, kReserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+  if (area < 0) return nullptr;
+  auto* attached = AddressOrNull<abi::Buffers>(
+      Syscall(SYS_shmat, now.control->buffers.load(), (area + 65535) & ~65535L, SHM_REMAP));
+  Syscall(SYS_madvise, area, kReserved, MADV_DONTFORK);
+  Syscall(SYS_madvise, area, kReserved, MADV_DONTDUMP);
+  if (attached != nullptr && now.buffers.compare_exchange_strong(buffers, attached))
+    return attached;
+  Syscall(SYS_munmap, area, kReserved);
+  return buffers;
+}
+
+void StartPage(abi::Buffers& buffers, abi::ThreadSlot& slot, abi::PageIndex index) {
+  abi::Page& page = buffers.pages[index];
+  if (const uint64_t begin_ticks = slot.gap_begin_ticks.exchange(0)) {
+    page.gap.begin_ticks = begin_ticks;
+    page.gap.end_ticks = abi::ReadClock(buffers.clock);
+    page.gap.dropped_events = slot.dropped_events.exchange(0);
+  }
+  slot.cursor.store(reinterpret_cast<uintptr_t>(page.events.data()), std::memory_order_relaxed);
+}
+
+bool TurnPage(abi::Buffers& buffers, abi::ThreadSlot& slot) {
+  slot.turning_page = 1;
+  abi::FreeList head = buffers.free_pages;
+  while (head.top != abi::kNoPage &&
+         !buffers.free_pages.compare_exchange_weak(
+             head, {.top = buffers.next_page[head.top], .changes = head.changes + 1})) {
+  }
+  if (head.top != abi::kNoPage) {
+    buffers.next_page[head.top].store(abi::kNoPage, std::memory_order_relaxed);
+    StartPage(buffers, slot, head.top);
+    // Last: this link lets the recorder take the full page back.
+    buffers.next_page[slot.page.exchange(head.top)].store(head.top, std::memory_order_release);
+  }
+  slot.turning_page.store(0, std::memory_order_release);
+  return head.top != abi::kNoPage;
+}
+
+// glibc keeps a thread's control block at the top of its stack; the first thread's lies elsewhere.
+uint64_t StackTop() {
+  const uint64_t height = ThreadPointer() - reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return height < (1U << 31) ? ThreadPointer() : reinterpret_cast<uintptr_t>(__libc_stack_end);
+}
+
+abi::ThreadSlot* FindOrClaimSlot(abi::Buffers& buffers, uint64_t waiting_since_ticks) {
+  const uint32_t count = buffers.prepared_slots;
+  for (uint32_t i = 0; i < count; ++i) {
+    if (BelongsTo(&buffers.threads[i], ThreadPointer())) return &buffers.threads[i];
+  }
+  for (uint32_t i = 0; i < count; ++i) {
+    abi::ThreadSlot& slot = buffers.threads[i];
+    abi::SlotState state = slot.state;
+    if (state != abi::SlotState::kFree ||
+        !slot.state.compare_exchange_strong(state, abi::SlotState::kClaimed)) {
+      continue;
+    }
+    // The C11 name, since ThreadSanitizer would object to a pthread mutex that is never unlocked.
+    mtx_trylock(reinterpret_cast<mtx_t*>(&slot.life));
+    slot.tid = Syscall(SYS_gettid);
+    slot.stack_top = StackTop();
+    Syscall(SYS_prctl, PR_GET_NAME, slot.name.data());
+    slot.gap_begin_ticks = waiting_since_ticks;
+    StartPage(buffers, slot, slot.page);
+    slot.thread_pointer = ThreadPointer();
+    slot.state = abi::SlotState::kRunning;
+    return &slot;
+  }
+  return nullptr;
+}
+
+void Remember(ThreadCache& cache, abi::ThreadSlot* slot) {
+  const uint32_t index = CacheIndex(ThreadPointer());
+  const abi::ThreadSlot* rival = cache[index];
+  const bool taken = rival != nullptr && rival != slot && !rival->life.OwnerDied() &&
+                     CacheIndex(rival->thread_pointer) == index;
+  cache[taken ? index ^ 1 : index] = slot;
+}
+
+// True once the recorder has done another round, which may have freed something.
+bool AwaitRound(abi::Control& control, abi::Buffers& buffers, uint32_t heartbeat) {
+  if (buffers.stuck_at_heartbeat == heartbeat) return false;
+  ++buffers.waiters;
+  for (int waited_ms = 0; buffers.heartbeat == heartbeat; waited_ms += kNapMs) {
+    int32_t lobby = control.lobby;
+    const bool gone = !SegmentExists(lobby);
+    if (gone) control.lobby.compare_exchange_strong(lobby, abi::kNoSegment);
+    if (gone || waited_ms >= kPatienceMs) {
+      buffers.stuck_at_heartbeat = heartbeat;
+      break;
+    }
+    NapWhileEqual(buffers.heartbeat, heartbeat);
+  }
+  --buffers.waiters;
+  return buffers.heartbeat != heartbeat;
+}
+
+abi::ThreadSlot* Supply(Incarnation& now, abi::Buffers& buffers, abi::ThreadSlot*& slot) {
+  uint64_t waiting_since_ticks = 0;
+  for (bool waited = false;; waited = true) {
+    const uint32_t heartbeat = buffers.heartbeat;
+    if (slot == nullptr) {
+      slot = FindOrClaimSlot(buffers, waiting_since_ticks);
+      if (slot != nullptr) Remember(CacheFor(now, buffers), slot);
+    }
+    if (slot != nullptr && (HasRoom(slot->cursor) || TurnPage(buffers, *slot))) return slot;
+    if (slot == nullptr && waited && buffers.prepared_slots == abi::kMaxThreads) return nullptr;
+
+    if (!waited) waiting_since_ticks = abi::ReadClock(buffers.clock);
+    if (slot != nullptr && slot->gap_begin_ticks == 0) slot->gap_begin_ticks = waiting_since_ticks;
+    if (!AwaitRound(*now.control, buffers, heartbeat)) return nullptr;
+  }
+}
+
+}  // namespace
+
+HOOKLINE_MERGED abi::ThreadSlot* MakeRoom(Incarnation& now, abi::ThreadSlot* slot) {
+  if (now.control == nullptr) return nullptr;
+  if (now.control->lobby == abi::kNoSegment) {
+    // The recorder has gone, perhaps without switching anything off.
+    for (volatile uint8_t* flag = __start_hookline_flags; flag != __stop_hookline_flags; ++flag) {
+      *flag = 0;
+    }
+    return nullptr;
+  }
+  const SignalsBlocked signals_blocked;
+  abi::Buffers* buffers = AttachBuffers(now);
+  if (buffers != nullptr && Supply(now, *buffers, slot) != nullptr) return slot;
+  ++(slot != nullptr ? slot->dropped_events : now.control->events_without_thread);
+  return nullptr;
+}
+
+}  // namespace hookline::hooks

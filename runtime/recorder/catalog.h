@@ -1,0 +1,45 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "hookline/abi/control.h"
+#include "hookline/format/records.h"
+
+namespace hookline::recorder {
+
+struct Guard {
+  uint32_t flag_index;
+  format::FunctionId function;
+};
+
+// Every function of every module seen so far. A function keeps one id across processes, reloads
+// and copies: its identity is its module, its symbol and, if it is local, its file.
+class Catalog {
+ public:
+  // Reads the module's file, unless it is known. Throws `Error` if the file is gone or changed.
+  const std::vector<Guard>& GuardsOf(const abi::Module& module, pid_t pid);
+
+  // Those added or changed since the last call.
+  std::vector<format::Function> TakeNews();
+
+  [[nodiscard]] const format::Function& operator[](format::FunctionId id) const {
+    return functions_[id - 1];
+  }
+  [[nodiscard]] const std::vector<format::Function>& functions() const { return functions_; }
+
+ private:
+  using FileKey = std::tuple<std::string, uint64_t, int64_t, int64_t>;
+
+  std::vector<format::Function> functions_;
+  std::unordered_map<std::string, format::FunctionId> ids_;
+  std::map<FileKey, std::vector<Guard>> modules_;
+  std::vector<format::FunctionId> news_;
+};
+
+}  // namespace hookline::recorder

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hookline/format/records.h"
+#include "hookline/selector/selector.h"
+
+namespace hookline::recorder {
+
+struct Rule {
+  bool enable;
+  Selector selector;
+};
+
+struct FrameFunction {
+  format::FrameMode mode;
+  Selector selector;
+};
+
+struct Options {
+  std::filesystem::path output;
+  // Later rules win. With none that enables, everything starts on.
+  std::vector<Rule> rules;
+  std::optional<FrameFunction> frame;
+  std::optional<int64_t> duration_ns;
+  // For a machine whose cycle counter is worse than its kernel believes.
+  bool use_monotonic_clock = false;
+  // Receives what the user should know and that does not stop the recording.
+  std::function<void(const std::string&)> notify = [](const std::string&) {};
+};
+
+struct Totals {
+  uint64_t zones = 0;
+  uint64_t threads = 0;
+  uint64_t processes = 0;  // If 0, no trace was written.
+  uint64_t dropped_events = 0;
+  int64_t stalled_ns = 0;
+  uint64_t trace_bytes = 0;
+};
+
+struct Result {
+  Totals totals;
+  int exit_status = 0;  // A launched program's, or 128 + the signal that killed it.
+};
+
+// Both record until the program and its instrumented descendants end, the duration passes, or this
+// process is asked to stop by a signal. Both take over such signals while they run.
+Result RecordCommand(const Options& options, const std::vector<std::string>& command);
+Result RecordProcess(const Options& options, pid_t pid);
+
+}  // namespace hookline::recorder

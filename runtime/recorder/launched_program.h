@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stop_signals.h"
+
+namespace hookline::recorder {
+
+// The command that `record` runs, with this process's streams and terminal.
+class LaunchedProgram {
+ public:
+  LaunchedProgram(const std::vector<std::string>& command, int32_t lobby,
+                  const StopSignals& signals);
+
+  bool HasExited();
+  void Signal(int number);
+  // Passes on a signal that reached this process alone.
+  void Forward(const siginfo_t& signal);
+  // Its exit status, or 128 + the signal that killed it.
+  int Wait();
+
+ private:
+  const StopSignals& signals_;
+  pid_t pid_ = 0;
+  std::optional<int> status_;
+};
+
+}  // namespace hookline::recorder

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "segment.h"
+
+namespace hookline::recorder {
+
+// The recorder's side of `abi::Lobby`.
+class Lobby {
+ public:
+  Lobby();
+
+  // The control segments that have rung since the last call.
+  std::vector<int32_t> TakeCallers();
+  // Returns early if one rings.
+  void Sleep(int64_t duration_ns) const;
+
+  [[nodiscard]] const Segment& segment() const { return segment_; }
+
+ private:
+  Segment segment_;
+  uint32_t answered_rings_ = 0;
+};
+
+}  // namespace hookline::recorder

@@ -1,0 +1,116 @@
+#include "module_file.h"
+
+#include <gelf.h>
+
+#include <climits>
+#include <cstring>
+#include <memory>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "hookline/abi/module.h"
+#include "hookline/support/error.h"
+
+namespace hookline::recorder {
+namespace {
+
+class Sections {
+ public:
+  explicit Sections(const File& file) : file_(file), file_bytes_(file.Size()) {
+    elf_version(EV_CURRENT);
+    const std::unique_ptr<Elf, decltype(&elf_end)> elf(
+        elf_begin(file.descriptor(), ELF_C_READ, nullptr), elf_end);
+    size_t names = 0;
+    if (elf == nullptr || elf_getshdrstrndx(elf.get(), &names) != 0) {
+      Fail("cannot read {} as ELF: {}", file.path(), elf_errmsg(-1));
+    }
+    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
+      GElf_Shdr header{};
+      if (gelf_getshdr(section, &header) == nullptr || (header.sh_flags & SHF_ALLOC) == 0) continue;
+      const char* name = elf_strptr(elf.get(), names, header.sh_name);
+      headers_.emplace_back(name != nullptr ? name : "", header);
+    }
+  }
+
+  // Some linkers give a name several sections, one for each set of flags.
+  [[nodiscard]] std::vector<GElf_Shdr> Named(std::string_view name) const {
+    std::vector<GElf_Shdr> found;
+    for (const auto& [its_name, header] : headers_) {
+      if (its_name == name) found.push_back(header);
+    }
+    return found;
+  }
+
+  [[nodiscard]] std::string Read(uint64_t offset, uint64_t size) const {
+    std::string bytes(std::min(size, file_bytes_), '\0');
+    bytes.resize(file_.ReadAt(offset, bytes));
+    return bytes;
+  }
+
+  const std::string& TextAt(uint64_t address) {
+    const auto [entry, is_new] = texts_.try_emplace(address);
+    if (!is_new) return entry->second;
+    for (const auto& [name, header] : headers_) {
+      if (header.sh_type == SHT_PROGBITS && address - header.sh_addr < header.sh_size) {
+        const std::string bytes = Read(header.sh_offset + (address - header.sh_addr), PATH_MAX);
+        entry->second = bytes.substr(0, bytes.find('\0'));
+      }
+    }
+    return entry->second;
+  }
+
+ private:
+  const File& file_;
+  uint64_t file_bytes_;
+  std::vector<std::pair<std::string, GElf_Shdr>> headers_;
+  std::unordered_map<uint64_t, std::string> texts_;
+};
+
+std::unordered_set<uint64_t> ReadInlinedHashes(const Sections& sections) {
+  std::unordered_set<uint64_t> hashes;
+  for (const GElf_Shdr& section : sections.Named(abi::kInlinedSection)) {
+    const std::string bytes = sections.Read(section.sh_offset, section.sh_size);
+    for (size_t at = 0; at + sizeof(uint64_t) <= bytes.size(); at += sizeof(uint64_t)) {
+      uint64_t hash = 0;
+      std::memcpy(&hash, &bytes[at], sizeof hash);
+      hashes.insert(hash);
+    }
+  }
+  return hashes;
+}
+
+}  // namespace
+
+std::vector<GuardedFunction> ReadGuardedFunctions(const File& module) {
+  Sections sections(module);
+  const std::vector<GElf_Shdr> flags = sections.Named(abi::kFlagsSection);
+  if (flags.size() != 1) Fail("{} has no section named {}", module.path(), abi::kFlagsSection);
+  const std::unordered_set<uint64_t> inlined = ReadInlinedHashes(sections);
+
+  std::vector<GuardedFunction> functions;
+  for (const GElf_Shdr& section : sections.Named(abi::kFunctionsSection)) {
+    const std::string bytes = sections.Read(section.sh_offset, section.sh_size);
+    for (size_t at = 0; at + sizeof(abi::Descriptor) < bytes.size();) {
+      abi::Descriptor descriptor{};
+      std::memcpy(&descriptor, &bytes[at], sizeof descriptor);
+      const uint64_t address = section.sh_addr + at;
+      const uint64_t flag_index = address + descriptor.flag_offset - flags.front().sh_addr;
+      if (flag_index >= flags.front().sh_size) Fail("{} has damaged descriptors", module.path());
+
+      GuardedFunction& function = functions.emplace_back();
+      function.flag_index = flag_index;
+      function.symbol = &bytes[at + sizeof descriptor];
+      function.file = sections.TextAt(address + descriptor.file_offset);
+      function.line = descriptor.line;
+      function.local_to_file = (descriptor.traits & abi::kLocalToFile) != 0;
+      function.has_unguarded_copies =
+          (descriptor.traits & abi::kInlinedInItsFile) != 0 ||
+          inlined.contains(
+              abi::HashIdentity(function.symbol, function.local_to_file ? function.file : ""));
+      at += sizeof descriptor + function.symbol.size() + 1;
+    }
+  }
+  return functions;
+}
+
+}  // namespace hookline::recorder

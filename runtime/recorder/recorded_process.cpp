@@ -1,0 +1,135 @@
+#include "recorded_process.h"
+
+#include <utility>
+
+#include "proc.h"
+
+namespace hookline::recorder {
+namespace {
+
+format::Process Describe(const Segment& control) {
+  // The kernel's word, in our own pid namespace, and not the program's.
+  const pid_t pid = control.Status().shm_cpid;
+  return {.pid = static_cast<uint32_t>(pid),
+          .name = ThreadName(pid, pid).value_or(""),
+          .cmdline = CommandLine(pid).value_or("")};
+}
+
+// An emulated program's counter is not this machine's.
+abi::Clock ClockOf(const abi::Control& control, const CaptureState& capture) {
+  return control.machine == abi::kThisMachine ? capture.preferred_clock : abi::Clock::kMonotonic;
+}
+
+}  // namespace
+
+std::optional<Segment> AttachControl(int32_t id) {
+  std::optional<Segment> segment = Segment::Attach(id, abi::Control::kSegmentBytes);
+  if (!segment || segment->As<abi::Control>().magic != abi::Control::kMagic) return std::nullopt;
+  if (segment->As<abi::Control>().version != abi::kVersion) {
+    Fail("process {} was built with another version of Hookline; build it again with this one",
+         segment->Status().shm_cpid);
+  }
+  return segment;
+}
+
+RecordedProcess::Claim::Claim(const Segment& control, int32_t lobby)
+    : control_(control.As<abi::Control>()) {
+  for (int32_t present = control_.lobby; present != lobby;) {
+    if (SegmentExists(present)) {
+      Fail("process {} is already being recorded", control.Status().shm_cpid);
+    }
+    if (control_.lobby.compare_exchange_strong(present, lobby)) break;
+  }
+}
+
+RecordedProcess::Claim::~Claim() {
+  control_.lobby = abi::kNoSegment;
+  WakeAll(control_.modules_seen_end);
+}
+
+RecordedProcess::RecordedProcess(Segment control, const Lobby& lobby, CaptureState& capture)
+    : capture_(capture),
+      control_(std::move(control)),
+      claim_(control_, lobby.segment().id()),
+      process_(Describe(control_)),
+      pool_(control_.As<abi::Control>(), ClockOf(control_.As<abi::Control>(), capture)),
+      enable_table_(control_, process_, capture),
+      checked_for_drops_ns_(NowNs()) {
+  const uid_t owner = control_.Status().shm_perm.cuid;
+  pool_.segment().GiveTo(owner);
+  lobby.segment().GiveTo(owner);
+  control_.As<abi::Control>().events_without_thread = 0;
+  capture.output.AddProcess(process_);
+  for (uint32_t i = 0; i < pool_.slot_count(); ++i) ReaderOf(i, /*from_now=*/true);
+  pool_.Open();
+}
+
+EventContext RecordedProcess::ContextUntilNow() const {
+  const TickClock& clock = capture_.ClockFor(pool_.clock());
+  return {.functions = enable_table_.functions_by_flag(),
+          .scale = clock.scale(),
+          .latest_ticks = clock.ReadTicks()};
+}
+
+ThreadReader* RecordedProcess::ReaderOf(uint32_t slot_index, bool from_now) {
+  readers_.resize(pool_.slot_count());
+  std::unique_ptr<ThreadReader>& reader = readers_[slot_index];
+  abi::ThreadSlot& slot = pool_.buffers().threads[slot_index];
+  if (reader == nullptr && slot.state == abi::SlotState::kRunning) {
+    reader = std::make_unique<ThreadReader>(slot, from_now, pool_, process_, capture_.output);
+  }
+  return reader.get();
+}
+
+size_t RecordedProcess::Poll() {
+  enable_table_.AdoptNewModules();
+  const EventContext context = ContextUntilNow();
+  size_t events = 0;
+  uint32_t free_slots = 0;
+  for (uint32_t i = 0; i < pool_.slot_count(); ++i) {
+    ThreadReader* reader = ReaderOf(i, /*from_now=*/false);
+    if (reader == nullptr) {
+      ++free_slots;
+    } else if (pool_.buffers().threads[i].life.OwnerDied()) {
+      const EventContext after_death = ContextUntilNow();
+      events += reader->Read(after_death, /*last=*/true);
+      reader->End(after_death);
+      reader->Release();
+      readers_[i].reset();
+      ++free_slots;
+    } else {
+      events += reader->Read(context, /*last=*/false);
+    }
+  }
+  pool_.PrepareSlots(free_slots);
+  pool_.EndRound();
+  return events;
+}
+
+void RecordedProcess::NoteEventsWithoutThread() {
+  const int64_t since_ns = std::exchange(checked_for_drops_ns_, NowNs());
+  if (const uint64_t events = control_.As<abi::Control>().events_without_thread.exchange(0)) {
+    capture_.output.AddLoss(
+        {.ts_ns = since_ns, .duration_ns = checked_for_drops_ns_ - since_ns, .events = events});
+  }
+}
+
+void RecordedProcess::Flush() {
+  for (const std::unique_ptr<ThreadReader>& reader : readers_) {
+    if (reader != nullptr) reader->Flush();
+  }
+  NoteEventsWithoutThread();
+}
+
+void RecordedProcess::Finish() {
+  const EventContext context = ContextUntilNow();
+  for (uint32_t i = 0; i < pool_.slot_count(); ++i) {
+    if (ThreadReader* reader = ReaderOf(i, /*from_now=*/false)) {
+      reader->Read(context, /*last=*/true);
+      reader->End(context);
+    }
+  }
+  NoteEventsWithoutThread();
+}
+
+}  // namespace hookline::recorder

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "capture_state.h"
+#include "enable_table.h"
+#include "event_pool.h"
+#include "lobby.h"
+#include "segment.h"
+#include "thread_reader.h"
+
+namespace hookline::recorder {
+
+// The control segment with this id, or nothing if it is some other segment. Throws `Error` if its
+// program was built by another version of Hookline.
+std::optional<Segment> AttachControl(int32_t id);
+
+// One process from the moment it is attached. Destroying this leaves the process as it was.
+class RecordedProcess {
+ public:
+  // Throws `Error` if another recorder has the process.
+  RecordedProcess(Segment control, const Lobby& lobby, CaptureState& capture);
+
+  // Returns the number of events taken.
+  size_t Poll();
+  void Flush();
+  // Takes everything up to this moment and ends the tracks.
+  void Finish();
+
+  // It has exited or called `exec`.
+  [[nodiscard]] bool HasEnded() const { return control_.Status().shm_nattch <= 1; }
+  [[nodiscard]] int32_t control_id() const { return control_.id(); }
+
+ private:
+  // Makes this recorder the process's only one, for as long as it exists.
+  class Claim {
+   public:
+    Claim(const Segment& control, int32_t lobby);
+    Claim(const Claim&) = delete;
+    Claim& operator=(const Claim&) = delete;
+    ~Claim();
+
+   private:
+    abi::Control& control_;
+  };
+
+  [[nodiscard]] EventContext ContextUntilNow() const;
+  ThreadReader* ReaderOf(uint32_t slot_index, bool from_now);
+  void NoteEventsWithoutThread();
+
+  CaptureState& capture_;
+  Segment control_;
+  Claim claim_;
+  format::Process process_;
+  EventPool pool_;
+  EnableTable enable_table_;
+  std::vector<std::unique_ptr<ThreadReader>> readers_;  // By slot.
+  int64_t checked_for_drops_ns_;
+};
+
+}  // namespace hookline::recorder

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <list>
+
+#include "capture_state.h"
+#include "lobby.h"
+#include "recorded_process.h"
+
+namespace hookline::recorder {
+
+// One capture: any number of processes into one trace. Its owner calls `Step` in a loop.
+class Recorder {
+ public:
+  explicit Recorder(const Options& options);
+
+  // Throws `Error`, naming the cause, if the process cannot be recorded.
+  void Attach(pid_t pid);
+
+  // One round over every process, then a short sleep.
+  void Step();
+
+  // Ends the trace and switches the programs' hooks off.
+  Totals Finish();
+
+  [[nodiscard]] bool has_processes() const { return !processes_.empty(); }
+  [[nodiscard]] int32_t lobby_id() const { return lobby_.segment().id(); }
+
+ private:
+  void WelcomeCallers();
+  void Flush();
+  void ReportMisses();
+
+  CaptureState capture_;
+  Lobby lobby_;
+  std::list<RecordedProcess> processes_;
+  int64_t flushed_ns_;
+  size_t unflushed_events_ = 0;
+  int64_t first_process_ns_ = 0;
+  bool reported_misses_ = false;
+};
+
+}  // namespace hookline::recorder

@@ -1,0 +1,147 @@
+#include "thread_reader.h"
+
+#include <cstring>
+#include <tuple>
+#include <utility>
+
+#include "proc.h"
+
+namespace hookline::recorder {
+namespace {
+
+constexpr size_t kPageEvents = std::tuple_size_v<decltype(abi::Page::events)>;
+constexpr int64_t kHolePatienceNs = 100'000'000;
+
+}  // namespace
+
+ThreadReader::ThreadReader(abi::ThreadSlot& slot, bool from_now, EventPool& pool,
+                           const format::Process& process, TraceOutput& output)
+    : slot_(slot),
+      pool_(pool),
+      output_(output),
+      pid_(static_cast<pid_t>(process.pid)),
+      track_{.process = process.id, .tid = slot.tid, .name = {}},
+      page_(from_now ? slot.page.load() : slot.first_page),
+      gap_is_read_(from_now) {
+  if (from_now) position_ = ReservedEvents();
+}
+
+size_t ThreadReader::Read(const EventContext& context, bool last) {
+  size_t total = 0;
+  for (uint32_t pages = 0; EventPool::IsPage(page_) && pages < abi::kMaxPages;) {
+    const abi::Page& page = pool_.buffers().pages[page_];
+    if (!std::exchange(gap_is_read_, true)) NoteGap(page.gap, context);
+
+    if (position_ == kPageEvents) {
+      const abi::PageIndex next = pool_.buffers().next_page[page_];
+      if (!EventPool::IsPage(next)) break;
+      if (std::exchange(page_has_hole_, false)) {
+        pages_with_holes_.push_back(page_);
+        pool_.AddPage();
+      } else {
+        pool_.Recycle(page_);
+      }
+      page_ = next;
+      position_ = 0;
+      gap_is_read_ = false;
+      ++pages;
+    } else if (page.events[position_].what != 0) {
+      const size_t taken = Pairer().Consume(std::span(page.events).subspan(position_), context);
+      if (taken == 0) break;
+      position_ += taken;
+      total += taken;
+      hole_seen_ns_ = 0;
+    } else if (ShouldSkipHole(last)) {
+      ++position_;
+      page_has_hole_ = true;
+      const int64_t ts_ns = Pairer().last_ns();
+      output_.AddLoss({.track = track_.id, .ts_ns = ts_ns, .events = 1});
+    } else {
+      break;
+    }
+  }
+  return total;
+}
+
+size_t ThreadReader::ReservedEvents() const {
+  if (EventPool::IsPage(page_) && pool_.buffers().next_page[page_] != abi::kNoPage) {
+    return kPageEvents;
+  }
+  const size_t used_bytes = ((slot_.cursor - 1) % sizeof(abi::Page)) + 1;
+  return (std::max(used_bytes, sizeof(abi::Gap)) - sizeof(abi::Gap)) / sizeof(abi::Event);
+}
+
+// A hole is an event that a hook reserved and has not written, with later ones after it: a signal
+// handler interrupted the hook. It is filled when the handler returns, which some never do. Since
+// it still may, the page is not used again while the thread lives.
+bool ThreadReader::ShouldSkipHole(bool last) {
+  if (position_ + 1 >= ReservedEvents() && pool_.buffers().next_page[page_] == abi::kNoPage) {
+    return false;
+  }
+  if (hole_seen_ns_ == 0) hole_seen_ns_ = NowNs();
+  const bool overdue = last || NowNs() - hole_seen_ns_ > kHolePatienceNs;
+  return overdue && pool_.buffers().pages[page_].events[position_].what == 0;
+}
+
+void ThreadReader::NoteGap(const abi::Gap& gap, const EventContext& context) {
+  if (gap.begin_ticks == 0) return;
+  const int64_t begin_ns = context.scale.ToUnits(gap.begin_ticks) * format::kTimeUnitNs;
+  const int64_t end_ns = context.scale.ToUnits(gap.end_ticks) * format::kTimeUnitNs;
+  ZonePairer& pairer = Pairer();
+  if (gap.dropped_events != 0) pairer.End(begin_ns);
+  output_.AddLoss({.track = track_.id,
+                   .ts_ns = begin_ns,
+                   .duration_ns = std::max<int64_t>(0, end_ns - begin_ns),
+                   .events = gap.dropped_events,
+                   .reason = gap.dropped_events != 0 ? format::LossReason::kDropped
+                                                     : format::LossReason::kStall});
+}
+
+ZonePairer& ThreadReader::Pairer() {
+  if (!pairer_) {
+    track_.name = name_in_slot_ = NameInSlot();
+    output_.AddTrack(track_);
+    pairer_.emplace(track_.id, slot_.stack_top, output_);
+  }
+  return *pairer_;
+}
+
+std::string ThreadReader::NameInSlot() const {
+  return {slot_.name.data(), strnlen(slot_.name.data(), slot_.name.size())};
+}
+
+// The slot has the name that a thread gave itself, even if the thread has gone. /proc also has one
+// that it was given by another thread, or by uninstrumented code.
+void ThreadReader::UpdateName() {
+  std::string name = track_.name;
+  if (std::string in_slot = NameInSlot(); in_slot != name_in_slot_) name = name_in_slot_ = in_slot;
+  if (!slot_.life.OwnerDied())
+    name = ThreadName(pid_, static_cast<pid_t>(track_.tid)).value_or(name);
+  if (std::exchange(track_.name, name) != name) output_.Write(track_);
+}
+
+void ThreadReader::Flush() {
+  if (!pairer_ || !pairer_->has_unwritten_events()) return;
+  UpdateName();
+  pairer_->Flush();
+}
+
+void ThreadReader::End(const EventContext& context) {
+  const uint64_t gap_begin_ticks = slot_.gap_begin_ticks;
+  if (gap_begin_ticks <= context.latest_ticks) {
+    NoteGap({.begin_ticks = gap_begin_ticks,
+             .end_ticks = context.latest_ticks,
+             .dropped_events = slot_.dropped_events},
+            context);
+  }
+  if (!pairer_) return;
+  UpdateName();
+  pairer_->End(context.scale.ToUnits(context.latest_ticks) * format::kTimeUnitNs);
+}
+
+void ThreadReader::Release() {
+  for (const abi::PageIndex page : pages_with_holes_) pool_.Recycle(page);
+  pool_.RenewSlot(slot_, page_, std::min(kPageEvents, ReservedEvents() + 1));
+}
+
+}  // namespace hookline::recorder

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+
+#include "hookline/abi/buffers.h"
+
+namespace hookline::recorder {
+
+int64_t NowNs();
+
+// Whether the kernel keeps its own time by the cycle counter, which shows that it is steady and the
+// same on every core.
+bool CounterIsTrusted();
+
+// A straight line from ticks to `format::kTimeUnitNs` of CLOCK_MONOTONIC.
+struct TickScale {
+  uint64_t base_ticks = 0;
+  __int128 base_units = 0;  // Like the slope, with 48 bits of fraction.
+  int64_t units_per_tick = 0;
+  static constexpr int kFractionBits = 48;
+
+  [[nodiscard]] __int128 ToFraction(uint64_t ticks) const {
+    return base_units +
+           (static_cast<__int128>(static_cast<int64_t>(ticks - base_ticks)) * units_per_tick);
+  }
+  [[nodiscard]] int64_t ToUnits(uint64_t ticks) const {
+    return static_cast<int64_t>(ToFraction(ticks) >> kFractionBits);
+  }
+};
+
+// Keeps a `TickScale` in step with the monotonic clock. It corrects by changing the slope, so that
+// no zone gains or loses a jump.
+class TickClock {
+ public:
+  explicit TickClock(abi::Clock source);
+
+  // Call often; it does the work only when it is due.
+  void Steer();
+
+  [[nodiscard]] uint64_t ReadTicks() const { return abi::ReadClock(source_); }
+  [[nodiscard]] int64_t ToNs(uint64_t ticks) const;
+  [[nodiscard]] const TickScale& scale() const { return scale_; }
+
+ private:
+  struct Reading {
+    uint64_t ticks;
+    int64_t ns;
+  };
+
+  [[nodiscard]] Reading ReadBoth() const;
+
+  abi::Clock source_;
+  Reading last_{};
+  int64_t interval_ns_;
+  TickScale scale_;
+};
+
+}  // namespace hookline::recorder

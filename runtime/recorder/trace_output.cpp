@@ -1,0 +1,84 @@
+#include "trace_output.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <utility>
+
+#include "hookline/support/error.h"
+
+namespace hookline::recorder {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A device, a pipe or a link is written through, not replaced.
+std::optional<fs::path> StagingPath(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(fs::symlink_status(path, ignored))) return std::nullopt;
+  if (access(path.c_str(), W_OK) != 0) FailWithErrno("cannot replace {}", path.string());
+  return fmt::format("{}.{}.new", path.string(), getpid());
+}
+
+}  // namespace
+
+TraceOutput::TraceOutput(fs::path path)
+    : path_(std::move(path)),
+      staging_path_(StagingPath(path_)),
+      writer_(File::Create(staging_path_.value_or(path_))) {}
+
+TraceOutput::~TraceOutput() {
+  std::error_code ignored;
+  const fs::path written = staging_path_.value_or(path_);
+  if (totals_.trace_bytes == 0 && fs::is_regular_file(fs::symlink_status(written, ignored))) {
+    fs::remove(written, ignored);
+  }
+}
+
+void TraceOutput::AddProcess(format::Process& process) {
+  process.id = ++totals_.processes;
+  Write(process);
+}
+
+void TraceOutput::AddTrack(format::Track& track) {
+  track.id = ++totals_.threads;
+  Write(track);
+}
+
+void TraceOutput::AddZones(const format::Zones& zones, uint64_t entries) {
+  totals_.zones += entries;
+  Write(zones);
+}
+
+void TraceOutput::AddLoss(const format::Loss& loss) {
+  if (loss.reason == format::LossReason::kDropped) totals_.dropped_events += loss.events;
+  if (loss.reason == format::LossReason::kStall) totals_.stalled_ns += loss.duration_ns;
+  Write(loss);
+}
+
+void TraceOutput::AddFunctions(const std::vector<format::Function>& functions) {
+  // Small blocks, so that damage to one costs few names.
+  constexpr size_t kBlockBytes = size_t{256} << 10;
+  format::Functions block;
+  size_t bytes = 0;
+  for (const format::Function& function : functions) {
+    block.functions.push_back(function);
+    bytes += function.name.size() + function.symbol.size() + function.file.size() +
+             function.module.size();
+    if (bytes < kBlockBytes && &function != &functions.back()) continue;
+    Write(std::exchange(block, {}));
+    bytes = 0;
+  }
+}
+
+void TraceOutput::Flush() {
+  if (totals_.processes == 0) return;
+  writer_.Flush();
+  if (staging_path_ && std::rename(staging_path_->c_str(), path_.c_str()) != 0) {
+    FailWithErrno("cannot replace {}", path_.string());
+  }
+  staging_path_.reset();
+  totals_.trace_bytes = writer_.size_bytes();
+}
+
+}  // namespace hookline::recorder

@@ -1,0 +1,200 @@
+#include "zone_pairer.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace hookline::recorder {
+namespace {
+
+constexpr uint32_t kBlockEvents = 1U << 18;
+
+// A tail call nests in its caller. Past this many, each replaces the one before, so that an endless
+// chain has a bounded depth.
+constexpr uint32_t kMaxNestedTailCalls = 16;
+
+}  // namespace
+
+// The hot loop's state, apart from the pairer so that the compiler can keep it in registers.
+class ZonePairer::Batch {
+ public:
+  Batch(ZonePairer& pairer, format::FunctionId* codes, int64_t* times_units)
+      : pairer_(pairer),
+        top_(&pairer.stack_[pairer.open_count_]),
+        deepest_(&pairer.stack_[std::min<size_t>(pairer.stack_.size() - 1, format::kMaxDepth)]),
+        codes_(codes),
+        times_units_(times_units),
+        now_units_(pairer.last_units_) {}
+
+  [[gnu::always_inline]] void Apply(uint32_t what, uint32_t depth_bytes, int64_t units,
+                                    std::span<const format::FunctionId> functions) {
+    now_units_ = std::max(now_units_, units);
+    if (what == HOOKLINE_EXIT) return Exit(depth_bytes);
+    if (what < functions.size()) return Enter(functions[what], depth_bytes, /*has_thunk=*/true);
+
+    const uint32_t flag_id = what & abi::kFlagIdMask;
+    const format::FunctionId function = flag_id < functions.size() ? functions[flag_id] : 0;
+    switch (what - flag_id) {
+      case HOOKLINE_ENTER_BY_TAIL_CALL:
+        return EnterByTailCall(function, depth_bytes);
+      case HOOKLINE_ENTER_WITHOUT_THUNK:
+        return Enter(function, depth_bytes, /*has_thunk=*/false);
+      case HOOKLINE_UNWIND:
+        return Unwind();
+      case HOOKLINE_RESUME:
+        return LeaveSkipped(depth_bytes);
+      default:
+        return;
+    }
+  }
+
+  // Returns the number of entries and exits.
+  size_t Finish() {
+    const size_t open_count = top_ - pairer_.stack_.data();
+    pairer_.entries_ += (count_ + open_count - pairer_.open_count_) / 2;
+    pairer_.open_count_ = open_count;
+    pairer_.last_units_ = now_units_;
+    return count_;
+  }
+
+ private:
+  void Emit(format::FunctionId code) {
+    codes_[count_] = code;
+    times_units_[count_++] = now_units_;
+  }
+
+  void Push(const Zone& zone) {
+    if (zone.function == 0) [[unlikely]]
+      return;
+    if (top_ == deepest_) [[unlikely]]
+      return pairer_.NoteLoss(pairer_.too_deep_, now_units_);
+    *++top_ = zone;
+    Emit(zone.function);
+  }
+
+  void Pop() {
+    --top_;
+    Emit(format::kExitCode);
+  }
+
+  // Ends the zones at this depth or deeper, whose own exits were jumped over.
+  void LeaveSkipped(uint32_t depth_bytes) {
+    while (top_->depth_bytes >= depth_bytes) [[unlikely]] {
+      Pop();
+      pairer_.has_inferred_exits_ = true;
+    }
+  }
+
+  void Enter(format::FunctionId function, uint32_t depth_bytes, bool has_thunk) {
+    LeaveSkipped(depth_bytes);
+    Push({depth_bytes, function, now_units_, 0, has_thunk});
+  }
+
+  // It takes its caller's place on the stack, since one exit will end both.
+  void EnterByTailCall(format::FunctionId function, uint32_t depth_bytes) {
+    LeaveSkipped(depth_bytes);
+    if (!top_->has_thunk) return Enter(function, depth_bytes, /*has_thunk=*/true);
+    if (top_->tail_calls == kMaxNestedTailCalls) Pop();
+    Push({top_->depth_bytes, function, now_units_, top_->tail_calls + 1, true});
+  }
+
+  void Exit(uint32_t depth_bytes) {
+    if (top_->depth_bytes != depth_bytes) [[unlikely]] {
+      LeaveSkipped(depth_bytes + 1);
+      if (top_->depth_bytes != depth_bytes) {
+        // Either it began before the capture, or what looked like a jump was a change of stacks.
+        if (pairer_.has_inferred_exits_) pairer_.NoteLoss(pairer_.stack_switches_, now_units_);
+        return;
+      }
+    }
+    do Pop();
+    while (top_->depth_bytes == depth_bytes);
+  }
+
+  // An exception has passed the innermost thunk, and with it any zones above that have none.
+  void Unwind() {
+    while (top_->depth_bytes != 0 && !top_->has_thunk) Pop();
+    if (top_->depth_bytes != 0) Exit(top_->depth_bytes);
+  }
+
+  ZonePairer& pairer_;
+  Zone* top_;
+  const Zone* deepest_;
+  format::FunctionId* codes_;
+  int64_t* times_units_;
+  size_t count_ = 0;
+  int64_t now_units_;
+};
+
+ZonePairer::ZonePairer(format::TrackId track, uint32_t stack_top, TraceOutput& output)
+    : track_(track),
+      stack_top_(stack_top),
+      output_(output),
+      stack_(1),
+      stack_switches_{.track = track, .reason = format::LossReason::kStackSwitch},
+      too_deep_{.track = track, .reason = format::LossReason::kTooDeep} {}
+
+size_t ZonePairer::Consume(std::span<const abi::Event> events, const EventContext& context) {
+  // Shared by all threads' pairers. An event gives at most one entry, and each entry one exit.
+  thread_local std::vector<format::FunctionId> codes;
+  thread_local std::vector<int64_t> times_units;
+  if (const size_t most = open_count_ + (2 * events.size()); codes.size() < most) {
+    codes.resize(most);
+    times_units.resize(most);
+  }
+
+  const auto [functions, scale, latest_ticks] = context;
+  const uint32_t stack_top = stack_top_;
+  size_t taken = 0;
+  // The stack grows in steps, so that thousands of shallow threads stay small.
+  constexpr size_t kStep = 256;
+  for (size_t stop = 0; taken == stop && taken < events.size();) {
+    stop = std::min(events.size(), taken + kStep);
+    if (stack_.size() <= open_count_ + kStep) stack_.resize(open_count_ + kStep + 1);
+    const size_t open_before = open_count_;
+    std::vector<format::OpenZone> open_zones;
+    for (size_t i = 1; !encoder_ && i <= open_before; ++i) {
+      open_zones.push_back({stack_[i].function, stack_[i].start_units * format::kTimeUnitNs});
+    }
+
+    Batch batch(*this, codes.data(), times_units.data());
+    for (; taken < stop; ++taken) {
+      const abi::Event& event = events[taken];
+      const uint32_t what = event.what.load(std::memory_order_acquire);
+      if (what == 0 || event.ticks > latest_ticks) break;
+      // The low bit keeps every real depth above the sentinel's.
+      batch.Apply(what, ((stack_top - event.frame) & ~7U) | 1, scale.ToUnits(event.ticks),
+                  functions);
+    }
+    const size_t count = batch.Finish();
+    if (count == 0) continue;
+    if (!encoder_) encoder_.emplace(track_, times_units[0], std::move(open_zones));
+    encoder_->Append(std::span(codes).first(count), std::span(times_units).first(count));
+  }
+  // A block repeats the open zones, so under a deep stack it is made longer.
+  if (encoder_ && encoder_->event_count() >= std::max<size_t>(kBlockEvents, open_count_)) Flush();
+  return taken;
+}
+
+void ZonePairer::NoteLoss(format::Loss& loss, int64_t units) {
+  if (loss.events++ == 0) loss.ts_ns = units * format::kTimeUnitNs;
+  loss.duration_ns = (units * format::kTimeUnitNs) - loss.ts_ns;
+}
+
+void ZonePairer::Flush() {
+  if (encoder_) output_.AddZones(std::move(*encoder_).Finish(), std::exchange(entries_, 0));
+  encoder_.reset();
+  for (format::Loss* loss : {&stack_switches_, &too_deep_}) {
+    if (loss->events != 0) output_.AddLoss(*loss);
+    loss->events = 0;
+  }
+}
+
+void ZonePairer::End(int64_t ts_ns) {
+  Flush();
+  last_units_ = std::max(last_units_, ts_ns / format::kTimeUnitNs);
+  output_.Write(format::TrackEnd{.track = track_, .ts_ns = last_ns()});
+  open_count_ = 0;
+  has_inferred_exits_ = false;
+}
+
+}  // namespace hookline::recorder

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "hookline/abi/buffers.h"
+#include "hookline/format/zone_stream.h"
+#include "tick_clock.h"
+#include "trace_output.h"
+
+namespace hookline::recorder {
+
+// What gives one process's raw events their meaning during one round.
+struct EventContext {
+  std::span<const format::FunctionId> functions;  // By flag id; 0 where there is no flag.
+  TickScale scale;
+  uint64_t latest_ticks;  // Later events wait for the next round.
+};
+
+// Turns one thread's raw events into well-nested entries and exits. A zone is over as soon as
+// something happens at or above its place on the machine stack, so skipped exits need no help.
+class ZonePairer {
+ public:
+  ZonePairer(format::TrackId track, uint32_t stack_top, TraceOutput& output);
+
+  // Takes events up to the first that is unwritten or too late; returns how many.
+  size_t Consume(std::span<const abi::Event> events, const EventContext& context);
+
+  // Writes what has been gathered.
+  void Flush();
+  // Leaves the open zones unfinished.
+  void End(int64_t ts_ns);
+
+  [[nodiscard]] bool has_unwritten_events() const { return encoder_.has_value(); }
+  [[nodiscard]] int64_t last_ns() const { return last_units_ * format::kTimeUnitNs; }
+
+ private:
+  struct Zone {
+    // Bytes below the top of the thread's stack, modulo 2^32. Signal and fiber stacks thus come out
+    // deeper than the thread's own, wherever they lie, and their zones nest.
+    uint32_t depth_bytes;
+    format::FunctionId function;
+    int64_t start_units;
+    uint32_t tail_calls;  // How many zones below it share its exit.
+    bool has_thunk;
+  };
+  class Batch;
+
+  void NoteLoss(format::Loss& loss, int64_t units);
+
+  format::TrackId track_;
+  uint32_t stack_top_;
+  TraceOutput& output_;
+  std::vector<Zone> stack_;  // Storage for `open_count_` zones above a sentinel.
+  size_t open_count_ = 0;
+  int64_t last_units_ = 0;
+  std::optional<format::ZoneEncoder> encoder_;
+  uint64_t entries_ = 0;
+  bool has_inferred_exits_ = false;
+  format::Loss stack_switches_;
+  format::Loss too_deep_;
+};
+
+}  // namespace hookline::recorder

@@ -1,0 +1,4 @@
+hookline_library(toolchain
+  SOURCES compiler.cpp flag.cpp
+  PUBLIC hookline_support
+  PRIVATE hookline_abi hookline_selector)
