@@ -12,7 +12,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-Wall -Wextra)
+# Designated initializers leave out the fields whose defaults are right.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
 # The build tree is laid out as the installed one is.
 set(HOOKLINE_TOOLCHAIN_DIR ${PROJECT_BINARY_DIR}/lib/hookline)
@@ -27,6 +28,7 @@ add_subdirectory(runtime)
 if(NOT SKBUILD)
   add_subdirectory(clang-plugin)
 endif()
+add_subdirectory(trace-db)
 add_subdirectory(cli)
 
 if(HOOKLINE_BUILD_TESTS)

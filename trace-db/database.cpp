@@ -1,0 +1,102 @@
+#include "hookline/db/database.h"
+
+#include <utility>
+
+#include "hookline/core/percentile.h"
+#include "hookline/db/summary.h"
+#include "hookline/support/error.h"
+#include "open.h"
+#include "sqlite.h"
+#include "zone/zone_scan.h"
+
+namespace hookline::db {
+namespace {
+
+// Whether `sql` holds more than comments, spaces and semicolons.
+bool HoldsStatement(const Connection& connection, std::string_view sql) {
+  try {
+    return Statement(connection, sql).handle() != nullptr;
+  } catch (const Error&) {
+    return true;  // It may need a table that an earlier statement has yet to make.
+  }
+}
+
+}  // namespace
+
+Database Database::Open(const std::filesystem::path& path, const ImportOptions& options) {
+  return Database(OpenCapture(path, options));
+}
+
+Database::Database(std::unique_ptr<Connection> connection) : connection_(std::move(connection)) {}
+Database::Database(Database&&) noexcept = default;
+Database::~Database() = default;
+
+Rows Database::Query(std::string_view sql, const std::vector<Value>& parameters) const {
+  if (sql.empty() || !HoldsStatement(*connection_, sql)) Fail("the query is empty");
+  Statement statement(*connection_, sql, &sql);
+  while (HoldsStatement(*connection_, sql)) {
+    while (statement.Step()) {
+    }
+    statement = Statement(*connection_, sql, &sql);
+  }
+  if (const size_t wanted = sqlite3_bind_parameter_count(statement.handle());
+      wanted != parameters.size()) {
+    Fail("the query takes {} parameters, but {} were given", wanted, parameters.size());
+  }
+  for (int index = 0; const Value& parameter : parameters) {
+    std::visit([&](const auto& value) { statement.BindAt(++index, value); }, parameter);
+  }
+  return Rows(std::move(statement));
+}
+
+std::vector<Column> Database::Frames() const {
+  return Query("SELECT * FROM frame ORDER BY id").ReadColumns();
+}
+
+int64_t Database::FramePercentile(double percent) const {
+  if (const bool in_range = percent >= 0 && percent <= 100; !in_range) {
+    Fail("a percentile lies between 0 and 100, and {} does not", percent);
+  }
+  const int64_t count = CountFrames(*this);
+  if (count == 0) Fail("{} has no frames: {}", connection_->shown_path(), WhyNoFrames(*this));
+  // From the slow end, near which most percentiles of interest lie.
+  return connection_
+      ->QueryInt("SELECT dur FROM frame ORDER BY dur DESC LIMIT 1 OFFSET ?",
+                 count - core::NearestRank(percent, count))
+      .value_or(0);
+}
+
+core::ZoneColumns Database::Zones(const ZoneFilter& filter) const {
+  core::ZoneColumns all;
+  ForEachZoneBatch(filter, [&all](const core::ZoneColumns& batch) {
+    core::ZoneColumns::ForEachColumn([&](auto column) {
+      (all.*column).insert((all.*column).end(), (batch.*column).begin(), (batch.*column).end());
+    });
+  });
+  return all;
+}
+
+void Database::ForEachZoneBatch(
+    const ZoneFilter& filter, const std::function<void(const core::ZoneColumns&)>& consume) const {
+  ChunkCache cache(*connection_);
+  ZoneScan scan(cache);
+  core::ZoneColumns batch;
+  std::vector<size_t> rows;
+  for (scan.Start(filter); !scan.done();) {
+    const DecodedChunk chunk = cache.ChunkHolding(scan.chunk().id.front());
+    for (rows.clear(); !scan.done() && &scan.chunk() == chunk.get(); scan.Advance()) {
+      rows.push_back(scan.row());
+    }
+    if (rows.size() == chunk->size()) {
+      consume(*chunk);
+      continue;
+    }
+    core::ZoneColumns::ForEachColumn([&](auto column) {
+      (batch.*column).clear();
+      for (const size_t row : rows) (batch.*column).push_back((*chunk.*column)[row]);
+    });
+    consume(batch);
+  }
+}
+
+}  // namespace hookline::db

@@ -1,0 +1,107 @@
+#include "import/build_database.h"
+
+#include <xxhash.h>
+
+#include <vector>
+
+#include "file_kind.h"
+#include "hookline/format/trace_reader.h"
+#include "hookline/support/error.h"
+#include "import/importer.h"
+#include "schema_sql.h"
+#include "zone/zone_table.h"
+
+namespace hookline::db {
+namespace {
+
+// A failed import is thrown away whole, so it needs no journal.
+constexpr const char* kBeginSql = R"(
+  PRAGMA journal_mode = OFF;
+  PRAGMA synchronous = OFF;
+  PRAGMA temp_store = FILE;
+  PRAGMA cache_size = -8192;
+  PRAGMA application_id = {};
+  PRAGMA user_version = {};
+  BEGIN;)";
+
+// What the importer would otherwise have to hold in memory.
+constexpr const char* kScratchSql = R"(
+  CREATE TEMP TABLE first_off (function_id INTEGER PRIMARY KEY, ts);
+  CREATE TEMP TABLE spilled_buckets (slot INTEGER, entries);
+  CREATE TEMP TABLE found_frame (function_id INTEGER, thread_id INTEGER, ts INTEGER, dur INTEGER,
+                                 zone_id, unfinished);)";
+
+// Building an index afterwards is much faster than keeping it up. The statistics let SQLite see
+// which side of a join with `zone` is the small one.
+constexpr const char* kIndexSql = R"(
+  CREATE INDEX function_by_name ON function (name);
+  CREATE INDEX frame_by_dur ON frame (dur);
+  CREATE INDEX zone_chunk_by_thread ON zone_chunk (thread_id, last_ts);
+  CREATE INDEX zone_chunk_by_time ON zone_chunk (last_ts);
+  PRAGMA analysis_limit = 1000;
+  ANALYZE main;)";
+
+void WritePlainZones(Connection& connection, const Progress& progress) {
+  constexpr int64_t kZonesPerStep = 1 << 16;
+  RegisterZoneModule(connection);
+  connection.Execute(std::string("CREATE TABLE zone") + kZoneColumnsSql);
+  const int64_t count = connection.QueryInt("SELECT zones FROM capture").value_or(0);
+  Statement copy(connection,
+                 "INSERT INTO zone SELECT * FROM hookline_zone WHERE id BETWEEN ? AND ?");
+  for (int64_t done = 0; done < count; done += kZonesPerStep) {
+    progress(static_cast<double>(done) / static_cast<double>(count));
+    copy.Run(done + 1, done + kZonesPerStep);
+  }
+}
+
+}  // namespace
+
+ImportSource IdentifySource(const std::filesystem::path& trace, const ImportOptions& options,
+                            bool on_demand) {
+  const File file = File::OpenForReading(trace);
+  std::vector<char> buffer(size_t{1} << 18);
+  uint64_t size_bytes = 0;
+  uint64_t hash = 0;
+  while (const size_t count = file.ReadAt(size_bytes, buffer)) {
+    hash = XXH3_64bits_withSeed(buffer.data(), count, hash);
+    size_bytes += count;
+  }
+  return {.trace = trace,
+          .identity = fmt::format("hookline {}, {} bytes, hash {:016x}, frames {} {}",
+                                  HOOKLINE_VERSION, size_bytes, hash,
+                                  static_cast<int>(options.frames.mode), options.frames.selector),
+          .on_demand = on_demand};
+}
+
+void BuildDatabase(const ImportSource& source, const ImportOptions& options,
+                   const PendingFile& file) {
+  const auto report = [&options](double share) {
+    if (options.progress) options.progress(share);
+  };
+  const double reading_share = options.plain ? 0.05 : 0.95;
+  format::TraceReader reader(File::OpenForReading(source.trace));
+  Connection connection(file.path(), Connection::Access::kBuild, file.target());
+  connection.Execute(fmt::format(kBeginSql, kApplicationId, kDatabaseVersion) + kSchemaSql +
+                     kScratchSql);
+  {
+    Importer importer(connection, options.frames);
+    while (const std::optional<format::Record> record = reader.Next()) {
+      std::visit([&importer](const auto& content) { importer.Add(content); }, *record);
+      report(reading_share * static_cast<double>(reader.offset()) /
+             static_cast<double>(reader.size_bytes()));
+    }
+    importer.Finish(source);
+  }
+  connection.Execute(kIndexSql);
+  if (options.plain) {
+    WritePlainZones(connection,
+                    [&](double share) { report(reading_share + ((1 - reading_share) * share)); });
+  } else {
+    RegisterZoneModule(connection);
+    connection.Execute("CREATE VIRTUAL TABLE zone USING hookline_zone");
+  }
+  connection.Execute("COMMIT");
+  report(1);
+}
+
+}  // namespace hookline::db

@@ -1,0 +1,54 @@
+#include "import/frame_refusal.h"
+
+#include <fmt/core.h>
+
+#include <string_view>
+#include <vector>
+
+#include "hookline/selector/near_names.h"
+
+namespace hookline::db {
+namespace {
+
+std::string NoMatch(const Connection& connection, const Selector& selector) {
+  std::vector<std::string> names;
+  for (Statement select(connection, "SELECT DISTINCT name FROM function"); select.Step();) {
+    names.push_back(select.Text(0));
+  }
+  const std::vector<std::string_view> views(names.begin(), names.end());
+  const std::string advice = SuggestNearNames(selector.text(), views);
+  return fmt::format("no function in the trace matches '{}'{}", selector.text(),
+                     advice.empty() ? "; if it is small or was inlined away, mark it "
+                                      "HOOKLINE_ALWAYS from <hookline.h> and record again"
+                                    : advice);
+}
+
+}  // namespace
+
+std::optional<std::string> FrameRefusal(const Connection& connection, const Selector& selector) {
+  bool matched = false;
+  Statement select(connection,
+                   "SELECT name, file, module, has_unguarded_copies, was_off FROM function");
+  while (select.Step()) {
+    const std::string name = select.Text(0);
+    if (!selector.Matches(name, select.Text(1), select.Text(2))) continue;
+    if (select.Int(3) != 0) {
+      return fmt::format(
+          "'{0}' cannot mark frames: it has inlined copies whose calls were not recorded; mark it "
+          "HOOKLINE_ALWAYS from <hookline.h>, or put `include {0}` in the file given to "
+          "`hookline flags --filter`, then build and record again",
+          name);
+    }
+    if (select.Int(4) != 0) {
+      return fmt::format(
+          "'{0}' cannot mark frames: it was off for some or all of the capture; record again with "
+          "--frame '{0}' or --enable '{0}'",
+          name);
+    }
+    matched = true;
+  }
+  if (matched) return std::nullopt;
+  return NoMatch(connection, selector);
+}
+
+}  // namespace hookline::db

@@ -1,0 +1,62 @@
+#include "import/function_table.h"
+
+#include <new>
+
+#include "hookline/support/error.h"
+
+namespace hookline::db {
+
+FunctionTable::FunctionTable(const Connection& connection)
+    : connection_(connection),
+      insert_(connection, "REPLACE INTO function VALUES (?, ?, ?, ?, ?, ?, ?, 0)"),
+      insert_placeholder_(connection, R"(
+        INSERT OR IGNORE INTO function (id, name) VALUES (?1, '(unknown function ' || ?1 || ')'))"),
+      select_(connection, "SELECT name, file, module FROM function WHERE id = ?"),
+      slots_(static_cast<uint32_t*>(std::calloc(format::kMaxFunctions + 1, sizeof(uint32_t))),
+             std::free) {
+  if (!slots_) throw std::bad_alloc();
+  ids_.reserve(kMaxCalledFunctions);
+  marks_frames_.reserve(kMaxCalledFunctions);
+}
+
+void FunctionTable::Add(const format::Functions& record) {
+  for (const format::Function& function : record.functions) {
+    insert_.Run(function.id, function.name, function.symbol, function.file, function.line,
+                function.module, function.has_unguarded_copies);
+  }
+}
+
+void FunctionTable::Add(const format::Switch& record) {
+  if (record.enabled) return;
+  Statement insert(connection_, "INSERT INTO first_off VALUES (?, ?)");
+  for (const format::FunctionId id : record.functions) {
+    if (id > format::kMaxFunctions) continue;
+    if (id >= seen_off_.size()) seen_off_.resize(id + 1);
+    if (!seen_off_[id]) insert.Run(id, record.ts_ns);
+    seen_off_[id] = true;
+  }
+}
+
+void FunctionTable::Finish(int64_t capture_end_ns) {
+  // Switching everything off is how a capture stops, which misses no call.
+  Statement(connection_, R"(
+    UPDATE function SET was_off = 1 WHERE id IN (SELECT function_id FROM first_off WHERE ts < ?))")
+      .Run(capture_end_ns);
+}
+
+uint32_t FunctionTable::AssignSlot(format::FunctionId id) {
+  if (ids_.size() == kMaxCalledFunctions) {
+    Fail("the trace calls more than {} different functions; record fewer, with --enable",
+         kMaxCalledFunctions - 1);
+  }
+  insert_placeholder_.Run(id);
+  bool marks_frames = false;
+  for (select_.Bind(id); frame_selector_ && select_.Step();) {
+    marks_frames = frame_selector_->Matches(select_.Text(0), select_.Text(1), select_.Text(2));
+  }
+  marks_frames_.push_back(marks_frames ? 1 : 0);
+  ids_.push_back(id);
+  return slots_.get()[id] = ids_.size() - 1;
+}
+
+}  // namespace hookline::db

@@ -1,0 +1,40 @@
+#include "hookline/db/import.h"
+
+#include "file_kind.h"
+#include "hookline/support/error.h"
+#include "import/build_database.h"
+#include "import/pending_file.h"
+
+namespace hookline::db {
+namespace {
+
+// Follows a link, so that the file it names is replaced and the link stays.
+std::filesystem::path ReplaceableTarget(const std::filesystem::path& database) {
+  std::error_code ignored;
+  if (!database.has_filename()) Fail("the output '{}' does not name a file", database.string());
+  if (!exists(database, ignored)) return database;
+  if (const FileKind kind = KindOfFile(database);
+      kind != FileKind::kDatabase && kind != FileKind::kEmpty) {
+    Fail("will not overwrite {}, which is {}; remove it or choose another output",
+         database.string(), kind == FileKind::kTrace ? "a trace" : "not a Hookline database");
+  }
+  return is_symlink(database) ? canonical(database) : database;
+}
+
+}  // namespace
+
+void Import(const std::filesystem::path& trace, const std::filesystem::path& database,
+            const ImportOptions& options) {
+  const FileKind kind = KindOfFile(trace);
+  if (kind == FileKind::kDatabase) {
+    Fail("{} is already a database; import takes a trace (.hlt)", trace.string());
+  }
+  if (kind != FileKind::kTrace) {
+    Fail("{} is {}", trace.string(), kind == FileKind::kEmpty ? "empty" : "not a Hookline trace");
+  }
+  PendingFile pending(ReplaceableTarget(database), options.progress);
+  BuildDatabase(IdentifySource(trace, options, /*on_demand=*/false), options, pending);
+  pending.Commit();
+}
+
+}  // namespace hookline::db

@@ -1,0 +1,123 @@
+#include "import/importer.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "hookline/support/error.h"
+#include "import/frame_refusal.h"
+
+namespace hookline::db {
+namespace {
+
+constexpr int64_t kLatestNs = std::numeric_limits<int64_t>::max() / 2;
+
+std::optional<std::string_view> NameOf(format::FrameMode mode) {
+  if (mode == format::FrameMode::kCall) return "call";
+  if (mode == format::FrameMode::kBetweenCalls) return "between";
+  return std::nullopt;
+}
+
+}  // namespace
+
+Importer::Importer(const Connection& connection, const FrameRule& requested_frames)
+    : connection_(connection),
+      functions_(connection),
+      threads_(connection),
+      losses_(connection),
+      chunks_(connection),
+      statistics_(connection, functions_),
+      frames_(connection),
+      pairer_(functions_,
+              [this](const ZoneBatch& batch) {
+                chunks_.Add(batch);
+                statistics_.Add(batch);
+                frames_.Add(batch);
+              }),
+      follower_(pairer_, threads_, losses_),
+      frames_requested_(requested_frames.mode != format::FrameMode::kNone) {
+  if (frames_requested_) UseFrameRule(requested_frames);
+}
+
+void Importer::UseFrameRule(const FrameRule& rule) {
+  frame_rule_ = rule;
+  functions_.MarkFrames(frame_selector_.emplace(rule.selector));
+  frames_.set_mode(rule.mode);
+}
+
+void Importer::Add(const format::Capture& capture) {
+  if (capture_) return;
+  capture_ = capture;
+  NoteTime(capture.start_ns);
+  if (frames_requested_ || !NameOf(capture.frame_mode)) return;
+  try {
+    UseFrameRule({.mode = capture.frame_mode, .selector = capture.frame_selector});
+  } catch (const Error& error) {
+    frame_problem_ = error.what();
+  }
+}
+
+void Importer::Add(const format::Zones& block) {
+  if (!format::DecodeZones(block, events_)) {
+    Add(format::Damage());
+    return;
+  }
+  NoteTime(block.base_ns);
+  if (!events_.times_ns.empty()) NoteTime(events_.times_ns.back());
+  follower_.Add(block, events_);
+}
+
+void Importer::Add(const format::Loss& loss) {
+  LossRow row = {.ts = std::min(loss.ts_ns, kLatestNs),
+                 .dur = std::min(loss.duration_ns, kLatestNs),
+                 .events = loss.events,
+                 .reason = NameOf(loss.reason)};
+  if (loss.track != 0) {
+    row.thread_id = loss.track;
+    threads_.Admit(loss.track);
+  }
+  losses_.Add(row);
+}
+
+void Importer::Add(const format::TrackEnd& end) { follower_.End(end.track, NoteTime(end.ts_ns)); }
+
+void Importer::Add(const format::CaptureEnd& end) { capture_end_ns_ = NoteTime(end.ts_ns); }
+
+void Importer::Add(const format::Damage& /*damage*/) {
+  follower_.NoteDamage();
+  losses_.Add({.ts = latest_ns_, .reason = "damaged"});
+}
+
+int64_t Importer::NoteTime(int64_t ts_ns) {
+  ts_ns = std::min(ts_ns, kLatestNs);
+  earliest_ns_ = std::min(earliest_ns_.value_or(ts_ns), ts_ns);
+  latest_ns_ = std::max(latest_ns_, ts_ns);
+  return ts_ns;
+}
+
+void Importer::Finish(const ImportSource& source) {
+  follower_.EndAll(capture_end_ns_.value_or(0));
+  if (!capture_end_ns_) losses_.Add({.ts = latest_ns_, .reason = "cut"});
+  threads_.Finish();
+  functions_.Finish(capture_end_ns_.value_or(kLatestNs));
+  FinishFrames();
+  chunks_.Finish();
+  statistics_.Finish();
+
+  const int64_t start_ns = earliest_ns_.value_or(0);
+  const format::Capture capture = capture_.value_or(format::Capture());
+  Statement(connection_, R"(
+    INSERT INTO capture VALUES (?, ?, nullif(?, 0), nullif(?, ''), ?, ?, nullif(?, ''), ?, ?, ?))")
+      .Run(start_ns, latest_ns_ - start_ns, capture.unix_time_ns, capture.clock,
+           pairer_.zone_count(), NameOf(frame_rule_.mode), frame_rule_.selector, frame_problem_,
+           source.identity, source.on_demand);
+}
+
+// The trace's own rule cannot be changed now, so its refusal must not cost the rest of the trace.
+void Importer::FinishFrames() {
+  if (!frame_selector_) return;
+  frame_problem_ = FrameRefusal(connection_, *frame_selector_);
+  if (frame_problem_ && frames_requested_) throw Error(*frame_problem_);
+  if (!frame_problem_) frames_.Finish();
+}
+
+}  // namespace hookline::db

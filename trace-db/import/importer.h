@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "hookline/db/import.h"
+#include "hookline/format/trace_reader.h"
+#include "hookline/format/zone_stream.h"
+#include "import/build_database.h"
+#include "import/chunk_sink.h"
+#include "import/frame_sink.h"
+#include "import/function_table.h"
+#include "import/loss_table.h"
+#include "import/pairer.h"
+#include "import/statistics_sink.h"
+#include "import/thread_table.h"
+#include "import/track_follower.h"
+
+namespace hookline::db {
+
+// Routes each record: names to their tables, and events through the follower and the pairer to the
+// sinks.
+class Importer {
+ public:
+  Importer(const Connection& connection, const FrameRule& requested_frames);
+
+  void Add(const format::Capture& capture);
+  void Add(const format::Process& process) { threads_.Add(process); }
+  void Add(const format::Track& track) { threads_.Add(track); }
+  void Add(const format::Functions& functions) { functions_.Add(functions); }
+  void Add(const format::Switch& change) { functions_.Add(change); }
+  void Add(const format::Zones& block);
+  void Add(const format::Loss& loss);
+  void Add(const format::TrackEnd& end);
+  void Add(const format::CaptureEnd& end);
+  void Add(const format::Damage& damage);
+
+  // Throws if the requested frames are refused.
+  void Finish(const ImportSource& source);
+
+ private:
+  void UseFrameRule(const FrameRule& rule);
+  void FinishFrames();
+  // Widens the capture to hold `ts_ns`, and returns it within the range that is safe to add.
+  int64_t NoteTime(int64_t ts_ns);
+
+  const Connection& connection_;
+  FunctionTable functions_;
+  ThreadTable threads_;
+  LossTable losses_;
+  ChunkSink chunks_;
+  StatisticsSink statistics_;
+  FrameSink frames_;
+  Pairer pairer_;
+  TrackFollower follower_;
+  format::ZoneEvents events_;
+
+  std::optional<format::Capture> capture_;
+  std::optional<int64_t> capture_end_ns_;
+  std::optional<int64_t> earliest_ns_;
+  int64_t latest_ns_ = 0;
+
+  const bool frames_requested_;
+  FrameRule frame_rule_;
+  std::optional<Selector> frame_selector_;
+  std::optional<std::string> frame_problem_;
+};
+
+}  // namespace hookline::db

@@ -1,0 +1,51 @@
+#include "import/statistics_sink.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace hookline::db {
+
+void StatisticsSink::Add(const ZoneBatch& batch) {
+  totals_.resize(functions_.slot_count());
+  histograms_.Reserve(batch.resumed.size() + batch.begun.size());
+  batch.ForEachEnded([this, all_totals = totals_.data()](const PairedZone& zone, int64_t /*id*/) {
+    Totals& totals = all_totals[zone.slot];
+    const int64_t dur = zone.dur;
+    ++totals.calls;
+    totals.total_dur += zone.recursive ? 0 : dur;
+    totals.self_dur += dur - zone.children_dur;
+    if (zone.unfinished) [[unlikely]] {
+      ++totals.unfinished_calls;
+      return;
+    }
+    if (dur < totals.min_dur) totals.min_dur = dur;
+    if (dur > totals.max_dur) totals.max_dur = dur;
+    histograms_.Add(zone.slot, dur);
+  });
+}
+
+void StatisticsSink::Finish() {
+  histograms_.Finish();
+  Statement insert(connection_, R"(
+    INSERT INTO function_stats
+    SELECT id, name, ?2, ?3, ?4, ?5, ?6, ?7, ?8, has_unguarded_copies OR was_off, ?9
+    FROM function WHERE id = ?1)");
+  for (uint32_t slot = 1; slot < totals_.size(); ++slot) {
+    const Totals& totals = totals_[slot];
+    DurationHistogram histogram = histograms_.Read(slot);
+    const auto if_finished = [&totals](auto get) {
+      return totals.calls > totals.unfinished_calls ? std::optional(get()) : std::nullopt;
+    };
+    const auto percentile = [&](double percent) {
+      return if_finished([&] {
+        return std::clamp(histogram.PercentileNs(percent), totals.min_dur, totals.max_dur);
+      });
+    };
+    insert.Run(functions_.ids()[slot], totals.calls, totals.total_dur, totals.self_dur,
+               if_finished([&] { return totals.min_dur; }),
+               if_finished([&] { return totals.max_dur; }), percentile(50), percentile(99),
+               totals.unfinished_calls);
+  }
+}
+
+}  // namespace hookline::db

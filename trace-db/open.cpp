@@ -1,0 +1,115 @@
+#include "open.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "file_kind.h"
+#include "hookline/support/error.h"
+#include "import/build_database.h"
+#include "import/pending_file.h"
+#include "zone/zone_table.h"
+
+namespace hookline::db {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::unique_ptr<Connection> OpenDatabase(const fs::path& path, const fs::path& shown_path) {
+  auto connection = std::make_unique<Connection>(path, Connection::Access::kRead, shown_path);
+  const int64_t version = connection->QueryInt("PRAGMA user_version").value_or(0);
+  if (version > kDatabaseVersion) {
+    Fail("{} has database format {}, newer than the {} that this Hookline reads; upgrade Hookline",
+         shown_path.string(), version, kDatabaseVersion);
+  }
+  RegisterZoneModule(*connection);
+  return connection;
+}
+
+// Null unless `path` is a sound database that was imported from `source`.
+std::unique_ptr<Connection> OpenIfCurrent(const fs::path& path, const ImportSource& source) {
+  try {
+    if (KindOfFile(path) != FileKind::kDatabase) return nullptr;
+    auto connection = OpenDatabase(path, source.trace);
+    if (connection->QueryInt("SELECT 1 FROM capture WHERE source = ?", source.identity)) {
+      return connection;
+    }
+    return nullptr;
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+// Whether an import that nobody asked for may go to `path`: never over a file of the user's.
+bool MayHoldCache(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path.parent_path(), error);
+  if (access(path.parent_path().c_str(), W_OK) != 0) return false;
+  if (!exists(fs::symlink_status(path, error))) return true;
+  try {
+    return KindOfFile(path) == FileKind::kDatabase &&
+           OpenDatabase(path, path)->QueryInt("SELECT on_demand FROM capture") == 1;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// Beside the trace, or else in the user's cache folder.
+std::vector<fs::path> CachePaths(const fs::path& trace) {
+  std::vector<fs::path> paths = {absolute(trace) += ".db"};
+  const std::string name = fmt::format("{:016x}.db", hash_value(weakly_canonical(paths[0])));
+  if (const char* folder = secure_getenv("XDG_CACHE_HOME"); folder != nullptr && *folder == '/') {
+    paths.push_back(fs::path(folder) / "hookline" / name);
+  } else if (const char* home = secure_getenv("HOME"); home != nullptr && *home == '/') {
+    paths.push_back(fs::path(home) / ".cache/hookline" / name);
+  }
+  return paths;
+}
+
+std::unique_ptr<Connection> OpenTrace(const fs::path& trace, const ImportOptions& options) {
+  const ImportSource source = IdentifySource(trace, options, /*on_demand=*/true);
+  if (auto imported = OpenIfCurrent(fs::path(trace).replace_extension(".db"), source)) {
+    return imported;
+  }
+  const auto build = [&](const PendingFile& pending) {
+    BuildDatabase(source, options, pending);
+    // Opened before it has its name, which an import with other options may take at once.
+    return OpenDatabase(pending.path(), trace);
+  };
+  for (const fs::path& path : CachePaths(trace)) {
+    if (auto cached = OpenIfCurrent(path, source)) return cached;
+    if (!MayHoldCache(path)) continue;
+    PendingFile pending(path, options.progress);
+    // Whoever held the lock may have done the work.
+    if (auto cached = OpenIfCurrent(path, source)) return cached;
+    auto connection = build(pending);
+    pending.Commit();
+    return connection;
+  }
+  // Never committed, so it lasts only as long as the connection.
+  return build(PendingFile(fs::temp_directory_path() / fmt::format("hookline-{}.db", gettid()),
+                           options.progress));
+}
+
+}  // namespace
+
+std::unique_ptr<Connection> OpenCapture(const fs::path& path, const ImportOptions& options) {
+  const FileKind kind = KindOfFile(path);
+  if (kind == FileKind::kTrace) return OpenTrace(path, options);
+  if (kind == FileKind::kEmpty) Fail("{} is empty", path.string());
+  if (kind == FileKind::kForeignDatabase) {
+    Fail("{} is an SQLite database, but Hookline did not make it", path.string());
+  }
+  if (kind != FileKind::kDatabase) {
+    Fail("{} is neither a Hookline trace (.hlt) nor a Hookline database (.db)", path.string());
+  }
+  if (options.frames.mode != format::FrameMode::kNone) {
+    Fail("{} is a database, whose frames were chosen at import; give its trace to choose others",
+         path.string());
+  }
+  return OpenDatabase(path, path);
+}
+
+}  // namespace hookline::db

@@ -1,0 +1,105 @@
+#include "sqlite.h"
+
+#include <utility>
+
+#include "hookline/support/error.h"
+
+namespace hookline::db {
+
+Connection::Connection(const std::filesystem::path& path, Access access, std::string shown_path)
+    : handle_(nullptr, sqlite3_close_v2), shown_path_(std::move(shown_path)) {
+  const bool build = access == Access::kBuild;
+  sqlite3* handle = nullptr;
+  // SQLite would read a relative name that starts with `file:` as a URI. A file being built has
+  // its own lock, with which SQLite's would collide on NFS.
+  const int status =
+      sqlite3_open_v2(absolute(path).c_str(), &handle,
+                      SQLITE_OPEN_NOMUTEX | (build ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY),
+                      build ? "unix-none" : nullptr);
+  handle_.reset(handle);
+  Check(status);
+  // The file may come from anyone, so its views may not call functions with side effects.
+  Check(sqlite3_db_config(handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr));
+}
+
+void Connection::Execute(const std::string& sql) const {
+  Check(sqlite3_exec(handle(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+void Connection::Check(int status) const {
+  const auto cause = [this] { return sqlite3_errmsg(handle()); };
+  switch (status) {
+    case SQLITE_OK:
+      return;
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+      Fail("{} is damaged or cut short ({}); import its trace again", shown_path_, cause());
+    case SQLITE_READONLY:
+      Fail("{} is opened read-only; CREATE TEMP TABLE gives a table to write in", shown_path_);
+    default:
+      Fail("{}: {}", shown_path_, cause());
+  }
+}
+
+Statement::Statement(const Connection& connection, std::string_view sql, std::string_view* rest)
+    : connection_(&connection), handle_(nullptr, sqlite3_finalize) {
+  sqlite3_stmt* handle = nullptr;
+  const char* tail = nullptr;
+  connection.Check(sqlite3_prepare_v2(connection.handle(), sql.data(), static_cast<int>(sql.size()),
+                                      &handle, &tail));
+  handle_.reset(handle);
+  if (rest != nullptr) *rest = sql.substr(tail - sql.data());
+}
+
+bool Statement::Step() {
+  const int status = sqlite3_step(handle());
+  if (status != SQLITE_ROW && status != SQLITE_DONE) connection_->Check(status);
+  return status == SQLITE_ROW;
+}
+
+std::optional<int64_t> Statement::OptionalInt(int column) const {
+  if (sqlite3_column_type(handle(), column) == SQLITE_NULL) return std::nullopt;
+  return Int(column);
+}
+
+std::string_view Statement::Bytes(int column) const {
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(handle(), column));
+  if (bytes == nullptr) return "";
+  return {bytes, static_cast<size_t>(sqlite3_column_bytes(handle(), column))};
+}
+
+Value Statement::Get(int column) const {
+  switch (sqlite3_column_type(handle(), column)) {
+    case SQLITE_INTEGER:
+      return Int(column);
+    case SQLITE_FLOAT:
+      return sqlite3_column_double(handle(), column);
+    case SQLITE_TEXT:
+      return Text(column);
+    case SQLITE_BLOB:
+      return Blob{Text(column)};
+    default:
+      return {};
+  }
+}
+
+void Statement::BindAt(int index, std::monostate /*null*/) {
+  connection_->Check(sqlite3_bind_null(handle(), index));
+}
+
+void Statement::BindAt(int index, double real) {
+  connection_->Check(sqlite3_bind_double(handle(), index, real));
+}
+
+void Statement::BindAt(int index, std::string_view text) {
+  // A null pointer would bind NULL.
+  connection_->Check(sqlite3_bind_text64(handle(), index, text.empty() ? "" : text.data(),
+                                         text.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
+}
+
+void Statement::BindAt(int index, const Blob& blob) {
+  connection_->Check(
+      sqlite3_bind_blob64(handle(), index, blob.bytes.data(), blob.bytes.size(), SQLITE_TRANSIENT));
+}
+
+}  // namespace hookline::db

@@ -1,0 +1,115 @@
+#pragma once
+
+// SQLite's handles as objects that throw `Error`.
+
+#include <sqlite3.h>
+
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "hookline/db/value.h"
+
+namespace hookline::db {
+
+class Statement;
+
+class Connection {
+ public:
+  enum class Access : uint8_t { kRead, kBuild };
+
+  // Messages call the file `shown_path`.
+  Connection(const std::filesystem::path& path, Access access, std::string shown_path);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+
+  // Runs any number of statements that take no parameters.
+  void Execute(const std::string& sql) const;
+
+  // A statement with its parameters bound, before its first row.
+  template <typename... Parameters>
+  Statement Query(std::string_view sql, const Parameters&... parameters) const;
+
+  // The first column of the first row, unless there is none or it is NULL.
+  template <typename... Parameters>
+  std::optional<int64_t> QueryInt(std::string_view sql, const Parameters&... parameters) const;
+
+  // Throws the connection's latest error unless `status` is `SQLITE_OK`.
+  void Check(int status) const;
+  [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
+  [[nodiscard]] const std::string& shown_path() const { return shown_path_; }
+
+ private:
+  std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)> handle_;
+  std::string shown_path_;
+};
+
+class Statement {
+ public:
+  // Compiles the first statement of `sql`, and leaves what follows it in `rest`.
+  Statement(const Connection& connection, std::string_view sql, std::string_view* rest = nullptr);
+
+  // Rewinds, and sets the parameters from the first on.
+  template <typename... Parameters>
+  Statement& Bind(const Parameters&... parameters) {
+    sqlite3_reset(handle());
+    [[maybe_unused]] int index = 0;
+    (BindAt(++index, parameters), ...);
+    return *this;
+  }
+
+  // For a statement that gives no rows.
+  template <typename... Parameters>
+  void Run(const Parameters&... parameters) {
+    Bind(parameters...).Step();
+  }
+
+  // Moves to the next row; false after the last.
+  bool Step();
+
+  [[nodiscard]] int64_t Int(int column) const { return sqlite3_column_int64(handle(), column); }
+  [[nodiscard]] std::optional<int64_t> OptionalInt(int column) const;
+  // Text or a blob, empty for NULL. Valid until the next step.
+  [[nodiscard]] std::string_view Bytes(int column) const;
+  [[nodiscard]] std::string Text(int column) const { return std::string(Bytes(column)); }
+  [[nodiscard]] Value Get(int column) const;
+
+  void BindAt(int index, std::monostate null);
+  void BindAt(int index, double real);
+  void BindAt(int index, std::string_view text);
+  void BindAt(int index, const Blob& blob);
+  void BindAt(int index, std::integral auto integer) {
+    connection_->Check(sqlite3_bind_int64(handle(), index, static_cast<int64_t>(integer)));
+  }
+  template <typename T>
+  void BindAt(int index, const std::optional<T>& value) {
+    value ? BindAt(index, *value) : BindAt(index, std::monostate());
+  }
+
+  // Null if the SQL held only comments and spaces.
+  [[nodiscard]] sqlite3_stmt* handle() const { return handle_.get(); }
+
+ private:
+  const Connection* connection_;
+  std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> handle_;
+};
+
+template <typename... Parameters>
+Statement Connection::Query(std::string_view sql, const Parameters&... parameters) const {
+  Statement statement(*this, sql);
+  statement.Bind(parameters...);
+  return statement;
+}
+
+template <typename... Parameters>
+std::optional<int64_t> Connection::QueryInt(std::string_view sql,
+                                            const Parameters&... parameters) const {
+  Statement statement = Query(sql, parameters...);
+  return statement.Step() ? statement.OptionalInt(0) : std::nullopt;
+}
+
+}  // namespace hookline::db

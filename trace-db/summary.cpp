@@ -1,0 +1,150 @@
+#include "hookline/db/summary.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "hookline/support/error.h"
+#include "sqlite.h"
+
+namespace hookline::db {
+namespace {
+
+Statement SelectCapture(const Connection& connection, std::string_view columns) {
+  Statement row(connection, fmt::format("SELECT {} FROM capture", columns));
+  if (!row.Step()) Fail("{} is damaged; import its trace again", connection.shown_path());
+  return row;
+}
+
+CaptureSummary SummarizeCapture(const Connection& connection) {
+  const Statement row = SelectCapture(connection, R"(
+    (SELECT coalesce(nullif(cmdline, ''), name) FROM process ORDER BY id = 0, id LIMIT 1), dur,
+    (SELECT count(*) FROM process), (SELECT count(*) FROM thread), zones,
+    (SELECT count(*) FROM function_stats), (SELECT count(*) FROM function))");
+  return {.command = row.Text(0),
+          .dur = row.Int(1),
+          .processes = row.Int(2),
+          .threads = row.Int(3),
+          .zones = row.Int(4),
+          .functions_called = row.Int(5),
+          .functions_known = row.Int(6)};
+}
+
+// Bins grow by a constant factor, so that a far spike does not squeeze all other frames into one.
+std::vector<HistogramBin> FrameHistogram(const Connection& connection, int64_t min_dur,
+                                         int64_t max_dur) {
+  constexpr int kBins = 12;
+  const auto least = static_cast<double>(std::max(min_dur, format::kTimeUnitNs));
+  const double ratio = static_cast<double>(max_dur + 1) / least;
+  Statement count(connection, "SELECT count(*) FROM frame WHERE dur >= ? AND dur < ?");
+  std::vector<HistogramBin> bins;
+  for (int64_t i = 1, from = min_dur; i <= kBins; ++i) {
+    const double edge = least * std::pow(ratio, static_cast<double>(i) / kBins);
+    const int64_t to = i == kBins ? max_dur + 1 : std::min<int64_t>(std::llround(edge), max_dur);
+    if (to <= from) continue;
+    count.Bind(from, to).Step();
+    bins.push_back({.from_dur = from, .to_dur = to, .frames = count.Int(0)});
+    from = to;
+  }
+  return bins;
+}
+
+FrameSummary SummarizeFrames(const Database& database, int64_t top) {
+  const Connection& connection = database.connection();
+  const Statement row = SelectCapture(connection, R"(
+    frame_selector, frame_mode = 'between',
+    (SELECT count(*) FROM unfinished_frame), (SELECT max(dur) FROM unfinished_frame))");
+  FrameSummary frames = {.selector = row.Text(0),
+                         .between_calls = row.Int(1) != 0,
+                         .count = CountFrames(database),
+                         .unfinished_count = row.Int(2),
+                         .longest_unfinished_dur = row.Int(3)};
+  if (frames.count == 0) return frames;
+  frames.p50_dur = database.FramePercentile(50);
+  frames.p90_dur = database.FramePercentile(90);
+  frames.p99_dur = database.FramePercentile(99);
+  frames.p999_dur = database.FramePercentile(99.9);
+  frames.max_dur = database.FramePercentile(100);
+  frames.histogram = FrameHistogram(connection, database.FramePercentile(0), frames.max_dur);
+  Statement slow = connection.Query(R"(
+    SELECT id, ts - (SELECT ts FROM capture), dur,
+           (SELECT name || coalesce(' (' || tid || ')', '') FROM thread WHERE id = thread_id)
+    FROM frame ORDER BY dur DESC, id LIMIT ?)",
+                                    top);
+  while (slow.Step()) {
+    frames.slowest.push_back({.id = slow.Int(0),
+                              .since_start = slow.Int(1),
+                              .dur = slow.Int(2),
+                              .thread = slow.Text(3)});
+  }
+  return frames;
+}
+
+std::vector<FunctionSummary> TopFunctions(const Connection& connection, std::string_view column,
+                                          int64_t top) {
+  Statement row = connection.Query(fmt::format(R"(
+    SELECT name, calls, total_dur, self_dur, p50_dur, p99_dur, partial FROM function_stats
+    ORDER BY {} DESC, function_id LIMIT ?)",
+                                               column),
+                                   top);
+  std::vector<FunctionSummary> functions;
+  while (row.Step()) {
+    functions.push_back({.name = row.Text(0),
+                         .calls = row.Int(1),
+                         .total_dur = row.Int(2),
+                         .self_dur = row.Int(3),
+                         .p50_dur = row.OptionalInt(4),
+                         .p99_dur = row.OptionalInt(5),
+                         .partial = row.Int(6) != 0});
+  }
+  return functions;
+}
+
+std::vector<LossSummary> SummarizeLosses(const Connection& connection) {
+  // `total` cannot overflow, where `sum` would fail the query.
+  Statement row(connection, R"(
+    SELECT reason, count(*), total(dur), CASE WHEN count(events) > 0 THEN total(events) END
+    FROM loss GROUP BY reason)");
+  std::vector<LossSummary> losses;
+  while (row.Step()) {
+    losses.push_back({.reason = row.Text(0),
+                      .count = row.Int(1),
+                      .dur = row.Int(2),
+                      .events = row.OptionalInt(3)});
+  }
+  return losses;
+}
+
+}  // namespace
+
+Summary Summarize(const Database& database, int64_t top) {
+  const Connection& connection = database.connection();
+  return {
+      .capture = SummarizeCapture(connection),
+      .frames = SummarizeFrames(database, top),
+      .recorded_dur = connection.QueryInt("SELECT total(self_dur) FROM function_stats").value_or(0),
+      .by_self_dur = TopFunctions(connection, "self_dur", top),
+      .by_total_dur = TopFunctions(connection, "total_dur", top),
+      .losses = SummarizeLosses(connection)};
+}
+
+int64_t CountFrames(const Database& database) {
+  return database.connection().QueryInt("SELECT count(*) FROM frame").value_or(0);
+}
+
+std::string WhyNoFrames(const Database& database) {
+  const Statement row = SelectCapture(database.connection(), R"(
+    frame_problem, frame_selector, frame_mode, zones, (SELECT count(*) FROM function))");
+  if (row.Int(3) == 0 && row.Int(4) == 0) {
+    return "nothing was recorded; compile and link the program with the flag that `hookline "
+           "flags` prints";
+  }
+  if (!row.Bytes(0).empty()) return row.Text(0);
+  if (row.Bytes(2) == "call") return fmt::format("no call of '{}' ran to its end", row.Bytes(1));
+  if (row.Bytes(2) == "between") {
+    return fmt::format("no thread called '{}' twice without losing events", row.Bytes(1));
+  }
+  return "none were asked for; give --frame FUNC (each call is a frame) or --frame-between FUNC "
+         "(from one call to the next) when recording, or with the .hlt file";
+}
+
+}  // namespace hookline::db
