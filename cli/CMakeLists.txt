@@ -1,14 +1,24 @@
-add_library(hookline_cli_text STATIC duration.cpp safe_text.cpp)
+add_library(hookline_cli_text STATIC duration.cpp safe_text.cpp text_table.cpp)
 target_include_directories(hookline_cli_text PUBLIC .)
 target_link_libraries(hookline_cli_text PUBLIC hookline_support PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(hookline
+  check_command.cpp
   flags_command.cpp
+  import_command.cpp
+  importing.cpp
+  progress_bar.cpp
+  query_command.cpp
   record_command.cpp
+  report_command.cpp
+  report_data.cpp
+  report_text.cpp
+  row_output.cpp
   main.cpp)
 target_compile_definitions(hookline PRIVATE HOOKLINE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hookline PRIVATE
   hookline_cli_text
+  hookline_db
   hookline_recorder
   hookline_selector
   hookline_toolchain

@@ -8,8 +8,15 @@ namespace hookline::cli {
 
 Command FlagsCommand();
 Command RecordCommand();
+Command ImportCommand();
+Command ReportCommand();
+Command QueryCommand();
+Command CheckCommand();
 
 // In the order that the help lists them.
-inline std::vector<Command> AllCommands() { return {FlagsCommand(), RecordCommand()}; }
+inline std::vector<Command> AllCommands() {
+  return {FlagsCommand(),  RecordCommand(), ImportCommand(),
+          ReportCommand(), QueryCommand(),  CheckCommand()};
+}
 
 }  // namespace hookline::cli

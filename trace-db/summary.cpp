@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "hookline/support/error.h"
+#include "loss_reasons.h"
 #include "sqlite.h"
 
 namespace hookline::db {
@@ -58,7 +59,10 @@ FrameSummary SummarizeFrames(const Database& database, int64_t top) {
                          .count = CountFrames(database),
                          .unfinished_count = row.Int(2),
                          .longest_unfinished_dur = row.Int(3)};
-  if (frames.count == 0) return frames;
+  if (frames.count == 0) {
+    frames.why_none = WhyNoFrames(database);
+    return frames;
+  }
   frames.p50_dur = database.FramePercentile(50);
   frames.p90_dur = database.FramePercentile(90);
   frames.p99_dur = database.FramePercentile(99);
@@ -107,6 +111,7 @@ std::vector<LossSummary> SummarizeLosses(const Connection& connection) {
   std::vector<LossSummary> losses;
   while (row.Step()) {
     losses.push_back({.reason = row.Text(0),
+                      .meaning = std::string(MeaningOfLoss(row.Bytes(0))),
                       .count = row.Int(1),
                       .dur = row.Int(2),
                       .events = row.OptionalInt(3)});

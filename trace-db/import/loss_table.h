@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "hookline/format/records.h"
+#include "loss_reasons.h"
 #include "sqlite.h"
 
 namespace hookline::db {
@@ -29,21 +30,5 @@ class LossTable {
  private:
   Statement insert_;
 };
-
-inline std::string_view NameOf(format::LossReason reason) {
-  switch (reason) {
-    case format::LossReason::kDropped:
-      return "dropped";
-    case format::LossReason::kStall:
-      return "stall";
-    case format::LossReason::kStackSwitch:
-      return "stack_switch";
-    case format::LossReason::kTooDeep:
-      return "too_deep";
-    case format::LossReason::kUnnamedModule:
-      return "unnamed_module";
-  }
-  return "unknown";
-}
 
 }  // namespace hookline::db

@@ -38,6 +38,7 @@ struct FrameSummary {
   std::string selector;
   bool between_calls = false;
   int64_t count = 0;
+  std::string why_none;  // If there are none.
   int64_t unfinished_count = 0;
   int64_t longest_unfinished_dur = 0;
   int64_t p50_dur = 0;
@@ -62,6 +63,7 @@ struct FunctionSummary {
 // The rows of `loss` that share a reason.
 struct LossSummary {
   std::string reason;
+  std::string meaning;
   int64_t count = 0;
   int64_t dur = 0;
   std::optional<int64_t> events;

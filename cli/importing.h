@@ -1,0 +1,21 @@
+#pragma once
+
+// What the commands that read a trace have in common.
+
+#include <string>
+#include <vector>
+
+#include "command.h"
+#include "hookline/db/database.h"
+
+namespace hookline::cli {
+
+inline constexpr const char* kCaptureHelp = "A trace (.hlt) or a database (.db)";
+
+// `options` followed by `--frame` and `--frame-between`, which set `rule`.
+std::vector<Option> WithFrameOptions(std::vector<Option> options, db::FrameRule& rule);
+
+// Shows a progress bar if it has to import.
+db::Database OpenCapture(const std::string& path, const db::FrameRule& frames);
+
+}  // namespace hookline::cli

@@ -1,0 +1,47 @@
+#include <memory>
+
+#include "commands.h"
+#include "importing.h"
+#include "row_output.h"
+
+namespace hookline::cli {
+namespace {
+
+struct QueryRequest {
+  std::string file;
+  std::string sql;
+  Format format = Format::kTable;
+  db::FrameRule frames;
+};
+
+int Query(const QueryRequest& request) {
+  const db::Database database = OpenCapture(request.file, request.frames);
+  db::Rows rows = database.Query(request.sql);
+  PrintRows(request.format, rows.ColumnNames(), [&rows](Row& row) { return rows.Next(row); });
+  return 0;
+}
+
+}  // namespace
+
+Command QueryCommand() {
+  const auto request = std::make_shared<QueryRequest>();
+  return {.name = "query",
+          .summary = "Run SQL on a capture",
+          .details = R"(The main tables, with times in nanoseconds:
+  zone(id, thread_id, function_id, name, ts, dur, self_dur, depth, parent_id, unfinished)
+  frame(id, name, thread_id, ts, dur, zone_id)
+  function_stats(function_id, name, calls, total_dur, self_dur, min_dur, max_dur,
+                 p50_dur, p99_dur, partial, unfinished_calls)
+  function(id, name, symbol, file, line, module, has_unguarded_copies, was_off)
+  thread(id, process_id, tid, name, end_ts)    process(id, pid, name, cmdline)
+  loss(thread_id, ts, dur, events, reason)
+For example:
+  hookline query run.hlt "SELECT ts, dur FROM zone WHERE name = 'update' AND dur > 5e6")",
+          .options = WithFrameOptions({{"FILE", "", kCaptureHelp, &request->file},
+                                       {"SQL", "", "A query in SQLite's dialect", &request->sql},
+                                       FormatOption(request->format)},
+                                      request->frames),
+          .run = [request] { return Query(*request); }};
+}
+
+}  // namespace hookline::cli

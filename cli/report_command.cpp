@@ -1,0 +1,59 @@
+#include <charconv>
+#include <memory>
+
+#include "commands.h"
+#include "hookline/support/error.h"
+#include "hookline/support/text.h"
+#include "importing.h"
+#include "report_output.h"
+
+namespace hookline::cli {
+namespace {
+
+struct ReportRequest {
+  std::string file;
+  std::string top = "10";
+  Format format = Format::kTable;
+  db::FrameRule frames;
+};
+
+int64_t ParseTop(std::string_view text) {
+  const std::string_view digits = Trim(text);
+  int64_t top = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), top);
+  if (error != std::errc() || end != digits.end() || top < 1) {
+    Fail("--top: '{}' is not a whole number above 0", text);
+  }
+  return top;
+}
+
+int Report(const ReportRequest& request) {
+  const int64_t top = ParseTop(request.top);
+  const db::Summary summary = db::Summarize(OpenCapture(request.file, request.frames), top);
+  if (request.format == Format::kTable) {
+    PrintReportText(request.file, summary);
+  } else {
+    PrintReportData(request.format, summary);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command ReportCommand() {
+  const auto request = std::make_shared<ReportRequest>();
+  return {
+      .name = "report",
+      .summary = "Show frame percentiles, the slowest frames and the top functions",
+      .details =
+          "A trace is imported first, and the result reused while it is current.\n"
+          "  hookline report run.hlt\n"
+          "  hookline report run.hlt --frame-between SwapBuffers --top 20",
+      .options = WithFrameOptions({{"FILE", "", kCaptureHelp, &request->file},
+                                   {"--top", "N", "The length of each ranking (10)", &request->top},
+                                   FormatOption(request->format)},
+                                  request->frames),
+      .run = [request] { return Report(*request); }};
+}
+
+}  // namespace hookline::cli

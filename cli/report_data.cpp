@@ -1,0 +1,114 @@
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "report_output.h"
+#include "safe_text.h"
+#include "text_table.h"
+
+namespace hookline::cli {
+namespace {
+
+struct Section {
+  std::string name;
+  std::vector<std::string> columns;
+  std::vector<Row> rows;
+  bool is_list = true;
+};
+
+Section CaptureSection(const db::CaptureSummary& capture) {
+  return {.name = "capture",
+          .columns = {"command", "dur", "processes", "threads", "zones", "functions_called",
+                      "functions_known"},
+          .rows = {{capture.command, capture.dur, capture.processes, capture.threads, capture.zones,
+                    capture.functions_called, capture.functions_known}},
+          .is_list = false};
+}
+
+Section FramesSection(const db::FrameSummary& frames) {
+  const auto if_any = [&frames](int64_t dur) {
+    return frames.count > 0 ? db::Value(dur) : db::Value();
+  };
+  return {.name = "frames",
+          .columns = {"count", "unfinished", "p50_dur", "p90_dur", "p99_dur", "p999_dur", "max_dur",
+                      "selector", "why_none"},
+          .rows = {{frames.count, frames.unfinished_count, if_any(frames.p50_dur),
+                    if_any(frames.p90_dur), if_any(frames.p99_dur), if_any(frames.p999_dur),
+                    if_any(frames.max_dur), frames.selector, frames.why_none}},
+          .is_list = false};
+}
+
+Section ListSection(std::string name, std::vector<std::string> columns, const auto& items,
+                    auto row_of) {
+  Section section = {.name = std::move(name), .columns = std::move(columns)};
+  for (const auto& item : items) section.rows.push_back(row_of(item));
+  return section;
+}
+
+Section FunctionsSection(std::string name, const std::vector<db::FunctionSummary>& functions) {
+  return ListSection(std::move(name),
+                     {"name", "calls", "total_dur", "self_dur", "p50_dur", "p99_dur", "partial"},
+                     functions, [](const db::FunctionSummary& function) -> Row {
+                       return {function.name,
+                               function.calls,
+                               function.total_dur,
+                               function.self_dur,
+                               ValueOrNull(function.p50_dur),
+                               ValueOrNull(function.p99_dur),
+                               int64_t{function.partial}};
+                     });
+}
+
+std::vector<Section> Sections(const db::Summary& summary) {
+  return {
+      CaptureSection(summary.capture),
+      FramesSection(summary.frames),
+      ListSection("histogram", {"from_dur", "to_dur", "frames"}, summary.frames.histogram,
+                  [](const db::HistogramBin& bin) -> Row {
+                    return {bin.from_dur, bin.to_dur, bin.frames};
+                  }),
+      ListSection("slowest_frames", {"id", "since_start", "dur", "thread"}, summary.frames.slowest,
+                  [](const db::SlowFrame& frame) -> Row {
+                    return {frame.id, frame.since_start, frame.dur, frame.thread};
+                  }),
+      FunctionsSection("functions_by_self", summary.by_self_dur),
+      FunctionsSection("functions_by_total", summary.by_total_dur),
+      ListSection("losses", {"reason", "count", "dur", "events"}, summary.losses,
+                  [](const db::LossSummary& loss) -> Row {
+                    return {loss.reason, loss.count, loss.dur, ValueOrNull(loss.events)};
+                  })};
+}
+
+void PrintJson(const std::vector<Section>& sections) {
+  for (const char* separator = "{\n"; const Section& section : sections) {
+    Print(std::exchange(separator, ",") + ForJson(section.name) + ": ");
+    if (section.is_list) {
+      PrintRows(Format::kJson, section.columns, section.rows);
+    } else {
+      Print(JsonObject(JsonKeys(section.columns), section.rows.front()) + '\n');
+    }
+  }
+  Print("}\n");
+}
+
+// A CSV file is one table, so each value gets a line.
+void PrintCsv(const std::vector<Section>& sections) {
+  std::vector<Row> lines;
+  for (const Section& section : sections) {
+    for (int64_t number = 1; const Row& row : section.rows) {
+      for (size_t i = 0; i < row.size(); ++i) {
+        lines.push_back({section.name, number, section.columns[i], row[i]});
+      }
+      ++number;
+    }
+  }
+  PrintRows(Format::kCsv, {"section", "row", "column", "value"}, lines);
+}
+
+}  // namespace
+
+void PrintReportData(Format format, const db::Summary& summary) {
+  format == Format::kJson ? PrintJson(Sections(summary)) : PrintCsv(Sections(summary));
+}
+
+}  // namespace hookline::cli
