@@ -35,8 +35,9 @@ bool ReadVarints(std::string_view frame, size_t count, Accept accept) {
   const char* in = bytes.data();
   const char* const end = in + bytes.size();
   for (size_t i = 0; i < count; ++i) {
-    uint64_t value = 0;
-    in = GetVarint(in, end, value);
+    // Most values take one byte. The string's terminator makes the read at its end safe.
+    uint64_t value = static_cast<uint8_t>(*in);
+    in = value < 0x80 && in != end ? in + 1 : GetVarint(in, end, value);
     if (in == nullptr || !accept(i, value)) return false;
   }
   return in == end;
@@ -77,15 +78,14 @@ bool DecodeZones(const Zones& record, ZoneEvents& events) {
   // Under these two bounds the running sum cannot overflow before it is refused.
   constexpr int64_t kLatestNs = std::numeric_limits<int64_t>::max() / 2;
   constexpr uint64_t kLongestUnits = kLatestNs / kTimeUnitNs;
-  int64_t now_ns = record.base_ns;
-  return now_ns <= kLatestNs &&
+  return record.base_ns <= kLatestNs &&
          ReadVarints(record.codes, record.event_count,
                      [codes](size_t i, uint64_t code) {
                        codes[i] = code;
                        return code <= kMaxFunctions;
                      }) &&
          ReadVarints(record.deltas, record.event_count,
-                     [times_ns, &now_ns](size_t i, uint64_t delta) {
+                     [times_ns, now_ns = record.base_ns](size_t i, uint64_t delta) mutable {
                        if (delta > kLongestUnits) return false;
                        times_ns[i] = now_ns += static_cast<int64_t>(delta) * kTimeUnitNs;
                        return now_ns <= kLatestNs;

@@ -1,16 +1,16 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <string>
-#include <vector>
+#include <deque>
+#include <future>
 
+#include "import/chunk_encoder.h"
+#include "import/worker.h"
 #include "import/zone_batch.h"
 #include "sqlite.h"
 
 namespace hookline::db {
 
-// Stores the zones that each batch begins as one chunk; `core::DecodeChunk` is its inverse.
+// Stores the zones that each batch begins as one chunk, compressing on a second thread.
 class ChunkSink {
  public:
   explicit ChunkSink(const Connection& connection);
@@ -19,17 +19,15 @@ class ChunkSink {
   void Finish();
 
  private:
-  void WriteChunk(const ZoneBatch& batch);
-  Blob EncodeFunctionSet(const ZoneBatch& batch);
-  template <typename ValueOf>
-  Blob EncodeColumn(std::span<const PairedZone> zones, ValueOf value_of);
+  void WriteAllBut(size_t count);
 
   const Connection& connection_;
   Statement insert_chunk_;
   Statement insert_data_;
   Statement insert_late_end_;
-  std::vector<char> stream_;
-  std::vector<uint8_t> in_set_;  // By slot; all zero between chunks.
+  ChunkEncoder encoder_;
+  Worker<EncodedChunk> worker_;
+  std::deque<std::future<EncodedChunk>> pending_;
 };
 
 }  // namespace hookline::db
