@@ -11,3 +11,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(runtime)
+add_subdirectory(end-to-end)
+add_subdirectory(package)
+add_subdirectory(trace-db)
+add_subdirectory(cli)

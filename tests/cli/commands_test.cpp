@@ -1,0 +1,150 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "hookline/testing/child.h"
+#include "hookline/testing/scripted_trace.h"
+
+namespace hookline::cli {
+namespace {
+
+using nlohmann::json;
+using ::testing::AllOf;
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::StartsWith;
+
+// 200 calls of `tick`: 196 of 1 ms, three of 5 ms and one of 40 ms. No frames were chosen.
+class Commands : public ::testing::Test {
+ protected:
+  Commands() {
+    std::vector<int64_t> durs(196, 1'000'000);
+    durs.insert(durs.begin() + 9, {40'000'000, 5'000'000, 5'000'000, 5'000'000});
+    trace_.Calls(1, "tick", durs);
+    trace_.Declare("=evil\x1b[2J\xff", /*has_unguarded_copies=*/true);
+    trace_.Calls(2, "=evil\x1b[2J\xff", {500});
+    trace_.Write(format::Loss{1, 0, 2000, 0, format::LossReason::kStall});
+    trace_.End();
+  }
+
+  testing::Outcome Hookline(std::vector<std::string> words) const {
+    words.insert(words.begin(), HOOKLINE_EXECUTABLE);
+    return testing::RunCommand(words, trace_.dir().path());
+  }
+
+  testing::ScriptedTrace trace_;
+};
+
+TEST_F(Commands, ImportThenReport) {
+  EXPECT_THAT(Hookline({"import", "run.hlt", "--frame", "tick"}).err,
+              HasSubstr("wrote 201 zones and 200 frames to run.db"));
+  const auto [status, out, err] = Hookline({"report", "run.db"});
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(err, "");
+  EXPECT_THAT(out, AllOf(HasSubstr("200 frames  each a call of tick"),
+                         HasSubstr("1.00 ms  1.00 ms  5.00 ms  40.00 ms  40.00 ms"),
+                         ContainsRegex("1.00 ms +1.36 ms +196  █"),
+                         ContainsRegex("10 +40.00 ms +40.0 +9.00 ms  t1 \\(101\\)"),
+                         HasSubstr("=evil\\x1b[2J\\xff (partial)"), Not(HasSubstr("\x1b")),
+                         ContainsRegex("stall +1 +0 +2.00 µs")));
+}
+
+TEST_F(Commands, ReportWithoutFramesSaysHowToGetThem) {
+  EXPECT_THAT(
+      Hookline({"report", "run.hlt"}).out,
+      AllOf(HasSubstr("give --frame FUNC"), ContainsRegex("251.0 ms +100.0% +200 .* tick")));
+}
+
+TEST_F(Commands, ReportAsData) {
+  const json report = json::parse(
+      Hookline({"report", "run.hlt", "--frame-between", "tick", "--top=1", "--format", "JSON"})
+          .out);
+  EXPECT_EQ(report["frames"]["count"], 199);
+  EXPECT_EQ(report["frames"]["p99_dur"], 5'000'000);
+  EXPECT_EQ(report["slowest_frames"].size(), 1);
+  int frames_in_bins = 0;
+  for (const json& bin : report["histogram"]) frames_in_bins += bin["frames"].get<int>();
+  EXPECT_EQ(frames_in_bins, 199);
+  EXPECT_THAT(Hookline({"report", "run.hlt", "--format", "csv"}).out,
+              AllOf(StartsWith("section,row,column,value\n"), HasSubstr("\nframes,1,p99_dur,\n"),
+                    HasSubstr("\nfunctions_by_self,1,calls,200\n")));
+}
+
+TEST_F(Commands, QueryInEachFormat) {
+  const auto query = [&](const char* format) {
+    return Hookline({"query", "run.hlt", "SELECT name, -calls AS n, NULL AS n FROM function_stats",
+                     "--format", format})
+        .out;
+  };
+  EXPECT_EQ(query("table"),
+            "name                 n  n\n"
+            "tick              -200\n"
+            "=evil\\x1b[2J\\xff    -1\n");
+  EXPECT_EQ(query("csv"), "name,n,n\ntick,-200,\n'=evil\\x1b[2J\\xff,-1,\n");
+  EXPECT_EQ(json::parse(query("json")), json::parse(R"([
+      {"name": "tick", "n": -200, "n:1": null},
+      {"name": "=evil\u001b[2J\ufffd", "n": -1, "n:1": null}])"));
+  EXPECT_EQ(Hookline({"query", "run.hlt", "SELECT 1 WHERE 0", "--format=json"}).out, "[]\n");
+}
+
+TEST_F(Commands, CheckExitsByItsVerdict) {
+  Hookline({"import", "run.hlt", "--frame", "tick"});
+  const testing::Outcome pass = Hookline({"check", "run.db", "--p99", "5ms"});
+  EXPECT_EQ(pass.status, 0);
+  EXPECT_EQ(pass.out,
+            "run.db: pass: P99 is 5.00 ms and the limit 5.00 ms; 1 of 200 frames over it\n");
+  EXPECT_EQ(Hookline({"check", "run.db", "run.hlt", "--p99", "5ms"}).status, 2);
+
+  const testing::Outcome over =
+      Hookline({"check", "--p99", "4.9ms", "run.hlt", "run.db", "--format", "json"});
+  EXPECT_EQ(over.status, 1);
+  EXPECT_EQ(json::parse(over.out)[0]["verdict"], "cannot judge");
+  EXPECT_EQ(json::parse(over.out)[1]["frames_over"], 4);
+}
+
+TEST_F(Commands, EachErrorIsOneLineAndStatusTwo) {
+  Hookline({"import", "run.hlt"});
+  const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
+      {{"reprot"}, "did you mean 'report'"},
+      {{"report"}, "FILE is required"},
+      {{"report", "run.hlt", "--fast"}, "--fast"},
+      {{"report", "run.hlt", "--top", "0"}, "--top"},
+      {{"report", "run.hlt", "--format", "xml"}, "not table, csv or json"},
+      {{"report", "run.hlt", "--frame", "tik"}, "did you mean 'tick'"},
+      {{"report", "run.hlt", "--frame", "tick", "--frame-between", "tick"}, "only one"},
+      {{"report", "run.db", "--frame", "tick"}, "chosen at import"},
+      {{"query", "run.db", "SELECT nope FROM zone"}, "no such column: nope"},
+      {{"check", "run.db"}, "needs a limit"},
+      {{"check", "run.db", "--p99", "16.6"}, "has no unit"},
+      {{"import", "run.db"}, "already a database"},
+      {{"import", "run.hlt", "-o", "run.hlt"}, "will not overwrite"}};
+  for (const auto& [words, cause] : cases) {
+    const auto [status, out, err] = Hookline(words);
+    EXPECT_EQ(status, 2) << cause;
+    EXPECT_EQ(out, "");
+    EXPECT_THAT(err, AllOf(StartsWith("hookline: "), HasSubstr(cause)));
+    EXPECT_EQ(std::ranges::count(err, '\n'), 1) << err;
+  }
+}
+
+TEST_F(Commands, AFullDiskLeavesNothingBehind) {
+  const testing::Outcome outcome = testing::RunCommand(
+      {"sh", "-c", "trap '' XFSZ; ulimit -f 16; \"$0\" import run.hlt; echo $?; ls -A",
+       HOOKLINE_EXECUTABLE},
+      trace_.dir().path());
+  EXPECT_EQ(outcome.out, "2\nrun.hlt\n");
+  EXPECT_THAT(outcome.err, StartsWith("hookline: run.db: "));
+}
+
+TEST_F(Commands, HelpShowsOptionsAndAnExample) {
+  for (const std::string command : {"import", "report", "query", "check"}) {
+    const auto [status, out, err] = Hookline({command, "--help"});
+    EXPECT_EQ(status, 0);
+    EXPECT_THAT(out, AllOf(HasSubstr("--frame-between FUNC"),
+                           HasSubstr("hookline " + command + " run.hlt")));
+  }
+}
+
+}  // namespace
+}  // namespace hookline::cli

@@ -1,0 +1,47 @@
+// Writes format-N.hlt and format-N.db into the given folder, for the current formats. It leaves
+// existing files alone: their worth is that an older Hookline wrote them.
+
+#include <cstdio>
+#include <filesystem>
+
+#include "hookline/testing/scripted_trace.h"
+
+namespace hookline {
+namespace {
+
+void MakeFixtures(const std::filesystem::path& folder) {
+  testing::ScriptedTrace trace(format::FrameMode::kCall, "tick");
+  trace.Block(1, "100 main{ 200 tick{ 250 inlined{ 400 }");
+  trace.Declare("inlined", /*has_unguarded_copies=*/true);
+  // Enough names for a compressed block.
+  format::Functions unused;
+  for (format::FunctionId id = 200; id < 240; ++id) unused.functions.push_back({id, "unused"});
+  trace.Write(unused);
+  trace.Write(format::Switch{1, 0, false, {trace.Declare("job")}});
+  trace.Write(format::Switch{1, 250, true, {trace.Declare("job")}});
+  trace.Block(2, "300 job{ 900 }");
+  trace.Write(format::Loss{2, 400, 50, 0, format::LossReason::kStall});
+  trace.Block(1, "500 } 1000 tick{ 1000301150 }");
+  trace.Calls(2, "job", std::vector<int64_t>(200, 30));
+  trace.EndTrack(1, 6'000'000'103);
+  const std::string path = trace.End();
+  db::Import(path, trace.dir() / "run.db");
+  const std::string version =
+      testing::Select(db::Database::Open(trace.dir() / "run.db"), "PRAGMA user_version").front();
+
+  constexpr auto kKeep = std::filesystem::copy_options::skip_existing;
+  std::filesystem::copy_file(path, folder / fmt::format("format-{}.hlt", format::kVersion), kKeep);
+  std::filesystem::copy_file(trace.dir() / "run.db", folder / fmt::format("format-{}.db", version),
+                             kKeep);
+}
+
+}  // namespace
+}  // namespace hookline
+
+int main(int argc, char** argv) {
+  if (argc != 2) {
+    std::fputs("usage: make_fixtures FOLDER\n", stderr);
+    return 2;
+  }
+  hookline::MakeFixtures(argv[1]);
+}

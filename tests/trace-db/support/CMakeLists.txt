@@ -1,0 +1,1 @@
+hookline_library(trace_testing SOURCES scripted_trace.cpp PUBLIC hookline_db hookline_testing)
