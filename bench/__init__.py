@@ -1,0 +1,1 @@
+"""Hookline's benchmark. docs/benchmarks.md describes the method."""

@@ -1,0 +1,74 @@
+"""Measures Hookline beside XRay and uftrace, and judges each target."""
+
+import argparse
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from bench.builds import OUTPUT, Toolchain
+from bench.process import BenchError
+from bench.programs import ROOT, WORKLOADS, Workload
+from bench.rows import build_cost, default_record, hooks_off, memory, per_zone
+from bench.subject import Subject
+from bench.table import Row, format_table
+
+ROW_GROUPS: dict[str, Callable[[Subject], list[Row]]] = {
+    "hooks-off": hooks_off.measure,
+    "default-record": default_record.measure,
+    "per-zone": per_zone.measure,
+    "memory": memory.measure,
+    "build-cost": build_cost.measure,
+}
+
+
+def sample_count(text: str) -> int:
+    if int(text) < 3:
+        raise argparse.ArgumentTypeError("an uncertainty needs 3 or more")
+    return int(text)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    add = parser.add_argument
+    add("--workloads", nargs="+", choices=WORKLOADS, default=WORKLOADS, help="default: all")
+    add("--rows", nargs="+", choices=ROW_GROUPS, default=ROW_GROUPS, help="default: all")
+    add("--layouts", type=sample_count, default=48, help="for hooks-off (default: %(default)s)")
+    add("--rounds", type=sample_count, default=7, help="of recording (default: %(default)s)")
+    add("--clang", type=int, default=19, metavar="MAJOR", help="the compiler's version")
+    add("--hookline", type=Path, default=ROOT / "build/bin/hookline", help="the executable")
+    return parser.parse_args()
+
+
+def measure(workload: Workload, options: argparse.Namespace) -> list[Row]:
+    if not all(source.exists() for source in workload.sources) or not workload.sources:
+        raise BenchError(f"the source of {workload.name} is missing; ./dev bench fetches it")
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    toolchain = Toolchain(options.clang, options.hookline.resolve())
+    rows = []
+    with tempfile.TemporaryDirectory(dir=OUTPUT) as scratch:
+        subject = Subject(toolchain, workload, Path(scratch), options.layouts, options.rounds)
+        for group in options.rows:
+            print(f"{workload.name}: {group}...", end=" ", file=sys.stderr, flush=True)
+            start_s = time.monotonic()
+            rows += ROW_GROUPS[group](subject)
+            print(f"{time.monotonic() - start_s:.0f} s", file=sys.stderr)
+    return rows
+
+
+def main() -> int:
+    options = parse_options()
+    try:
+        for name in options.workloads:
+            table = format_table(measure(WORKLOADS[name], options))
+            print(f"\n### {name}, Clang {options.clang}\n\n{table}\n", flush=True)
+    except BenchError as error:
+        print(f"\nbench: {error}", file=sys.stderr)
+        return 2
+    print("± is a 95% confidence interval; clock is two bare reads of the cycle counter.")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

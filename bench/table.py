@@ -1,0 +1,30 @@
+"""Results, printed as a Markdown table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+HEADINGS = ("Measure", "Hookline", "Peers", "Target", "Result")
+
+
+@dataclass(frozen=True)
+class Row:
+    measure: str
+    hookline: str
+    peers: dict[str, str]
+    target: str
+    met: bool
+
+    def cells(self) -> tuple[str, ...]:
+        peers = "; ".join(f"{name} {figure}" for name, figure in self.peers.items())
+        return self.measure, self.hookline, peers, self.target, "met" if self.met else "MISSED"
+
+
+def format_table(rows: Sequence[Row]) -> str:
+    lines = [HEADINGS, *(row.cells() for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, tuple("-" * width for width in widths))
+    return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
+
+
+def megabytes(size_bytes: float) -> str:
+    return f"{size_bytes / 1e6:.1f} MB"
