@@ -6,7 +6,7 @@ readonly c_family='\.(c|cpp|h)$'
 readonly python_files='\.pyi?$'
 readonly shell_files='^(dev|\.ci/run|.*\.sh)$'
 # Sample programs are compiled as a user would compile them, so CMake has no command for them.
-readonly samples='^(examples|bench|tests/programs|tests/package/project)/'
+readonly samples='^(examples|bench|tests/programs|tests/python)/'
 
 # list_files REGEX [PATH...]: the files that git tracks or would track.
 list_files() {
@@ -18,6 +18,15 @@ list_files() {
 
 with_files() { xargs --no-run-if-empty --delimiter='\n' "$@"; }
 
+# A file in a unity build is checked through the unit that includes it.
+to_translation_units() {
+  local file units
+  mapfile -t units < <(grep -oP '"file": "\K[^"]*/Unity/[^"]*' build/compile_commands.json)
+  while read -r file; do
+    grep -lF "/$file\"" /dev/null "${units[@]}" || echo "$file"
+  done | sort -u
+}
+
 # tidy [ARGUMENT...]: runs clang-tidy on each file named on standard input, on all cores.
 tidy() {
   with_files --max-procs="$(nproc)" -I{} "clang-tidy-$lint_clang" --quiet {} "$@" 2>&1 |
@@ -26,7 +35,7 @@ tidy() {
 
 tidy_samples() {
   tidy --checks=-readability-identifier-naming,-bugprone-unchecked-string-to-number-conversion \
-    -- -Ibuild/include -isystem build/workloads/box2d/include "$@"
+    -- -Ibuild/include/hookline -isystem build/workloads/box2d/include "$@"
 }
 
 # Runs every checker even after one has failed, so that one run shows all there is to mend.
@@ -41,8 +50,8 @@ lint() {
   list_files "$python_files" "$@" | with_files "$python_tools/mypy" --no-error-summary ||
     failed+=(mypy)
   list_files "$shell_files" "$@" | with_files shellcheck --external-sources || failed+=(shellcheck)
-  list_files '\.(c|cpp)$' "$@" | sed -E "\#$samples#d" |
-    tidy -p build --extra-arg=-Wno-unknown-warning-option || failed+=(clang-tidy)
+  list_files '\.(c|cpp)$' "$@" | sed -E "\#$samples#d" | to_translation_units |
+    tidy -p build --checks=-bugprone-suspicious-include || failed+=(clang-tidy)
   list_files "$samples.*\.c$" "$@" | tidy_samples || failed+=(clang-tidy-c-samples)
   list_files "$samples.*\.cpp$" "$@" | tidy_samples -std=c++20 || failed+=(clang-tidy-c++-samples)
   ((${#failed[@]} == 0)) || die "lint failed: ${failed[*]} (./dev format mends the formatting)"
