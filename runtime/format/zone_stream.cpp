@@ -35,10 +35,18 @@ bool ReadVarints(std::string_view frame, size_t count, Accept accept) {
   const char* in = bytes.data();
   const char* const end = in + bytes.size();
   for (size_t i = 0; i < count; ++i) {
-    // Most values take one byte. The string's terminator makes the read at its end safe.
-    uint64_t value = static_cast<uint8_t>(*in);
-    in = value < 0x80 && in != end ? in + 1 : GetVarint(in, end, value);
-    if (in == nullptr || !accept(i, value)) return false;
+    if (in == end) return false;
+    // Nearly every value takes one byte or two. The string's terminator makes `in[1]` readable.
+    uint64_t value = static_cast<uint8_t>(in[0]);
+    if (value < 0x80) [[likely]] {
+      ++in;
+    } else if (const auto high = static_cast<uint8_t>(in[1]); high != 0 && high < 0x80) {
+      value = (value & 0x7f) | (uint64_t{high} << 7);
+      in += 2;
+    } else if (in = GetVarint(in, end, value); in == nullptr) {
+      return false;
+    }
+    if (!accept(i, value)) return false;
   }
   return in == end;
 }

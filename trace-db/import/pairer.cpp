@@ -21,7 +21,10 @@ void GrowTo(auto& vector, size_t size) { vector.resize(std::max(vector.size(), s
 }  // namespace
 
 Pairer::Pairer(FunctionTable& functions, std::function<void(const ZoneBatch&)> consume)
-    : functions_(functions), consume_(std::move(consume)), open_calls_(kMaxCalledFunctions) {}
+    : functions_(functions), consume_(std::move(consume)), open_calls_(kMaxCalledFunctions) {
+  // Costs nothing until it is used, and spares a deep stack the copies of a growing vector.
+  zones_.reserve(format::kMaxDepth + (format::kMaxDepth / 8));
+}
 
 void Pairer::Pair(const EventRun& run, OpenZones& open, SkippedEvents& skipped) {
   const size_t resumed_count = open.zones.size();

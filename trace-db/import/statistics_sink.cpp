@@ -7,7 +7,8 @@ namespace hookline::db {
 
 void StatisticsSink::Add(const ZoneBatch& batch) {
   totals_.resize(functions_.slot_count());
-  histograms_.Reserve(batch.resumed.size() + batch.begun.size());
+  const size_t still_open = std::ranges::count_if(batch.resumed, &PairedZone::open);
+  histograms_.Reserve(batch.resumed.size() - still_open + batch.begun.size());
   batch.ForEachEnded([this, all_totals = totals_.data()](const PairedZone& zone, int64_t /*id*/) {
     Totals& totals = all_totals[zone.slot];
     const int64_t dur = zone.dur;

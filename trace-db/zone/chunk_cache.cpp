@@ -9,7 +9,8 @@
 namespace hookline::db {
 namespace {
 
-constexpr size_t kCachedChunks = 16;
+constexpr size_t kMostChunks = 256;
+constexpr size_t kMostZones = size_t{1} << 21;  // About 100 MB.
 
 }  // namespace
 
@@ -35,16 +36,27 @@ DecodedChunk ChunkCache::ChunkHolding(int64_t zone_id) {
   }
   if (!Read(zone_id)) return nullptr;
 
-  std::shared_ptr<core::ZoneColumns> zones;
-  if (recent_.size() == kCachedChunks) {
-    // Fresh memory would cost more in page faults than the decoding does.
-    if (recent_.back().use_count() == 1) zones = std::move(recent_.back());
-    recent_.pop_back();
+  if (std::ranges::find(evicted_ids_, stored_.first_id) != evicted_ids_.end()) {
+    capacity_ = std::min(capacity_ + 1, kMostChunks);
   }
-  if (!zones) zones = std::make_shared<core::ZoneColumns>();
+  const std::shared_ptr<core::ZoneColumns> zones = MakeRoom();
   if (!core::DecodeChunk(stored_, *zones)) FailDamaged();
   recent_.insert(recent_.begin(), zones);
   return zones;
+}
+
+// Returns an evicted chunk's storage if it can: fresh memory costs more than decoding does.
+std::shared_ptr<core::ZoneColumns> ChunkCache::MakeRoom() {
+  size_t held_zones = 0;
+  for (const auto& zones : recent_) held_zones += zones->id.capacity();
+  std::shared_ptr<core::ZoneColumns> spare;
+  for (; recent_.size() >= capacity_ || held_zones > kMostZones; recent_.pop_back()) {
+    held_zones -= recent_.back()->id.capacity();
+    if (evicted_ids_.size() == kMostChunks) evicted_ids_.pop_front();
+    evicted_ids_.push_back(recent_.back()->id.front());
+    if (recent_.back().use_count() == 1) spare = std::move(recent_.back());
+  }
+  return spare ? spare : std::make_shared<core::ZoneColumns>();
 }
 
 int64_t ChunkCache::LongestSpanNs() {

@@ -32,7 +32,7 @@ const char* NameOperator(int comparison) {
   return comparison == kEqual ? "=" : nullptr;
 }
 
-// A guess at the share of the work that is left after a constraint; 1 if it cannot prune.
+// A guess at the share of the rows that is left after a constraint; 1 if it cannot prune.
 double ShareLeft(ZoneColumn column, int comparison) {
   const bool equal = comparison == kEqual;
   const bool bound = SetsMin(comparison) || SetsMax(comparison);
@@ -55,6 +55,12 @@ double ShareLeft(ZoneColumn column, int comparison) {
   }
 }
 
+// A function's calls, or long calls, may be spread over every chunk.
+bool SelectsNeighbours(ZoneColumn column) {
+  return column != ZoneColumn::kFunctionId && column != ZoneColumn::kName &&
+         column != ZoneColumn::kDur;
+}
+
 void Narrow(Range& range, Range limits) {
   range = {.min = std::max(range.min, limits.min), .max = std::min(range.max, limits.max)};
 }
@@ -73,6 +79,7 @@ void Narrow(Range& range, int comparison, sqlite3_value* operand) {
 void PlanZoneQuery(sqlite3_index_info& query, double zone_count) {
   std::string plan;
   double share = 1;
+  double share_decoded = 1;
   unsigned with_min = 0;
   unsigned with_max = 0;
   for (int i = 0; i < query.nConstraint; ++i) {
@@ -84,6 +91,7 @@ void PlanZoneQuery(sqlite3_index_info& query, double zone_count) {
       continue;
     }
     share *= left;
+    if (SelectsNeighbours(static_cast<ZoneColumn>(column))) share_decoded *= left;
     if (SetsMin(constraint.op)) with_min |= 1U << column;
     if (SetsMax(constraint.op)) with_max |= 1U << column;
     plan += {static_cast<char>(kFirstColumnLetter + column), static_cast<char>(constraint.op)};
@@ -91,10 +99,13 @@ void PlanZoneQuery(sqlite3_index_info& query, double zone_count) {
   }
   // Bounds on both sides usually select one frame.
   for (const ZoneColumn sorted : {ZoneColumn::kId, ZoneColumn::kTs}) {
-    if (((with_min & with_max) >> static_cast<int>(sorted) & 1U) != 0) share *= 1e-4;
+    if (((with_min & with_max) >> static_cast<int>(sorted) & 1U) == 0) continue;
+    share *= 1e-4;
+    share_decoded *= 1e-4;
   }
-  query.estimatedCost = 1 + (zone_count * share);
-  query.estimatedRows = std::llround(query.estimatedCost);
+  constexpr double kDecodingCost = 0.25;  // Against that of handing a row to SQLite.
+  query.estimatedCost = 1 + (zone_count * (share + (kDecodingCost * share_decoded)));
+  query.estimatedRows = 1 + std::llround(zone_count * share);
   query.idxStr = sqlite3_mprintf("%s", plan.c_str());
   query.needToFreeIdxStr = 1;
   const bool by_id =
