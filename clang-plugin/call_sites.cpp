@@ -29,21 +29,26 @@ llvm::Instruction* PointAfter(llvm::CallBase& call) {
   return call.getNextNode();
 }
 
-void CallRuntime(llvm::Instruction* before, llvm::StringRef name) {
-  llvm::IRBuilder<>(before).CreateCall(RuntimeFunction(*before->getModule(), name));
+// Says that every zone at `frame` or deeper is over.
+void InsertResume(llvm::Instruction* before, abi::FrameOffset frame) {
+  llvm::IRBuilder<> builder(before);
+  builder.CreateCall(RuntimeFunction(*before->getModule(), "__hookline_resume", 1),
+                     {FrameAddress(builder, frame)});
 }
 
+// No inlined zone encloses a `setjmp`, since a function that calls it is never inlined.
 void Observe(llvm::CallBase& call) {
   if (call.isMustTailCall()) return;
   if (ReturnsAfterJump(call)) {
     llvm::Instruction* after = PointAfter(call);
     llvm::Value* jumped = llvm::IRBuilder<>(after).CreateIsNotNull(&call);
-    CallRuntime(llvm::SplitBlockAndInsertIfThen(jumped, after, /*Unreachable=*/false),
-                "__hookline_resume");
+    InsertResume(llvm::SplitBlockAndInsertIfThen(jumped, after, /*Unreachable=*/false),
+                 abi::kInlinedFrame);
   } else if (Calls(call, "__cxa_begin_catch")) {
-    CallRuntime(&call, "__hookline_resume");
+    InsertResume(&call, abi::kInnermostFrame);
   } else if (Calls(call, "pthread_setname_np") || Calls(call, "prctl")) {
-    CallRuntime(PointAfter(call), "__hookline_thread_renamed");
+    llvm::IRBuilder<>(PointAfter(call))
+        .CreateCall(RuntimeFunction(*call.getModule(), "__hookline_thread_renamed"));
   }
 }
 

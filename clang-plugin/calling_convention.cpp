@@ -27,9 +27,12 @@ bool LooksAtItsCaller(const llvm::Function& function) {
 bool HasOrdinaryEntry(const llvm::Function& function) {
   const llvm::CallingConv::ID convention = function.getCallingConv();
   const auto code_model = function.getParent()->getCodeModel();
-  // With control-flow integrity (`!type`), the function's address is that of a jump table.
+  // With control-flow integrity (`!type`), the function's address is that of a jump table. The
+  // other exclusions use the thunks' scratch registers, or the space just before the function.
   return (convention == llvm::CallingConv::C || convention == llvm::CallingConv::Fast) &&
-         !function.isVarArg() && !function.hasPrologueData() &&
+         !function.isVarArg() && !function.hasPrologueData() && !function.hasPrefixData() &&
+         !function.hasFnAttribute("patchable-function-prefix") &&
+         !function.hasMetadata(llvm::LLVMContext::MD_kcfi_type) &&
          !function.hasMetadata(llvm::LLVMContext::MD_type) &&
          !function.hasFnAttribute("no_caller_saved_registers") &&
          !function.hasFnAttribute("split-stack") && code_model != llvm::CodeModel::Large &&

@@ -9,6 +9,11 @@
 
 namespace hookline::plugin {
 
+// That may delete a function, and then rejects the module for a descriptor associated with nothing.
+bool Descriptors::IsForLinkTimeOptimisation() const {
+  return module_.getModuleFlag("EnableSplitLTOUnit") != nullptr;
+}
+
 llvm::GlobalVariable* Descriptors::NewGlobal(llvm::Type* type, bool constant,
                                              llvm::StringRef name) {
   auto* global =
@@ -34,7 +39,17 @@ llvm::GlobalVariable* Descriptors::FileName(llvm::StringRef path) {
   return global;
 }
 
-llvm::GlobalVariable* Descriptors::Add(llvm::Function& function, bool inlined_here) {
+llvm::GlobalVariable* Descriptors::Add(llvm::Function& function, bool has_unguarded_copies) {
+  return Describe(IdentityOf(function), has_unguarded_copies ? abi::kInlinedInItsFile : 0,
+                  &function);
+}
+
+llvm::GlobalVariable* Descriptors::AddForInlinedCopies(const Identity& identity) {
+  return Describe(identity, 0, nullptr);
+}
+
+llvm::GlobalVariable* Descriptors::Describe(const Identity& identity, uint8_t traits,
+                                            llvm::Function* function) {
   llvm::LLVMContext& context = module_.getContext();
   llvm::IRBuilder<> constants(context);
 
@@ -43,30 +58,37 @@ llvm::GlobalVariable* Descriptors::Add(llvm::Function& function, bool inlined_he
   flag->setExternallyInitialized(true);
   // Unlike a plain section name, this keeps the table and its padding out of the file.
   flag->addAttribute("bss-section", abi::kFlagsSection);
-  flag->setComdat(function.getComdat());
 
-  const Source source = SourceOf(function);
-  llvm::Constant* symbol = llvm::ConstantDataArray::getString(context, SymbolOf(function));
+  llvm::Constant* symbol = llvm::ConstantDataArray::getString(context, identity.symbol);
   llvm::Type* word = constants.getInt32Ty();
   auto* type = llvm::StructType::get(
       context, {word, word, word, constants.getInt8Ty(), symbol->getType()}, /*isPacked=*/true);
   llvm::GlobalVariable* descriptor = NewGlobal(type, /*constant=*/true, "hookline.function");
-  const int traits = (function.hasLocalLinkage() ? abi::kLocalToFile : 0) |
-                     (inlined_here ? abi::kInlinedInItsFile : 0);
+  if (identity.local_to_file) traits |= abi::kLocalToFile;
   descriptor->setInitializer(llvm::ConstantStruct::get(
-      type, {RelativeOffset(flag, descriptor), RelativeOffset(FileName(source.file), descriptor),
-             constants.getInt32(source.line), constants.getInt8(traits), symbol}));
+      type,
+      {RelativeOffset(flag, descriptor), RelativeOffset(FileName(identity.source.file), descriptor),
+       constants.getInt32(identity.source.line), constants.getInt8(traits), symbol}));
   descriptor->setSection(abi::kFunctionsSection);
-  // The linker keeps or discards the descriptor together with the function.
-  descriptor->setComdat(function.getComdat());
-  descriptor->setMetadata(llvm::LLVMContext::MD_associated,
-                          llvm::MDNode::get(context, llvm::ValueAsMetadata::get(&function)));
   descriptors_.push_back(descriptor);
+
+  if (function != nullptr) {
+    flag->setComdat(function->getComdat());
+    descriptor->setComdat(function->getComdat());
+  }
+  if (!IsForLinkTimeOptimisation()) {
+    // The linker keeps or discards the descriptor together with what it describes.
+    llvm::GlobalObject* owner =
+        function != nullptr ? function : static_cast<llvm::GlobalObject*>(flag);
+    descriptor->setMetadata(llvm::LLVMContext::MD_associated,
+                            llvm::MDNode::get(context, llvm::ValueAsMetadata::get(owner)));
+  }
   return flag;
 }
 
 void Descriptors::Finish(const std::vector<uint64_t>& inlined_hashes) {
-  llvm::appendToCompilerUsed(module_, descriptors_);
+  (IsForLinkTimeOptimisation() ? llvm::appendToUsed : llvm::appendToCompilerUsed)(module_,
+                                                                                  descriptors_);
   if (inlined_hashes.empty()) return;
   llvm::Constant* hashes = llvm::ConstantDataArray::get(module_.getContext(), inlined_hashes);
   llvm::GlobalVariable* list = NewGlobal(hashes->getType(), /*constant=*/true, "hookline.inlined");

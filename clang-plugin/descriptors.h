@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "source.h"
+
 namespace hookline::plugin {
 
 // Writes the sections of hookline/abi/module.h.
@@ -13,12 +15,16 @@ class Descriptors {
  public:
   explicit Descriptors(llvm::Module& module) : module_(module) {}
 
-  // Returns the function's byte in the enable table.
-  llvm::GlobalVariable* Add(llvm::Function& function, bool inlined_here);
+  // Each returns a new byte of the enable table.
+  llvm::GlobalVariable* Add(llvm::Function& function, bool has_unguarded_copies);
+  llvm::GlobalVariable* AddForInlinedCopies(const Identity& identity);
 
   void Finish(const std::vector<uint64_t>& inlined_hashes);
 
  private:
+  [[nodiscard]] bool IsForLinkTimeOptimisation() const;
+  llvm::GlobalVariable* Describe(const Identity& identity, uint8_t traits,
+                                 llvm::Function* function);
   llvm::GlobalVariable* NewGlobal(llvm::Type* type, bool constant, llvm::StringRef name);
   llvm::GlobalVariable* FileName(llvm::StringRef path);
 

@@ -17,7 +17,7 @@ class InlinedCopies {
   // Before inlining, since a function may be deleted once it is inlined.
   void RememberSymbols(const llvm::Module& module);
 
-  // For a function that no file will guard, so that it takes no room in the list.
+  // For a function whose copies have hooks, or that no file will guard.
   void Forget(const llvm::Function& function);
 
   void Scan(const llvm::Module& module);

@@ -3,19 +3,30 @@
 // Small pieces of IR that several parts of the plugin build.
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
+
+#include "hookline/abi/module.h"
 
 namespace hookline::plugin {
 
 // Each module links its own copy of the runtime, so calls to it need no PLT.
 inline llvm::Function* RuntimeFunction(llvm::Module& module, llvm::StringRef name,
-                                       llvm::ArrayRef<llvm::Type*> parameters = {}) {
+                                       size_t pointer_parameters = 0) {
+  const llvm::SmallVector<llvm::Type*, 2> parameters(
+      pointer_parameters, llvm::PointerType::getUnqual(module.getContext()));
   auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), parameters,
                                        /*isVarArg=*/false);
   auto* function = llvm::cast<llvm::Function>(module.getOrInsertFunction(name, type).getCallee());
   function->setVisibility(llvm::GlobalValue::HiddenVisibility);
   function->setDoesNotThrow();
   return function;
+}
+
+inline llvm::Value* FrameAddress(llvm::IRBuilder<>& builder, abi::FrameOffset offset) {
+  llvm::Value* return_address =
+      builder.CreateIntrinsic(llvm::Intrinsic::addressofreturnaddress, {builder.getPtrTy()}, {});
+  return builder.CreatePtrAdd(return_address, builder.getInt64(-int64_t{offset}));
 }
 
 // `target - (base + base_offset)` in 32 bits. The linker resolves it, so loading costs nothing.
@@ -26,7 +37,7 @@ inline llvm::Constant* RelativeOffset(llvm::Constant* target, llvm::Constant* ba
   llvm::Constant* distance = ConstantExpr::getSub(ConstantExpr::getPtrToInt(target, wide),
                                                   ConstantExpr::getPtrToInt(base, wide));
   return ConstantExpr::getTrunc(
-      ConstantExpr::getSub(distance, llvm::ConstantInt::get(wide, base_offset)),
+      ConstantExpr::getSub(distance, llvm::ConstantInt::getSigned(wide, base_offset)),
       llvm::Type::getInt32Ty(target->getContext()));
 }
 

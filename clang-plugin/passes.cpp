@@ -51,8 +51,10 @@ void Passes::BeforeInlining(llvm::Module& module) {
 
 void Passes::AfterSimplifying(llvm::Function& function) {
   if (IsDone(*function.getParent())) return;
-  policy_.KeepIfSubstantial(function);
-  if (!policy_.WantsGuard(function)) inlined_copies_.Forget(function);
+  policy_.KeepIfSubstantial(function, inlined_zones_);
+  if (InlinedZones::IsMarked(function) || !policy_.WantsGuard(function)) {
+    inlined_copies_.Forget(function);
+  }
 }
 
 void Passes::AtEnd(llvm::Module& module) {
@@ -63,8 +65,10 @@ void Passes::AtEnd(llvm::Module& module) {
   inlined_copies_.Scan(module);
   Descriptors descriptors(module);
   for (llvm::Function& function : module) {
+    inlined_zones_.RemoveOwnMarks(function);
     if (function.hasAvailableExternallyLinkage() || !policy_.WantsGuard(function)) continue;
-    llvm::GlobalVariable& flag = *descriptors.Add(function, inlined_copies_.Contains(function));
+    llvm::GlobalVariable& flag = *descriptors.Add(
+        function, inlined_copies_.Contains(function) && !InlinedZones::IsMarked(function));
     if (const std::optional<uint32_t> stack_units = StackUnitsForThunk(function, *machine)) {
       AddGuard(function, flag, *stack_units, *machine);
     } else {
@@ -75,6 +79,7 @@ void Passes::AtEnd(llvm::Module& module) {
     function.addFnAttr(llvm::Attribute::NoInline);
     function.addFnAttr(llvm::Attribute::NoDuplicate);
   }
+  inlined_zones_.TurnMarksIntoHooks(module, descriptors);
   descriptors.Finish(inlined_copies_.SharedFunctionHashes());
   ObserveLibraryCalls(module);
 }

@@ -20,6 +20,7 @@ class Passes {
  private:
   Policy policy_;
   InlinedCopies inlined_copies_;
+  InlinedZones inlined_zones_;
 };
 
 }  // namespace hookline::plugin

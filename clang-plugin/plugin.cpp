@@ -28,7 +28,9 @@ struct HooklinePass : llvm::PassInfoMixin<HooklinePass<Unit>> {
   // NOLINTBEGIN(readability-identifier-naming): LLVM's names.
   llvm::PreservedAnalyses run(Unit& unit, llvm::AnalysisManager<Unit>& /*analyses*/) {
     ((*passes).*step)(unit);
-    return changes_code ? llvm::PreservedAnalyses::none() : llvm::PreservedAnalyses::all();
+    if (changes_code) return llvm::PreservedAnalyses::none();
+    // Attributes and marks leave the blocks and their edges as they are.
+    return llvm::PreservedAnalyses::allInSet<llvm::CFGAnalyses>();
   }
   static bool isRequired() { return true; }
   // NOLINTEND(readability-identifier-naming)

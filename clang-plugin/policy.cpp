@@ -17,6 +17,7 @@ namespace {
 constexpr llvm::StringLiteral kAlways = "hookline.always";
 constexpr llvm::StringLiteral kNever = "hookline.never";
 constexpr llvm::StringLiteral kKept = "hookline.kept";
+constexpr llvm::StringLiteral kInCycle = "hookline.in-cycle";
 
 // Straight-line code of this size takes less time than one clock read.
 constexpr unsigned kSmallInstructions = 64;
@@ -59,19 +60,34 @@ Shape ShapeOf(const llvm::Function& function) {
   return shape;
 }
 
-// What its author offered for inlining must do real work itself. A plain function of a source file
-// is also worth a zone for arranging other work, as `update() { physics(); render(); }` does.
-bool IsSubstantial(const llvm::Function& function, Origin origin) {
-  const Shape shape = ShapeOf(function);
-  if (shape.has_loop) return true;
-  if (origin != Origin::kMainFile || function.hasFnAttribute(llvm::Attribute::InlineHint)) {
-    return shape.instructions >= 4 * kSmallInstructions ||
-           (shape.calls_kept_function && shape.calls >= 2);
-  }
-  return shape.instructions >= kSmallInstructions || shape.calls >= 2 || shape.calls_kept_function;
+bool CanHaveGuard(const llvm::Function& function) {
+  using llvm::Attribute;
+  return !function.isDeclaration() && !function.hasFnAttribute(kNever) &&
+         !function.hasFnAttribute(Attribute::Naked) &&
+         !function.hasFnAttribute(Attribute::ReturnsTwice) && !function.isPresplitCoroutine() &&
+         function.getCallingConv() != llvm::CallingConv::X86_INTR &&
+         function.getName() != "__clang_call_terminate";
 }
 
-void Keep(llvm::Function& function) {
+// What its author offered for inlining must do real work itself. A plain function of a source file
+// is also worth a zone for arranging other work, as `update() { physics(); render(); }` does.
+bool IsSubstantial(const llvm::Function& function) {
+  if (!CanHaveGuard(function) || function.hasFnAttribute(kKept) ||
+      function.hasFnAttribute(llvm::Attribute::AlwaysInline)) {
+    return false;
+  }
+  const Origin origin = OriginOf(function);
+  if (origin == Origin::kSystemHeader) return false;
+  const Shape shape = ShapeOf(function);
+  if (shape.has_loop || shape.instructions >= 4 * kSmallInstructions) return true;
+  if (origin != Origin::kMainFile || function.hasFnAttribute(llvm::Attribute::InlineHint)) {
+    return shape.calls_kept_function && shape.calls >= 2;
+  }
+  return shape.calls >= 2 || shape.calls_kept_function ||
+         (shape.calls == 1 && shape.instructions >= kSmallInstructions);
+}
+
+void KeepOutOfLine(llvm::Function& function) {
   // Inlining may be the only way to compile an `always_inline` function.
   if (function.hasFnAttribute(llvm::Attribute::AlwaysInline)) return;
   function.addFnAttr(llvm::Attribute::NoInline);
@@ -105,14 +121,6 @@ void TurnAnnotationsIntoAttributes(llvm::Module& module) {
   list->eraseFromParent();
 }
 
-bool CanHaveGuard(const llvm::Function& function) {
-  using llvm::Attribute;
-  return !function.isDeclaration() && !function.hasFnAttribute(Attribute::Naked) &&
-         !function.hasFnAttribute(Attribute::ReturnsTwice) && !function.isPresplitCoroutine() &&
-         function.getCallingConv() != llvm::CallingConv::X86_INTR &&
-         function.getName() != "__clang_call_terminate";
-}
-
 }  // namespace
 
 Policy::Policy(Filter filter, bool guard_small_leaves)
@@ -129,14 +137,15 @@ void Policy::ApplyUserChoices(llvm::Module& module) const {
         function.addFnAttr(verdict == Verdict::kInclude ? kAlways : kNever);
       }
     }
-    if (function.hasFnAttribute(kAlways)) Keep(function);
+    if (function.hasFnAttribute(kAlways)) KeepOutOfLine(function);
   }
 }
 
-void Policy::KeepIfSubstantial(llvm::Function& function) const {
-  if (!CanHaveGuard(function) || function.hasFnAttribute(kNever)) return;
-  const Origin origin = OriginOf(function);
-  if (origin != Origin::kSystemHeader && IsSubstantial(function, origin)) Keep(function);
+void Policy::KeepIfSubstantial(llvm::Function& function, InlinedZones& zones) const {
+  if (!IsSubstantial(function)) return;
+  // A member of a cycle may already have unmarked copies, and could be inlined into itself.
+  if (function.hasFnAttribute(kInCycle) || !zones.TryMark(function)) KeepOutOfLine(function);
+  function.addFnAttr(kKept);
 }
 
 void Policy::KeepSubstantialCycles(llvm::Module& module) const {
@@ -144,13 +153,16 @@ void Policy::KeepSubstantialCycles(llvm::Module& module) const {
   for (auto group = llvm::scc_begin(&graph); !group.isAtEnd(); ++group) {
     if (group->size() < 2) continue;
     for (const llvm::CallGraphNode* node : *group) {
-      if (llvm::Function* function = node->getFunction()) KeepIfSubstantial(*function);
+      llvm::Function* function = node->getFunction();
+      if (function == nullptr) continue;
+      function->addFnAttr(kInCycle);
+      if (IsSubstantial(*function)) KeepOutOfLine(*function);
     }
   }
 }
 
 bool Policy::WantsGuard(const llvm::Function& function) const {
-  if (!CanHaveGuard(function) || function.hasFnAttribute(kNever)) return false;
+  if (!CanHaveGuard(function)) return false;
   if (guard_small_leaves_ || function.hasFnAttribute(kAlways) || function.hasFnAttribute(kKept)) {
     return true;
   }

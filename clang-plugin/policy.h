@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include "hookline/selector/filter.h"
+#include "inlined_zones.h"
 
 namespace hookline::plugin {
 
@@ -16,8 +17,9 @@ class Policy {
   // Before any optimisation: applies the source's attributes and the filter.
   void ApplyUserChoices(llvm::Module& module) const;
 
-  // After the function has been simplified and before its callers could inline it.
-  void KeepIfSubstantial(llvm::Function& function) const;
+  // After the function has been simplified and before its callers could inline it. Keeps it a zone
+  // by marks where it can, and else by forbidding inlining.
+  void KeepIfSubstantial(llvm::Function& function, InlinedZones& zones) const;
 
   // Functions that call each other are inlined before they are simplified, so they are judged
   // early.

@@ -34,6 +34,10 @@ Source SourceOf(const llvm::Function& function) {
   return {.file = PathOf(*subprogram->getFile()), .line = subprogram->getLine()};
 }
 
+Identity IdentityOf(const llvm::Function& function) {
+  return {SymbolOf(function).str(), SourceOf(function), function.hasLocalLinkage()};
+}
+
 Origin OriginOf(const llvm::Function& function) {
   const llvm::DISubprogram* subprogram = function.getSubprogram();
   // Only compiler helpers and `nodebug` wrappers such as the vector intrinsics lack one.

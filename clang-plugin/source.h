@@ -15,6 +15,14 @@ struct Source {
 
 Source SourceOf(const llvm::Function& function);
 
+struct Identity {
+  std::string symbol;
+  Source source;
+  bool local_to_file;
+};
+
+Identity IdentityOf(const llvm::Function& function);
+
 enum class Origin : uint8_t { kMainFile, kOwnHeader, kSystemHeader };
 
 Origin OriginOf(const llvm::Function& function);

@@ -45,10 +45,6 @@ void Log(abi::ThreadSlot* slot, uint32_t what, uintptr_t frame) {
   }
 }
 
-uintptr_t FrameOf(void* const* return_address) {
-  return reinterpret_cast<uintptr_t>(return_address - 1);
-}
-
 }  // namespace
 }  // namespace hookline::hooks
 
@@ -61,18 +57,9 @@ HOOKLINE_MERGED void __hookline_log(uint32_t what, uintptr_t frame) {
   Log(CachedSlot(), what, frame);
 }
 
-// The pair for functions that a thunk cannot stand in front of.
-HOOKLINE_MERGED void __hookline_enter(const uint8_t* flag, void* const* return_address) {
-  const uint32_t id = reinterpret_cast<uintptr_t>(flag) + __hookline_module.flag_id_bias;
-  __hookline_log(HOOKLINE_ENTER_WITHOUT_THUNK | id, FrameOf(return_address));
-}
-
-HOOKLINE_MERGED void __hookline_exit(void* const* return_address) {
-  __hookline_log(HOOKLINE_EXIT, FrameOf(return_address));
-}
-
-// Runs whether or not anything is on, so it leaves alone a thread that has never logged.
-HOOKLINE_MERGED void __hookline_resume_at(uintptr_t frame) {
+// Called where control arrives by `longjmp` or an exception. It runs whether or not anything is
+// on, so it leaves alone a thread that has never logged.
+HOOKLINE_MERGED void __hookline_resume(uintptr_t frame) {
   hookline::abi::ThreadSlot* slot = CachedSlot();
   if (slot != nullptr &&
       __hookline_module.process->now->control->lobby != hookline::abi::kNoSegment) {

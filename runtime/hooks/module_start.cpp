@@ -80,12 +80,12 @@ struct OwnFile {
 void DescribeOwnFile() {
   const char* name = "";
   dl_iterate_phdr(FindOwnName, static_cast<void*>(&name));
-  struct stat status;
-  if (Syscall(SYS_newfstatat, AT_FDCWD, name, &status) == 0) {
-    own_file.identity = abi::FileIdentity::Of(status);
-  }
   std::array<char, PATH_MAX> resolved;
   const char* path = realpath(name, resolved.data()) != nullptr ? resolved.data() : name;
+  struct stat status;
+  if (Syscall(SYS_newfstatat, AT_FDCWD, path, &status) == 0) {
+    own_file.identity = abi::FileIdentity::Of(status);
+  }
   for (size_t i = 0; i + 1 < own_file.path.size() && path[i] != '\0'; ++i) {
     own_file.path[i] = path[i];
   }

@@ -1,5 +1,5 @@
-// The guard leaves in x16 the address of its three literals: the offsets from there of the flag
-// and of the thunk, and the size of the stack arguments in 16-byte units. The body follows them.
+// The guard leaves in x16 the address of its four literals: the offsets from there of the flag and
+// of the thunk, the size of the stack arguments in 16-byte units, and the offset of the body.
 
 #include "thunks.h"
 
@@ -51,6 +51,12 @@ END __hookline_log_keeping_registers
   eon x10, x10, x11
 .endm
 
+.macro FLAG_ADDRESS_TO_ID register
+  adrp x10, MODULE_FLAG_ID_BIAS
+  ldr w10, [x10, #:lo12:MODULE_FLAG_ID_BIAS]
+  add \register, \register, w10
+.endm
+
 BEGIN_THUNK __hookline_thunk
   hint #34  // bti c
   stp x29, x30, [sp, #-16]!
@@ -59,10 +65,8 @@ BEGIN_THUNK __hookline_thunk
   .cfi_offset x29, -16
   .cfi_offset x30, -8
   ldr w9, [x16]
-  adrp x10, MODULE_FLAG_ID_BIAS
-  ldr w10, [x10, #:lo12:MODULE_FLAG_ID_BIAS]
   add w9, w9, w16
-  add w9, w9, w10
+  FLAG_ADDRESS_TO_ID w9
   MARK_STACK 16
   cmp x10, x19
   b.ne 1f
@@ -71,7 +75,8 @@ BEGIN_THUNK __hookline_thunk
   bl __hookline_log_keeping_registers
   .cfi_remember_state
   LEAVE_FRAME
-  add x16, x16, #HOOKLINE_ARM_LITERALS
+  ldr w9, [x16, #12]
+  add x16, x16, x9
   br x16
   .cfi_restore_state
 
@@ -90,7 +95,8 @@ BEGIN_THUNK __hookline_thunk
 3:
   MARK_STACK 0
   mov x19, x10
-  add x16, x16, #HOOKLINE_ARM_LITERALS
+  ldr w9, [x16, #12]
+  add x16, x16, x9
   blr x16
 
   mov w9, #HOOKLINE_EXIT
@@ -101,12 +107,23 @@ BEGIN_THUNK __hookline_thunk
   ret
 END __hookline_thunk
 
-// Called where control arrives by `longjmp` or an exception: every deeper zone is over.
-BEGIN __hookline_resume
+// The inline hooks, for code that a thunk cannot stand in front of. They take the frame in x0 and
+// the flag in x1.
+BEGIN __hookline_enter
   hint #34
-  sub x0, sp, #16
-  b __hookline_resume_at
-END __hookline_resume
+  FLAG_ADDRESS_TO_ID w1
+  orr w9, w1, #HOOKLINE_ENTER_WITHOUT_THUNK
+  mov x1, x0
+  mov w0, w9
+  b __hookline_log
+END __hookline_enter
+
+BEGIN __hookline_exit
+  hint #34
+  mov x1, x0
+  mov w0, #HOOKLINE_EXIT
+  b __hookline_log
+END __hookline_exit
 
 // Says that this file suits branch target identification; without it the whole program loses that.
 .section .note.gnu.property, "a", %note

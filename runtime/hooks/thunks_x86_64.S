@@ -180,8 +180,37 @@ BEGIN __hookline_tail_call
   LOG_ENTRY_SLOWLY HOOKLINE_ENTER_BY_TAIL_CALL, (%rsp), 1b
 END __hookline_tail_call
 
-// Called where control arrives by `longjmp` or an exception: every deeper zone is over.
-BEGIN __hookline_resume
-  lea -8(%rsp), %rdi
-  jmp __hookline_resume_at
-END __hookline_resume
+// The inline hooks, for code that a thunk cannot stand in front of. They take the frame in rdi, the
+// flag in rsi, and keep every general register but r11 (LLVM's `preserve_most`).
+BEGIN __hookline_exit
+  mov $HOOKLINE_EXIT, %r11d
+  jmp .Llog_inline
+END __hookline_exit
+
+BEGIN __hookline_enter
+  lea HOOKLINE_ENTER_WITHOUT_THUNK(%rsi), %r11d
+  add MODULE_FLAG_ID_BIAS, %r11d
+.Llog_inline:
+  .irp register, rbx, rax, rcx, rdx, r10
+  push %\register
+  .cfi_adjust_cfa_offset 8
+  .endr
+  .cfi_offset %rbx, -16
+  RESERVE_EVENT %ecx, 2f
+  mov %edi, 8(%rax)
+  mov %r11d, 12(%rax)
+1:
+  .cfi_remember_state
+  .irp register, r10, rdx, rcx, rax, rbx
+  pop %\register
+  .cfi_adjust_cfa_offset -8
+  .endr
+  .cfi_restore %rbx
+  ret
+  .cfi_restore_state
+2:
+  mov %r11d, %r10d
+  mov %rdi, %rbx
+  call __hookline_log_keeping_registers
+  jmp 1b
+END __hookline_enter

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "hookline/abi/module.h"
+
 namespace hookline::recorder {
 namespace {
 
@@ -29,7 +31,7 @@ class ZonePairer::Batch {
                                     std::span<const format::FunctionId> functions) {
     now_units_ = std::max(now_units_, units);
     if (what == HOOKLINE_EXIT) return Exit(depth_bytes);
-    if (what < functions.size()) return Enter(functions[what], depth_bytes, /*has_thunk=*/true);
+    if (what < functions.size()) return Enter(functions[what], depth_bytes);
 
     const uint32_t flag_id = what & abi::kFlagIdMask;
     const format::FunctionId function = flag_id < functions.size() ? functions[flag_id] : 0;
@@ -37,7 +39,7 @@ class ZonePairer::Batch {
       case HOOKLINE_ENTER_BY_TAIL_CALL:
         return EnterByTailCall(function, depth_bytes);
       case HOOKLINE_ENTER_WITHOUT_THUNK:
-        return Enter(function, depth_bytes, /*has_thunk=*/false);
+        return EnterWithoutThunk(function, depth_bytes);
       case HOOKLINE_UNWIND:
         return Unwind();
       case HOOKLINE_RESUME:
@@ -84,15 +86,27 @@ class ZonePairer::Batch {
     }
   }
 
-  void Enter(format::FunctionId function, uint32_t depth_bytes, bool has_thunk) {
+  void Enter(format::FunctionId function, uint32_t depth_bytes) {
     LeaveSkipped(depth_bytes);
-    Push({depth_bytes, function, now_units_, 0, has_thunk});
+    Push({depth_bytes, function, now_units_, 0, true});
+  }
+
+  // Zones inlined into one function share a depth, so there only the same function's is stale.
+  void EnterWithoutThunk(format::FunctionId function, uint32_t depth_bytes) {
+    LeaveSkipped(depth_bytes + 1);
+    const bool is_inlined = (depth_bytes & (abi::kInlinedFrame - abi::kOwnFrame)) != 0;
+    for (const Zone* zone = top_; zone->depth_bytes == depth_bytes; --zone) {
+      if (is_inlined && zone->function != function) continue;
+      while (top_ >= zone) Pop();
+      pairer_.has_inferred_exits_ = true;
+    }
+    Push({depth_bytes, function, now_units_, 0, false});
   }
 
   // It takes its caller's place on the stack, since one exit will end both.
   void EnterByTailCall(format::FunctionId function, uint32_t depth_bytes) {
     LeaveSkipped(depth_bytes);
-    if (!top_->has_thunk) return Enter(function, depth_bytes, /*has_thunk=*/true);
+    if (!top_->has_thunk) return Enter(function, depth_bytes);
     if (top_->tail_calls == kMaxNestedTailCalls) Pop();
     Push({top_->depth_bytes, function, now_units_, top_->tail_calls + 1, true});
   }
@@ -106,8 +120,8 @@ class ZonePairer::Batch {
         return;
       }
     }
-    do Pop();
-    while (top_->depth_bytes == depth_bytes);
+    while (top_->tail_calls != 0) Pop();
+    Pop();
   }
 
   // An exception has passed the innermost thunk, and with it any zones above that have none.
@@ -162,8 +176,7 @@ size_t ZonePairer::Consume(std::span<const abi::Event> events, const EventContex
       const uint32_t what = event.what.load(std::memory_order_acquire);
       if (what == 0 || event.ticks > latest_ticks) break;
       // The low bit keeps every real depth above the sentinel's.
-      batch.Apply(what, ((stack_top - event.frame) & ~7U) | 1, scale.ToUnits(event.ticks),
-                  functions);
+      batch.Apply(what, (stack_top - event.frame) | 1, scale.ToUnits(event.ticks), functions);
     }
     const size_t count = batch.Finish();
     if (count == 0) continue;

@@ -18,7 +18,6 @@
 #define HOOKLINE_SLOT_CURSOR 56
 
 // Distances from the parts of a guard to the function's body, which follows it.
-#define HOOKLINE_X86_FLAG_DISPLACEMENT 11
-#define HOOKLINE_X86_TEST_MASK 7
-#define HOOKLINE_X86_JUMP 6
-#define HOOKLINE_ARM_LITERALS 12
+#define HOOKLINE_X86_FLAG_DISPLACEMENT 7
+#define HOOKLINE_X86_TEST_MASK 3
+#define HOOKLINE_X86_JUMP 2

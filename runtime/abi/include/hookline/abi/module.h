@@ -42,6 +42,14 @@ constexpr uint64_t HashIdentity(std::string_view symbol, std::string_view file) 
   return hash;
 }
 
+// What a function's body gives as an event's frame: this far below its return address. All three
+// lie between the frames of its caller and of its callees, and their order says what encloses what.
+enum FrameOffset : uint8_t {
+  kOwnFrame = 8,
+  kInlinedFrame = 10,  // Shared by all the zones inlined into it.
+  kInnermostFrame = 12,
+};
+
 // A thunk copies a function's stack arguments in units of this size.
 inline constexpr uint32_t kStackUnitBytes = 16;
 inline constexpr uint32_t kMaxStackUnits = 127;
