@@ -48,8 +48,8 @@ Child::Child(const std::vector<std::string>& command, const std::filesystem::pat
 }
 
 Child::~Child() {
-  if (ended_) return;
   close(input_);
+  if (ended_) return;
   kill(-pid_, SIGKILL);
   waitpid(pid_, nullptr, 0);
 }
@@ -70,6 +70,10 @@ void Child::SendInput(std::string_view text) const {
 
 Outcome Child::Wait() {
   close(std::exchange(input_, -1));
+  return WaitWithInputOpen();
+}
+
+Outcome Child::WaitWithInputOpen() {
   int status = 0;
   waitpid(pid_, &status, 0);
   ended_ = true;

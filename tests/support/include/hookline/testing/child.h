@@ -30,6 +30,7 @@ class Child {
   void SendInput(std::string_view text) const;
   // Closes standard input and waits for the end.
   Outcome Wait();
+  Outcome WaitWithInputOpen();
   [[nodiscard]] pid_t pid() const { return pid_; }
 
  private:

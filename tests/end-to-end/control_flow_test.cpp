@@ -1,0 +1,195 @@
+// Ways to leave a function other than by returning.
+
+#include "program_test.h"
+
+namespace hookline::testing {
+namespace {
+
+using ControlFlow = ProgramTest;
+HOOKLINE_TEST_WITH_EACH_CLANG(ControlFlow);
+
+TEST_P(ControlFlow, ZonesEndWhileAnExceptionUnwinds) {
+  Build("a.cpp", R"(
+    ZONE void Clean() { Work(); }
+    struct Guard { HOOKLINE_NEVER ~Guard() { Clean(); } };
+    ZONE void Throw() { throw 1; }
+    ZONE void Middle() { Guard guard; Throw(); }
+    ZONE void Rethrow() { try { Middle(); } catch (int) { Clean(); throw; } }
+    ZONE void Off() { try { Rethrow(); } catch (int) { usleep(200000); } }
+    int main() { Off(); Clean(); })");
+  Record({"--enable", "*", "--disable", "Off"});
+  EXPECT_EQ(Tree(), "main(Rethrow(Middle(Throw Clean) Clean) Clean)");
+  EXPECT_EQ(Query("SELECT max(ts) - min(ts + dur) >= 2e8 FROM zone WHERE depth = 1"), "1");
+}
+
+TEST_P(ControlFlow, ExceptionsCrossCFunctions) {
+  Build("c.c", R"(
+    ZONE void Variadic(void (*call)(void), ...) { call(); Work(); }
+    ZONE void Plain(void (*call)(void)) { Variadic(call, 1); Work(); })",
+        {"-c", "-o", "c.o"});
+  Build("a.cpp", R"(
+    extern "C" void Plain(void (*)());
+    extern "C" void Variadic(void (*)(), ...);
+    ZONE void Throw() { throw 1; }
+    ZONE void After() { Work(); }
+    int main() {
+      try { Plain(Throw); } catch (int) { After(); }
+      try { Variadic(Throw); } catch (int) { After(); }
+    })",
+        {"c.o"});
+  Record();
+  EXPECT_EQ(Tree(), "main(Plain(Variadic(Throw)) After Variadic(Throw) After)");
+}
+
+constexpr std::string_view kJumper = R"(
+  jmp_buf target;
+  ZONE void Dive(int depth) { if (depth == 1) longjmp(target, 1); Dive(depth - 1); Work(); }
+  ZONE void After(void) { Work(); })";
+
+TEST_P(ControlFlow, SkippedZonesEndAtTheJump) {
+  Build("a.c", std::string(kJumper) + R"(
+    int main(void) {
+      for (volatile int i = 0; i < 1000; ++i) if (!setjmp(target)) Dive(5);
+      usleep(200000);
+      After();
+    })");
+  Record();
+  EXPECT_EQ(Query("SELECT name, count(*), max(depth), sum(unfinished) FROM zone GROUP BY name"),
+            "After 1 1 0; Dive 5000 5 0; main 1 0 0");
+  EXPECT_EQ(Query("SELECT max(ts) - max(iif(name = 'Dive', ts + dur, 0)) >= 2e8 FROM zone"), "1");
+  EXPECT_EQ(Losses(), "");
+}
+
+TEST_P(ControlFlow, DepthDoesNotCreepWhenPlainCodeCatchesTheJump) {
+  Build("lib.c", kJumper, {"-shared", "-fPIC", "-o", "libjump.so"});
+  dir_.Write("host.c", R"(
+    #include <setjmp.h>
+    extern jmp_buf target;
+    void Dive(int);
+    int main(void) { for (volatile int i = 0; i < 1000; ++i) if (!setjmp(target)) Dive(5); })");
+  Check({Compiler(), "host.c", "./libjump.so", "-o", "app"});
+  Record();
+  EXPECT_EQ(Query("SELECT count(*), max(depth) FROM zone"), "5000 4");
+}
+
+TEST_P(ControlFlow, ATailCallNestsInItsCaller) {
+  Build("a.c", R"(
+    ZONE void Physics(void) { Work(); }
+    ZONE void Render(void) { Work(); }
+    ZONE void Log(int count, ...) { Work(); }
+    ZONE void Draw(void) { Render(); Log(0); }
+    ZONE void Update(void) { Physics(); Draw(); }
+    int main(void) { Update(); Update(); })");
+  Record();
+  EXPECT_EQ(Tree(), "main(Update(Physics Draw(Render Log)) Update(Physics Draw(Render Log)))");
+}
+
+TEST_P(ControlFlow, EndlessTailCallsTakeNoStack) {
+  for (const char* options : {"-DTAIL=", "-DTAIL=__attribute__((musttail))"}) {
+    Build("lib.c", R"(
+      long Ping(long steps, long (*next)());
+      ZONE long Pong(long steps, long (*next)()) { Work(); TAIL return Ping(steps - 1, next); })",
+          {options, "-shared", "-fPIC", "-o", "libpong.so"});
+    Build("a.c", R"(
+      long Pong(long steps, long (*next)());
+      ZONE long Ping(long steps, long (*next)()) { if (!steps) return 7; TAIL return Pong(steps, next); }
+      int main(void) { printf("%ld", Ping(1000000, 0)); })",
+          {options, "./libpong.so"});
+    EXPECT_EQ(Record({}, {"sh", "-c", "ulimit -s 128; ./app"}), "7");
+    EXPECT_EQ(Calls(), "Ping 1000001; Pong 1000000; main 1");
+    EXPECT_EQ(Query("SELECT max(depth), sum(unfinished) FROM zone"), "17 0");
+  }
+}
+
+TEST_P(ControlFlow, TailCallsSurviveInFunctionsWithInlineHooks) {
+  Build("a.c", R"(
+    void* volatile caller;
+    long Odd(long steps);
+    ZONE long Even(long steps) { caller = __builtin_return_address(0); return steps ? Odd(steps - 1) : 7; }
+    ZONE long Odd(long steps) { caller = __builtin_return_address(0); return steps ? Even(steps - 1) : 8; }
+    int main(void) { printf("%ld", Even(1000000)); })");
+  EXPECT_EQ(Record({}, {"sh", "-c", "ulimit -s 128; ./app"}), "7");
+  EXPECT_EQ(Calls(), "Even 500001; Odd 500000; main 1");
+}
+
+TEST_P(ControlFlow, TailCallsSurviveInFunctionsThatWouldBeInlined) {
+  Build("a.c", R"(
+    long (*volatile next)(long);
+    static long Step(long steps) { for (int i = 0; !next; ++i) Work(); return next(steps - 1); }
+    long State(long steps) { return steps ? Step(steps) : 7; }
+    int main(void) { next = State; printf("%ld", next(1000000)); })");
+  EXPECT_EQ(Record({}, {"sh", "-c", "ulimit -s 128; ./app"}), "7");
+  EXPECT_EQ(Calls(), "State 1000001; Step 1000000; main 1");
+}
+
+TEST_P(ControlFlow, SignalHandlersAreCountedExactly) {
+  Build("a.c", R"(
+    #include <sys/time.h>
+    volatile long signals;
+    ZONE void Count(void) { ++signals; }
+    ZONE void Handler(int number) { Count(); Work(); }
+    ZONE void Leaf(void) { Work(); }
+    int main(void) {
+      signal(SIGALRM, Handler);
+      setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, 0);
+      long leaves = 0;
+      for (; signals < 1000; ++leaves) Leaf();
+      signal(SIGALRM, SIG_IGN);
+      printf("Count %ld; Handler %ld; Leaf %ld; main 1", signals, signals, leaves);
+    })");
+  const std::string counted_by_program = Record();
+  EXPECT_EQ(Calls(), counted_by_program);
+  EXPECT_EQ(Losses(), "");
+}
+
+TEST_P(ControlFlow, AHandlerOnAnotherStackNestsInWhatItInterrupted) {
+  Build("a.c", R"(
+    #include <sys/mman.h>
+    ZONE void Handler(int number) { Work(); }
+    ZONE void After(void) { Work(); }
+    ZONE void Interrupted(void) { raise(SIGUSR1); After(); Work(); }
+    ZONE void* Thread(void* above_my_stack) {
+      sigaltstack(&(stack_t){.ss_sp = above_my_stack, .ss_size = 1 << 16}, 0);
+      Interrupted();
+      return 0;
+    }
+    int main(void) {
+      sigaction(SIGUSR1, &(struct sigaction){.sa_handler = Handler, .sa_flags = SA_ONSTACK}, 0);
+      pthread_t thread;
+      pthread_create(&thread, 0, Thread, mmap(0, 1 << 16, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+      pthread_join(thread, 0);
+    })");
+  Record();
+  EXPECT_EQ(Tree(), "main | Thread(Interrupted(Handler After))");
+}
+
+TEST_P(ControlFlow, UnannouncedFibersLeaveALossRow) {
+  Build("a.c", R"(
+    #include <ucontext.h>
+    ucontext_t home, fiber;
+    char stack[1 << 16];
+    ZONE void Yield(void) { swapcontext(&fiber, &home); Work(); }
+    ZONE void Resume(void) { swapcontext(&home, &fiber); Work(); }
+    ZONE void Fiber(void) { Yield(); Yield(); Work(); }
+    int main(void) {
+      getcontext(&fiber);
+      fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+      fiber.uc_link = &home;
+      makecontext(&fiber, Fiber, 0);
+      for (int i = 0; i < 3; ++i) Resume();
+    })");
+  Record();
+  EXPECT_EQ(Calls(), "Fiber 1; Resume 3; Yield 2; main 1");
+  EXPECT_THAT(Losses(), HasSubstr("stack"));
+}
+
+TEST_P(ControlFlow, RecursionTenThousandDeep) {
+  Build("a.c", R"(
+    ZONE void Dive(int depth) { if (depth > 1) Dive(depth - 1); Work(); }
+    int main(void) { for (int i = 0; i < 30; ++i) Dive(10000); })");
+  Record();
+  EXPECT_EQ(Query("SELECT count(*), max(depth), sum(unfinished) FROM zone"), "300001 10000 0");
+}
+
+}  // namespace
+}  // namespace hookline::testing

@@ -1,0 +1,77 @@
+// The options and messages of `hookline record`.
+
+#include "hookline/support/file.h"
+#include "program_test.h"
+
+namespace hookline::testing {
+namespace {
+
+class Recording : public ProgramTest {
+ protected:
+  void SetUp() override {
+    Build("a.c", R"(
+      #include <time.h>
+      long Now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec * 1000000000 + t.tv_nsec; }
+      ZONE void DrawSky(void) { Work(); }
+      ZONE void DrawSea(void) { usleep(1000); }
+      ZONE void Present(void) { Work(); }
+      int main(int count, char** words) {
+        long start = Now();
+        for (int i = 0; i < 5 || count > 1; ++i) DrawSky(), DrawSea(), Present();
+        printf("%ld AND %ld", start, Now());
+      })");
+  }
+};
+HOOKLINE_TEST_WITH_EACH_CLANG(Recording);
+
+TEST_P(Recording, LaterSelectorsWin) {
+  Record({"--enable", "Draw*", "--disable", "*S*", "--enable", "re:Sea"});
+  EXPECT_EQ(Calls(), "DrawSea 5");
+  Record({"--disable", "Draw*", "--disable", "Now"});
+  EXPECT_EQ(Calls(), "Present 5; main 1");
+}
+
+TEST_P(Recording, TheFrameFunctionIsAlwaysOn) {
+  Record({"--frame", "DrawSea", "--disable", "*"});
+  EXPECT_EQ(Query("SELECT count(*), min(dur) >= 1e6 FROM frame"), "5 1");
+  Record({"--frame-between", "Present", "--enable", "DrawSky"});
+  EXPECT_EQ(Query("SELECT count(*), min(dur) >= 1e6 FROM frame"), "4 1");
+}
+
+TEST_P(Recording, TimesAreTheProgramsOwnMonotonicClock) {
+  for (const Words& clock : {Words{}, Words{"--monotonic-clock"}}) {
+    const std::string range = Record(Words{"--enable", "DrawSea"} + clock);
+    const std::string slack = "5000";
+    EXPECT_EQ(Query("SELECT count(*) FROM zone WHERE ts + " + slack + " BETWEEN " + range +
+                    " AND ts + dur - " + slack + " BETWEEN " + range),
+              "5");
+  }
+}
+
+TEST_P(Recording, ADurationEndsAnEndlessProgram) {
+  Record({"--duration", "300 ms"}, {"./app", "forever"});
+  EXPECT_EQ(Query("SELECT unfinished FROM zone WHERE name = 'main'"), "1");
+  EXPECT_EQ(Losses(), "");
+}
+
+TEST_P(Recording, ATypoIsReportedWithNearNames) {
+  const Outcome outcome = Run(Hookline({"record", "--enable", "drawsae", "--", "./app"}));
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err,
+              HasSubstr("'drawsae' matches no instrumented function; did you mean 'DrawSea'"));
+}
+
+TEST_P(Recording, ARunThatRecordsNothingSaysWhyAndKeepsTheOldTrace) {
+  dir_.Write("run.hlt", "precious");
+  for (const auto& [program, cause] :
+       {std::pair{"true", "ran no instrumented code"}, {"./absent", "cannot run ./absent"}}) {
+    const Outcome outcome = Run(Hookline({"record", "--", program}));
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+  }
+  EXPECT_EQ(ReadWholeFile(dir_ / "run.hlt"), "precious");
+  EXPECT_EQ(Check({"ls"}), "a.c\napp\ncache\nrun.hlt\n");
+}
+
+}  // namespace
+}  // namespace hookline::testing
