@@ -16,8 +16,8 @@ class Workload:
     name: str
     driver: str  # "clang" or "clang++".
     sources: tuple[Path, ...]
-    brief_size: int  # About 25 ms without instrumentation.
-    traced_size: int  # About 20 million calls.
+    brief_size: int  # Between 10 and 30 ms without instrumentation.
+    traced_size: int  # Between 10 and 25 million calls.
     compile_flags: tuple[str, ...] = ()
     arguments: tuple[str, ...] = ()
 
@@ -43,11 +43,11 @@ WORKLOADS = {
             driver="clang++",
             sources=(*sorted(BOX2D.glob("src/**/*.cpp")), OURS / "pyramid.cpp"),
             brief_size=40,
-            traced_size=400,
+            traced_size=300,
             compile_flags=("-DNDEBUG", f"-I{BOX2D}/include", f"-I{BOX2D}/src"),
         ),
         Workload(
-            name="leaf", driver="clang", sources=(OURS / "leaf.c",), brief_size=20, traced_size=20
+            name="leaf", driver="clang", sources=(OURS / "leaf.c",), brief_size=10, traced_size=15
         ),
     )
 }

@@ -12,18 +12,19 @@ static inline void read_counter(void) {
 #endif
 }
 
-static int64_t now_ns(void) {
+// CPU time, since a busy machine must not loosen a target that rests on this figure.
+static int64_t cpu_time_ns(void) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
 int main(void) {
   const int pairs = 5000000;
-  const int64_t start_ns = now_ns();
+  const int64_t start_ns = cpu_time_ns();
   for (int pair = 0; pair < pairs; ++pair) {
     read_counter();
     read_counter();
   }
-  printf("%f\n", (double)(now_ns() - start_ns) / pairs);
+  printf("%f\n", (double)(cpu_time_ns() - start_ns) / pairs);
 }

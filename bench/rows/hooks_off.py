@@ -11,7 +11,7 @@ from bench.table import Row
 
 MAX_SLOWDOWN = 0.015
 MAX_START_UP_MS = 1
-PASSES = 3
+PASSES = 2  # Layout is most of the noise, so more layouts help more than more passes.
 VARIANTS = (Variant.PLAIN, Variant.HOOKLINE_ALL, Variant.XRAY_ALL, Variant.HOOKLINE, Variant.XRAY)
 
 

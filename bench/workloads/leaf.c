@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-__attribute__((noinline)) unsigned leaf(unsigned state) { return state * 1664525U + 1013904223U; }
+__attribute__((noinline)) unsigned leaf(unsigned state) { return state + 1; }
 
 int main(int argc, char** argv) {
   const long calls = 1000000L * (argc > 1 ? atoi(argv[1]) : 1);
