@@ -88,7 +88,7 @@ install_test_clangs() {
 
 install_test_packages() {
   install_build_packages
-  install_packages git libgmock-dev libgtest-dev mold python3-dev python3-venv shellcheck
+  install_packages git libgmock-dev libgtest-dev make mold python3-dev python3-venv shellcheck
   if [[ $(uname -m) != aarch64 ]]; then
     install_packages qemu-user binutils-aarch64-linux-gnu \
       "libstdc++-$(/usr/bin/g++ -dumpversion)-dev-arm64-cross"
