@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <string>
 #include <utility>
 #include <vector>
@@ -80,15 +82,17 @@ std::vector<Section> Sections(const db::Summary& summary) {
 }
 
 void PrintJson(const std::vector<Section>& sections) {
-  for (const char* separator = "{\n"; const Section& section : sections) {
-    Print(std::exchange(separator, ",") + ForJson(section.name) + ": ");
-    if (section.is_list) {
-      PrintRows(Format::kJson, section.columns, section.rows);
-    } else {
-      Print(JsonObject(JsonKeys(section.columns), section.rows.front()) + '\n');
+  for (const char* separator = "{"; const Section& section : sections) {
+    const std::vector<std::string> keys = JsonKeys(section.columns);
+    std::string rows;
+    for (const Row& row : section.rows) {
+      if (section.is_list) rows += rows.empty() ? "\n    " : ",\n    ";
+      rows += JsonObject(keys, row);
     }
+    if (section.is_list) rows = fmt::format("[{}{}]", rows, rows.empty() ? "" : "\n  ");
+    Print(fmt::format("{}\n  {}: {}", std::exchange(separator, ","), ForJson(section.name), rows));
   }
-  Print("}\n");
+  Print("\n}\n");
 }
 
 // A CSV file is one table, so each value gets a line.

@@ -37,6 +37,8 @@ void Connection::Check(int status) const {
     case SQLITE_READONLY:
       Fail("{} is opened read-only; CREATE TEMP TABLE gives a table to write in", shown_path_);
     default:
+      // The `zone` table's own errors pass through SQLite, and already name the file.
+      if (std::string_view(cause()).starts_with(shown_path_ + ' ')) Fail("{}", cause());
       Fail("{}: {}", shown_path_, cause());
   }
 }

@@ -130,9 +130,9 @@ sqlite3_module MakeModule() {
 }  // namespace
 
 void RegisterZoneModule(Connection& connection) {
-  static const sqlite3_module kModule = MakeModule();
+  static const sqlite3_module module = MakeModule();
   connection.Check(
-      sqlite3_create_module(connection.handle(), "hookline_zone", &kModule, &connection));
+      sqlite3_create_module(connection.handle(), "hookline_zone", &module, &connection));
 }
 
 }  // namespace hookline::db
