@@ -10,10 +10,10 @@ hookline_library(db
     import/build_database.cpp import/chunk_encoder.cpp import/chunk_sink.cpp
     import/duration_histograms.cpp
     import/frame_refusal.cpp import/frame_sink.cpp import/function_table.cpp import/import.cpp
-    import/importer.cpp import/pairer.cpp import/pending_file.cpp import/statistics_sink.cpp
-    import/thread_table.cpp import/track_follower.cpp
+    import/importer.cpp import/pairer.cpp import/pending_file.cpp import/read_ahead.cpp
+    import/statistics_sink.cpp import/thread_table.cpp import/track_follower.cpp
     zone/chunk_cache.cpp zone/zone_plan.cpp zone/zone_scan.cpp zone/zone_table.cpp
   PUBLIC hookline_core hookline_format
-  PRIVATE hookline_selector SQLite::SQLite3 PkgConfig::xxhash Threads::Threads)
+  PRIVATE hookline_selector SQLite::SQLite3 PkgConfig::xxhash PkgConfig::zstd Threads::Threads)
 target_include_directories(hookline_db PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(hookline_db PRIVATE HOOKLINE_VERSION="${PROJECT_VERSION}")

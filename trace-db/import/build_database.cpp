@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "file_kind.h"
-#include "hookline/format/trace_reader.h"
 #include "hookline/support/error.h"
 #include "import/importer.h"
+#include "import/read_ahead.h"
 #include "schema_sql.h"
 #include "zone/zone_table.h"
 
@@ -79,16 +79,15 @@ void BuildDatabase(const ImportSource& source, const ImportOptions& options,
     if (options.progress) options.progress(share);
   };
   const double reading_share = options.plain ? 0.05 : 0.95;
-  format::TraceReader reader(File::OpenForReading(source.trace));
+  ReadAhead reader(File::OpenForReading(source.trace));
   Connection connection(file.path(), Connection::Access::kBuild, file.target());
   connection.Execute(fmt::format(kBeginSql, kApplicationId, kDatabaseVersion) + kSchemaSql +
                      kScratchSql);
   {
     Importer importer(connection, options.frames);
-    while (const std::optional<format::Record> record = reader.Next()) {
-      std::visit([&importer](const auto& content) { importer.Add(content); }, *record);
-      report(reading_share * static_cast<double>(reader.offset()) /
-             static_cast<double>(reader.size_bytes()));
+    for (RecordBatch batch; reader.Next(batch);) {
+      for (DecodedRecord& record : batch.records) importer.Add(record);
+      report(reading_share * batch.share_read);
     }
     importer.Finish(source);
   }

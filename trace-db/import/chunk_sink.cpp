@@ -1,8 +1,13 @@
 #include "import/chunk_sink.h"
 
+#define ZSTD_STATIC_LINKING_ONLY
+#include <zstd.h>
+
+#include <memory>
 #include <utility>
 
 #include "hookline/format/compression.h"
+#include "hookline/support/error.h"
 
 namespace hookline::db {
 namespace {
@@ -12,9 +17,28 @@ constexpr size_t kMostPendingChunks = 8;
 // Waking the worker costs more than compressing fewer zones does.
 constexpr size_t kZonesWorthHandingOver = 1024;
 
+// Times are small, noisy numbers: entropy coding does most of the good, and the search for repeats
+// takes most of the time. A negative level skimps on both, so the former is switched back on.
+std::string CompressNoise(std::string_view bytes) {
+  constexpr int kSparseSearchLevel = -500;
+  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                                  ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, kSparseSearchLevel);
+  // zstd calls this parameter experimental. One that refuses it writes a larger, valid frame.
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_literalCompressionMode, 1);
+  std::string frame(ZSTD_compressBound(bytes.size()), '\0');
+  const size_t size =
+      ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());
+  if (ZSTD_isError(size) != 0) Fail("cannot compress: {}", ZSTD_getErrorName(size));
+  frame.resize(size);
+  return frame;
+}
+
 EncodedChunk Compress(EncodedChunk chunk) {
-  for (Blob& stream : chunk.streams)
-    stream.bytes = format::Compress(stream.bytes, kCompressionLevel);
+  auto& [functions, exits, gaps, durs] = chunk.streams;
+  for (Blob* shape : {&functions, &exits})
+    shape->bytes = format::Compress(shape->bytes, kCompressionLevel);
+  for (Blob* times : {&gaps, &durs}) times->bytes = CompressNoise(times->bytes);
   return chunk;
 }
 

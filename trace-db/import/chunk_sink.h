@@ -10,7 +10,7 @@
 
 namespace hookline::db {
 
-// Stores the zones that each batch begins as one chunk, compressing on a second thread.
+// Stores the zones that each batch begins as one chunk, compressing on another thread.
 class ChunkSink {
  public:
   explicit ChunkSink(const Connection& connection);

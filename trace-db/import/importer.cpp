@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <type_traits>
 
 #include "hookline/support/error.h"
 #include "import/frame_refusal.h"
@@ -44,6 +45,17 @@ void Importer::UseFrameRule(const FrameRule& rule) {
   frames_.set_mode(rule.mode);
 }
 
+void Importer::Add(DecodedRecord& decoded) {
+  const auto route = [&]<typename Record>(const Record& record) {
+    if constexpr (std::is_same_v<Record, format::Zones>) {
+      this->Add(record, decoded.events);
+    } else {
+      this->Add(record);
+    }
+  };
+  std::visit(route, decoded.record);
+}
+
 void Importer::Add(const format::Capture& capture) {
   if (capture_) return;
   capture_ = capture;
@@ -56,14 +68,10 @@ void Importer::Add(const format::Capture& capture) {
   }
 }
 
-void Importer::Add(const format::Zones& block) {
-  if (!format::DecodeZones(block, events_)) {
-    Add(format::Damage());
-    return;
-  }
+void Importer::Add(const format::Zones& block, format::ZoneEvents& events) {
   NoteTime(block.base_ns);
-  if (!events_.times_ns.empty()) NoteTime(events_.times_ns.back());
-  follower_.Add(block, events_);
+  if (!events.times_ns.empty()) NoteTime(events.times_ns.back());
+  follower_.Add(block, events);
 }
 
 void Importer::Add(const format::Loss& loss) {

@@ -13,6 +13,7 @@
 #include "import/function_table.h"
 #include "import/loss_table.h"
 #include "import/pairer.h"
+#include "import/read_ahead.h"
 #include "import/statistics_sink.h"
 #include "import/thread_table.h"
 #include "import/track_follower.h"
@@ -25,21 +26,22 @@ class Importer {
  public:
   Importer(const Connection& connection, const FrameRule& requested_frames);
 
+  void Add(DecodedRecord& decoded);
+  // Throws if the requested frames are refused.
+  void Finish(const ImportSource& source);
+
+ private:
   void Add(const format::Capture& capture);
   void Add(const format::Process& process) { threads_.Add(process); }
   void Add(const format::Track& track) { threads_.Add(track); }
   void Add(const format::Functions& functions) { functions_.Add(functions); }
   void Add(const format::Switch& change) { functions_.Add(change); }
-  void Add(const format::Zones& block);
+  void Add(const format::Zones& block, format::ZoneEvents& events);
   void Add(const format::Loss& loss);
   void Add(const format::TrackEnd& end);
   void Add(const format::CaptureEnd& end);
   void Add(const format::Damage& damage);
 
-  // Throws if the requested frames are refused.
-  void Finish(const ImportSource& source);
-
- private:
   void UseFrameRule(const FrameRule& rule);
   void FinishFrames();
   // Widens the capture to hold `ts_ns`, and returns it within the range that is safe to add.
@@ -54,7 +56,6 @@ class Importer {
   FrameSink frames_;
   Pairer pairer_;
   TrackFollower follower_;
-  format::ZoneEvents events_;
 
   std::optional<format::Capture> capture_;
   std::optional<int64_t> capture_end_ns_;
