@@ -36,6 +36,13 @@ llvm::Instruction* PointAfterAllocas(llvm::Function& function) {
   return point;
 }
 
+bool MovesItsStackPointer(const llvm::Function& function) {
+  return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
+    const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    return slot != nullptr && !slot->isStaticAlloca();
+  });
+}
+
 llvm::SmallVector<llvm::ReturnInst*> ReturnsOf(llvm::Function& function) {
   llvm::SmallVector<llvm::ReturnInst*> returns;
   for (llvm::BasicBlock& block : function) {

@@ -10,6 +10,9 @@ namespace hookline::plugin {
 // Gathers the static allocas above that point: below a split they would become dynamic ones.
 llvm::Instruction* PointAfterAllocas(llvm::Function& function);
 
+// By `alloca` or an array of variable length.
+bool MovesItsStackPointer(const llvm::Function& function);
+
 llvm::SmallVector<llvm::ReturnInst*> ReturnsOf(llvm::Function& function);
 
 // Whether nothing but jumps lies between the call and a return of its result.

@@ -29,26 +29,23 @@ llvm::Instruction* PointAfter(llvm::CallBase& call) {
   return call.getNextNode();
 }
 
-// Says that every zone at `frame` or deeper is over.
-void InsertResume(llvm::Instruction* before, abi::FrameOffset frame) {
-  llvm::IRBuilder<> builder(before);
-  builder.CreateCall(RuntimeFunction(*before->getModule(), "__hookline_resume", 1),
-                     {FrameAddress(builder, frame)});
+void CallRuntime(llvm::Instruction* before, llvm::StringRef name) {
+  llvm::IRBuilder<>(before).CreateCall(RuntimeFunction(*before->getModule(), name));
 }
 
-// No inlined zone encloses a `setjmp`, since a function that calls it is never inlined.
+// Resuming also ends the zones inlined into this function. None encloses that point, since a
+// function with a `setjmp` or a `catch` is never marked.
 void Observe(llvm::CallBase& call) {
   if (call.isMustTailCall()) return;
   if (ReturnsAfterJump(call)) {
     llvm::Instruction* after = PointAfter(call);
     llvm::Value* jumped = llvm::IRBuilder<>(after).CreateIsNotNull(&call);
-    InsertResume(llvm::SplitBlockAndInsertIfThen(jumped, after, /*Unreachable=*/false),
-                 abi::kInlinedFrame);
+    CallRuntime(llvm::SplitBlockAndInsertIfThen(jumped, after, /*Unreachable=*/false),
+                "__hookline_resume");
   } else if (Calls(call, "__cxa_begin_catch")) {
-    InsertResume(&call, abi::kInnermostFrame);
+    CallRuntime(&call, "__hookline_resume");
   } else if (Calls(call, "pthread_setname_np") || Calls(call, "prctl")) {
-    llvm::IRBuilder<>(PointAfter(call))
-        .CreateCall(RuntimeFunction(*call.getModule(), "__hookline_thread_renamed"));
+    CallRuntime(PointAfter(call), "__hookline_thread_renamed");
   }
 }
 

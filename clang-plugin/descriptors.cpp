@@ -1,6 +1,7 @@
 #include "descriptors.h"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/Support/LEB128.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "hookline/abi/module.h"
@@ -59,16 +60,17 @@ llvm::GlobalVariable* Descriptors::Describe(const Identity& identity, uint8_t tr
   // Unlike a plain section name, this keeps the table and its padding out of the file.
   flag->addAttribute("bss-section", abi::kFlagsSection);
 
-  llvm::Constant* symbol = llvm::ConstantDataArray::getString(context, identity.symbol);
-  llvm::Type* word = constants.getInt32Ty();
-  auto* type = llvm::StructType::get(
-      context, {word, word, word, constants.getInt8Ty(), symbol->getType()}, /*isPacked=*/true);
-  llvm::GlobalVariable* descriptor = NewGlobal(type, /*constant=*/true, "hookline.function");
   if (identity.local_to_file) traits |= abi::kLocalToFile;
+  std::string rest;
+  llvm::raw_string_ostream stream(rest);
+  llvm::encodeULEB128((uint64_t{identity.source.line} << abi::kTraitBits) | traits, stream);
+  llvm::Constant* text = llvm::ConstantDataArray::getString(context, rest + identity.symbol);
+  llvm::Type* word = constants.getInt32Ty();
+  auto* type = llvm::StructType::get(context, {word, word, text->getType()}, /*isPacked=*/true);
+  llvm::GlobalVariable* descriptor = NewGlobal(type, /*constant=*/true, "hookline.function");
   descriptor->setInitializer(llvm::ConstantStruct::get(
-      type,
-      {RelativeOffset(flag, descriptor), RelativeOffset(FileName(identity.source.file), descriptor),
-       constants.getInt32(identity.source.line), constants.getInt8(traits), symbol}));
+      type, {RelativeOffset(flag, descriptor),
+             RelativeOffset(FileName(identity.source.file), descriptor), text}));
   descriptor->setSection(abi::kFunctionsSection);
   descriptors_.push_back(descriptor);
 

@@ -6,14 +6,12 @@
 #include <llvm/IR/Function.h>
 #include <llvm/IR/GlobalVariable.h>
 
-#include "hookline/abi/module.h"
-
 namespace hookline::plugin {
 
-// Returns whether the flag was on. Exits test that, so they pair up whenever the flag flips.
-llvm::Value* InsertEntryHook(llvm::Instruction* before, llvm::GlobalVariable& flag,
-                             abi::FrameOffset frame);
-void InsertExitHook(llvm::Instruction* before, llvm::Value* was_on, abi::FrameOffset frame);
+// For an inlined copy. The first returns whether the flag was on; exits test that, so they pair up
+// whenever the flag flips. The stack pointer must be the same at both.
+llvm::Value* InsertInlinedEntryHook(llvm::Instruction* before, llvm::GlobalVariable& flag);
+void InsertExitHook(llvm::Instruction* before, llvm::Value* was_on);
 
 // Around a whole function that a thunk cannot call. Its zone ends before a tail call, since a chain
 // of those may rely on taking no stack.

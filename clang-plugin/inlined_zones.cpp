@@ -89,7 +89,8 @@ bool InlinedZones::IsMarked(const llvm::Function& function) {
 
 bool InlinedZones::TryMark(llvm::Function& function) {
   if (function.hasFnAttribute(llvm::Attribute::NoInline) || function.use_empty() ||
-      MeetsExceptions(function) || MarksCouldCostATailCall(function)) {
+      MeetsExceptions(function) || function.callsFunctionThatReturnsTwice() ||
+      MovesItsStackPointer(function) || MarksCouldCostATailCall(function)) {
     return false;
   }
   const auto index = static_cast<uint32_t>(marked_.size());
@@ -114,13 +115,13 @@ void InlinedZones::TurnMarksIntoHooks(llvm::Module& module, Descriptors& descrip
     if (marked_.empty() || function.isDeclaration()) continue;
     for (const Mark mark : Mark::AllIn(function)) {
       if (mark.is_exit()) {
-        InsertExitHook(mark.call(), mark.call()->getArgOperand(0), abi::kInlinedFrame);
+        InsertExitHook(mark.call(), mark.call()->getArgOperand(0));
         mark.Replace();
         continue;
       }
       llvm::GlobalVariable*& flag = flags[mark.index()];
       if (flag == nullptr) flag = descriptors.AddForInlinedCopies(marked_[mark.index()]);
-      mark.Replace(InsertEntryHook(mark.call(), *flag, abi::kInlinedFrame));
+      mark.Replace(InsertInlinedEntryHook(mark.call(), *flag));
     }
   }
 }

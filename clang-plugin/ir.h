@@ -3,12 +3,15 @@
 // Small pieces of IR that several parts of the plugin build.
 
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
-
-#include "hookline/abi/module.h"
+#include <llvm/TargetParser/Triple.h>
 
 namespace hookline::plugin {
+
+// Older versions of LLVM keep it as text.
+inline llvm::Triple TripleOf(const llvm::Module& module) {
+  return llvm::Triple(module.getTargetTriple());
+}
 
 // Each module links its own copy of the runtime, so calls to it need no PLT.
 inline llvm::Function* RuntimeFunction(llvm::Module& module, llvm::StringRef name,
@@ -21,12 +24,6 @@ inline llvm::Function* RuntimeFunction(llvm::Module& module, llvm::StringRef nam
   function->setVisibility(llvm::GlobalValue::HiddenVisibility);
   function->setDoesNotThrow();
   return function;
-}
-
-inline llvm::Value* FrameAddress(llvm::IRBuilder<>& builder, abi::FrameOffset offset) {
-  llvm::Value* return_address =
-      builder.CreateIntrinsic(llvm::Intrinsic::addressofreturnaddress, {builder.getPtrTy()}, {});
-  return builder.CreatePtrAdd(return_address, builder.getInt64(-int64_t{offset}));
 }
 
 // `target - (base + base_offset)` in 32 bits. The linker resolves it, so loading costs nothing.

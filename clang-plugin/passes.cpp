@@ -1,12 +1,11 @@
 #include "passes.h"
 
-#include <llvm/TargetParser/Triple.h>
-
 #include "call_sites.h"
 #include "calling_convention.h"
 #include "descriptors.h"
 #include "guard.h"
 #include "inline_hooks.h"
+#include "ir.h"
 
 namespace hookline::plugin {
 namespace {
@@ -17,7 +16,7 @@ constexpr llvm::StringLiteral kDoneMark = "hookline.done";
 bool IsDone(const llvm::Module& module) { return module.getNamedMetadata(kDoneMark) != nullptr; }
 
 std::optional<abi::Machine> MachineOf(const llvm::Module& module) {
-  const llvm::Triple triple(module.getTargetTriple());
+  const llvm::Triple triple = TripleOf(module);
   if (!triple.isOSLinux() || triple.isX32()) return std::nullopt;
   if (triple.getArch() == llvm::Triple::x86_64) return abi::Machine::kX86;
   if (triple.getArch() == llvm::Triple::aarch64) return abi::Machine::kArm;
@@ -25,7 +24,7 @@ std::optional<abi::Machine> MachineOf(const llvm::Module& module) {
 }
 
 bool IsForGpu(const llvm::Module& module) {
-  const llvm::Triple triple(module.getTargetTriple());
+  const llvm::Triple triple = TripleOf(module);
   return triple.isNVPTX() || triple.isAMDGPU() || triple.isSPIRV();
 }
 
@@ -36,7 +35,7 @@ void Passes::AtStart(llvm::Module& module) {
   if (!MachineOf(module)) {
     if (!IsForGpu(module)) {
       module.getContext().emitError("hookline: only 64-bit x86 and Arm Linux are supported, not " +
-                                    llvm::Triple(module.getTargetTriple()).str());
+                                    TripleOf(module).str());
     }
     module.getOrInsertNamedMetadata(kDoneMark);
     return;

@@ -69,22 +69,33 @@ bool CanHaveGuard(const llvm::Function& function) {
          function.getName() != "__clang_call_terminate";
 }
 
-// What its author offered for inlining must do real work itself. A plain function of a source file
-// is also worth a zone for arranging other work, as `update() { physics(); render(); }` does.
-bool IsSubstantial(const llvm::Function& function) {
-  if (!CanHaveGuard(function) || function.hasFnAttribute(kKept) ||
-      function.hasFnAttribute(llvm::Attribute::AlwaysInline)) {
-    return false;
-  }
-  const Origin origin = OriginOf(function);
-  if (origin == Origin::kSystemHeader) return false;
-  const Shape shape = ShapeOf(function);
-  if (shape.has_loop || shape.instructions >= 4 * kSmallInstructions) return true;
-  if (origin != Origin::kMainFile || function.hasFnAttribute(llvm::Attribute::InlineHint)) {
+bool MayBeKept(const llvm::Function& function) {
+  return CanHaveGuard(function) && !function.hasFnAttribute(kKept) &&
+         !function.hasFnAttribute(llvm::Attribute::AlwaysInline) &&
+         OriginOf(function) != Origin::kSystemHeader;
+}
+
+bool DoesRealWork(const Shape& shape) {
+  return shape.has_loop || shape.instructions >= 4 * kSmallInstructions;
+}
+
+// As `update() { physics(); render(); }` is. With several callers, or offered for inlining by its
+// author, such a function is more likely a helper.
+bool IsAPhase(const llvm::Function& function, const Shape& shape) {
+  if (function.hasNUsesOrMore(2)) return false;
+  if (OriginOf(function) != Origin::kMainFile ||
+      function.hasFnAttribute(llvm::Attribute::InlineHint)) {
     return shape.calls_kept_function && shape.calls >= 2;
   }
   return shape.calls >= 2 || shape.calls_kept_function ||
          (shape.calls == 1 && shape.instructions >= kSmallInstructions);
+}
+
+// Each copy carries its own hooks. So marks are for a function that will exist only once, or twice
+// if it is short enough for a call to slow it.
+bool IsWorthMarking(const llvm::Function& function, const Shape& shape) {
+  const unsigned copies = function.getNumUses() + (function.isDiscardableIfUnused() ? 0 : 1);
+  return copies == 1 || (copies == 2 && shape.instructions < kSmallInstructions);
 }
 
 void KeepOutOfLine(llvm::Function& function) {
@@ -142,9 +153,14 @@ void Policy::ApplyUserChoices(llvm::Module& module) const {
 }
 
 void Policy::KeepIfSubstantial(llvm::Function& function, InlinedZones& zones) const {
-  if (!IsSubstantial(function)) return;
+  if (!MayBeKept(function)) return;
+  const Shape shape = ShapeOf(function);
+  if (!DoesRealWork(shape) && !IsAPhase(function, shape)) return;
   // A member of a cycle may already have unmarked copies, and could be inlined into itself.
-  if (function.hasFnAttribute(kInCycle) || !zones.TryMark(function)) KeepOutOfLine(function);
+  if (function.hasFnAttribute(kInCycle) || !IsWorthMarking(function, shape) ||
+      !zones.TryMark(function)) {
+    KeepOutOfLine(function);
+  }
   function.addFnAttr(kKept);
 }
 
@@ -156,7 +172,7 @@ void Policy::KeepSubstantialCycles(llvm::Module& module) const {
       llvm::Function* function = node->getFunction();
       if (function == nullptr) continue;
       function->addFnAttr(kInCycle);
-      if (IsSubstantial(*function)) KeepOutOfLine(*function);
+      if (MayBeKept(*function) && DoesRealWork(ShapeOf(*function))) KeepOutOfLine(*function);
     }
   }
 }

@@ -6,7 +6,7 @@ function(hookline_hooks machine)
     hooks.cpp module_start.cpp process_state.cpp supply.cpp thunks_${machine}.S)
   target_link_libraries(${target} PRIVATE hookline_abi)
   target_compile_options(${target} PRIVATE ${ARGN}
-    $<$<COMPILE_LANGUAGE:CXX>:-Os -fno-exceptions -fno-rtti -fno-builtin -fno-plt -fno-lto
+    $<$<COMPILE_LANGUAGE:CXX>:-Oz -fno-exceptions -fno-rtti -fno-builtin -fno-plt -fno-lto
       -fno-stack-protector -fno-sanitize=all -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS>)
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME hookline-${machine}

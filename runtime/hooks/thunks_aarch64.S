@@ -107,21 +107,30 @@ BEGIN_THUNK __hookline_thunk
   ret
 END __hookline_thunk
 
-// The inline hooks, for code that a thunk cannot stand in front of. They take the frame in x0 and
-// the flag in x1.
-BEGIN __hookline_enter
+BEGIN __hookline_resume
   hint #34
-  FLAG_ADDRESS_TO_ID w1
-  orr w9, w1, #HOOKLINE_ENTER_WITHOUT_THUNK
-  mov x1, x0
-  mov w0, w9
+  sub x0, sp, #8
+  b __hookline_resume_at
+END __hookline_resume
+
+// The inline hooks, for code that a thunk cannot stand in front of. They take the flag in x0.
+.macro INLINE_ENTRY name, kind
+BEGIN \name
+  hint #34
+  FLAG_ADDRESS_TO_ID w0
+  orr w0, w0, #\kind
+  sub x1, sp, #8
   b __hookline_log
-END __hookline_enter
+END \name
+.endm
+
+INLINE_ENTRY __hookline_enter, HOOKLINE_ENTER_WITHOUT_THUNK
+INLINE_ENTRY __hookline_enter_inlined, HOOKLINE_ENTER_INLINED
 
 BEGIN __hookline_exit
   hint #34
-  mov x1, x0
   mov w0, #HOOKLINE_EXIT
+  sub x1, sp, #8
   b __hookline_log
 END __hookline_exit
 

@@ -180,15 +180,26 @@ BEGIN __hookline_tail_call
   LOG_ENTRY_SLOWLY HOOKLINE_ENTER_BY_TAIL_CALL, (%rsp), 1b
 END __hookline_tail_call
 
-// The inline hooks, for code that a thunk cannot stand in front of. They take the frame in rdi, the
-// flag in rsi, and keep every general register but r11 (LLVM's `preserve_most`).
+BEGIN __hookline_resume
+  mov %rsp, %rdi
+  jmp __hookline_resume_at
+END __hookline_resume
+
+// The inline hooks, for code that a thunk cannot stand in front of. They take the flag in r10, and
+// keep every general register but r11 (LLVM's `preserve_most`).
 BEGIN __hookline_exit
   mov $HOOKLINE_EXIT, %r11d
   jmp .Llog_inline
 END __hookline_exit
 
 BEGIN __hookline_enter
-  lea HOOKLINE_ENTER_WITHOUT_THUNK(%rsi), %r11d
+  lea HOOKLINE_ENTER_WITHOUT_THUNK(%r10), %r11d
+  jmp .Llog_inline_entry
+END __hookline_enter
+
+BEGIN __hookline_enter_inlined
+  lea HOOKLINE_ENTER_INLINED(%r10), %r11d
+.Llog_inline_entry:
   add MODULE_FLAG_ID_BIAS, %r11d
 .Llog_inline:
   .irp register, rbx, rax, rcx, rdx, r10
@@ -197,7 +208,8 @@ BEGIN __hookline_enter
   .endr
   .cfi_offset %rbx, -16
   RESERVE_EVENT %ecx, 2f
-  mov %edi, 8(%rax)
+  lea 40(%rsp), %edx
+  mov %edx, 8(%rax)
   mov %r11d, 12(%rax)
 1:
   .cfi_remember_state
@@ -210,7 +222,7 @@ BEGIN __hookline_enter
   .cfi_restore_state
 2:
   mov %r11d, %r10d
-  mov %rdi, %rbx
+  lea 40(%rsp), %rbx
   call __hookline_log_keeping_registers
   jmp 1b
-END __hookline_enter
+END __hookline_enter_inlined

@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "hookline/abi/module.h"
+#include "hookline/format/varint.h"
 #include "hookline/support/error.h"
 
 namespace hookline::recorder {
@@ -95,19 +96,24 @@ std::vector<GuardedFunction> ReadGuardedFunctions(const File& module) {
       std::memcpy(&descriptor, &bytes[at], sizeof descriptor);
       const uint64_t address = section.sh_addr + at;
       const uint64_t flag_index = address + descriptor.flag_offset - flags.front().sh_addr;
-      if (flag_index >= flags.front().sh_size) Fail("{} has damaged descriptors", module.path());
+      uint64_t line_and_traits = 0;
+      const char* symbol = format::GetVarint(&bytes[at + sizeof descriptor],
+                                             bytes.data() + bytes.size(), line_and_traits);
+      if (symbol == nullptr || flag_index >= flags.front().sh_size) {
+        Fail("{} has damaged descriptors", module.path());
+      }
 
       GuardedFunction& function = functions.emplace_back();
       function.flag_index = flag_index;
-      function.symbol = &bytes[at + sizeof descriptor];
+      function.symbol = symbol;
       function.file = sections.TextAt(address + descriptor.file_offset);
-      function.line = descriptor.line;
-      function.local_to_file = (descriptor.traits & abi::kLocalToFile) != 0;
+      function.line = line_and_traits >> abi::kTraitBits;
+      function.local_to_file = (line_and_traits & abi::kLocalToFile) != 0;
       function.has_unguarded_copies =
-          (descriptor.traits & abi::kInlinedInItsFile) != 0 ||
+          (line_and_traits & abi::kInlinedInItsFile) != 0 ||
           inlined.contains(
               abi::HashIdentity(function.symbol, function.local_to_file ? function.file : ""));
-      at += sizeof descriptor + function.symbol.size() + 1;
+      at = (symbol - bytes.data()) + function.symbol.size() + 1;
     }
   }
   return functions;

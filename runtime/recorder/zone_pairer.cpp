@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "hookline/abi/module.h"
-
 namespace hookline::recorder {
 namespace {
 
@@ -31,7 +29,7 @@ class ZonePairer::Batch {
                                     std::span<const format::FunctionId> functions) {
     now_units_ = std::max(now_units_, units);
     if (what == HOOKLINE_EXIT) return Exit(depth_bytes);
-    if (what < functions.size()) return Enter(functions[what], depth_bytes);
+    if (what < functions.size()) return Enter(functions[what], depth_bytes, Hook::kThunk);
 
     const uint32_t flag_id = what & abi::kFlagIdMask;
     const format::FunctionId function = flag_id < functions.size() ? functions[flag_id] : 0;
@@ -39,11 +37,13 @@ class ZonePairer::Batch {
       case HOOKLINE_ENTER_BY_TAIL_CALL:
         return EnterByTailCall(function, depth_bytes);
       case HOOKLINE_ENTER_WITHOUT_THUNK:
-        return EnterWithoutThunk(function, depth_bytes);
+        return Enter(function, depth_bytes, Hook::kInBody);
+      case HOOKLINE_ENTER_INLINED:
+        return EnterInlined(function, depth_bytes);
       case HOOKLINE_UNWIND:
         return Unwind();
       case HOOKLINE_RESUME:
-        return LeaveSkipped(depth_bytes);
+        return Resume(depth_bytes);
       default:
         return;
     }
@@ -86,29 +86,31 @@ class ZonePairer::Batch {
     }
   }
 
-  void Enter(format::FunctionId function, uint32_t depth_bytes) {
+  void Enter(format::FunctionId function, uint32_t depth_bytes, Hook hook) {
     LeaveSkipped(depth_bytes);
-    Push({depth_bytes, function, now_units_, 0, true});
+    Push({depth_bytes, function, now_units_, 0, hook});
   }
 
   // Zones inlined into one function share a depth, so there only the same function's is stale.
-  void EnterWithoutThunk(format::FunctionId function, uint32_t depth_bytes) {
+  void EnterInlined(format::FunctionId function, uint32_t depth_bytes) {
     LeaveSkipped(depth_bytes + 1);
-    const bool is_inlined = (depth_bytes & (abi::kInlinedFrame - abi::kOwnFrame)) != 0;
     for (const Zone* zone = top_; zone->depth_bytes == depth_bytes; --zone) {
-      if (is_inlined && zone->function != function) continue;
-      while (top_ >= zone) Pop();
-      pairer_.has_inferred_exits_ = true;
+      while (zone->function == function && top_ >= zone) Pop();
     }
-    Push({depth_bytes, function, now_units_, 0, false});
+    Push({depth_bytes, function, now_units_, 0, Hook::kInlined});
+  }
+
+  void Resume(uint32_t depth_bytes) {
+    LeaveSkipped(depth_bytes + 1);
+    while (top_->depth_bytes == depth_bytes && top_->hook == Hook::kInlined) Pop();
   }
 
   // It takes its caller's place on the stack, since one exit will end both.
   void EnterByTailCall(format::FunctionId function, uint32_t depth_bytes) {
     LeaveSkipped(depth_bytes);
-    if (!top_->has_thunk) return Enter(function, depth_bytes);
+    if (top_->hook != Hook::kThunk) return Enter(function, depth_bytes, Hook::kThunk);
     if (top_->tail_calls == kMaxNestedTailCalls) Pop();
-    Push({top_->depth_bytes, function, now_units_, top_->tail_calls + 1, true});
+    Push({top_->depth_bytes, function, now_units_, top_->tail_calls + 1, Hook::kThunk});
   }
 
   void Exit(uint32_t depth_bytes) {
@@ -126,7 +128,7 @@ class ZonePairer::Batch {
 
   // An exception has passed the innermost thunk, and with it any zones above that have none.
   void Unwind() {
-    while (top_->depth_bytes != 0 && !top_->has_thunk) Pop();
+    while (top_->depth_bytes != 0 && top_->hook != Hook::kThunk) Pop();
     if (top_->depth_bytes != 0) Exit(top_->depth_bytes);
   }
 

@@ -37,6 +37,8 @@ class ZonePairer {
   [[nodiscard]] int64_t last_ns() const { return last_units_ * format::kTimeUnitNs; }
 
  private:
+  enum class Hook : uint8_t { kInBody, kInlined, kThunk };
+
   struct Zone {
     // Bytes below the top of the thread's stack, modulo 2^32. Signal and fiber stacks thus come out
     // deeper than the thread's own, wherever they lie, and their zones nest.
@@ -44,7 +46,7 @@ class ZonePairer {
     format::FunctionId function;
     int64_t start_units;
     uint32_t tail_calls;  // How many zones below it share its exit.
-    bool has_thunk;
+    Hook hook;
   };
   class Batch;
 

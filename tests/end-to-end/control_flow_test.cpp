@@ -122,6 +122,17 @@ TEST_P(ControlFlow, TailCallsSurviveInFunctionsThatWouldBeInlined) {
   EXPECT_EQ(Calls(), "State 1000001; Step 1000000; main 1");
 }
 
+TEST_P(ControlFlow, AVariadicFunctionMayGrowItsStack) {
+  Build("a.c", R"(
+    char* volatile kept;
+    ZONE void Leaf(void) { Work(); }
+    ZONE void Grow(int bytes, ...) { kept = alloca(bytes); Leaf(); Work(); }
+    ZONE void Deeper(void) { kept = alloca(4096); Leaf(); Work(); }
+    int main(int count, char** words) { Grow(64 * count); Deeper(); })");
+  Record({"--enable", "*", "--disable", "Deeper"});
+  EXPECT_EQ(Tree(), "main(Grow(Leaf) Leaf)");
+}
+
 TEST_P(ControlFlow, SignalHandlersAreCountedExactly) {
   Build("a.c", R"(
     #include <sys/time.h>

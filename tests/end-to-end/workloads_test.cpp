@@ -47,7 +47,10 @@ constexpr std::string_view kIndependentCounter = R"(
   #include <stdio.h>
   extern char __executable_start[];
   static long counts[1 << 20];
-  void __cyg_profile_func_enter(char* function, void* caller) { ++counts[function - __executable_start]; }
+  void __cyg_profile_func_enter(char* function, void* caller) {
+    size_t offset = function - __executable_start;
+    if (offset < 1 << 20) ++counts[offset];
+  }
   void __cyg_profile_func_exit(void* function, void* caller) {}
   __attribute__((destructor)) static void Save(void) {
     FILE* file = fopen("counts", "w");
@@ -68,7 +71,7 @@ class LuaCounts : public Workloads {
       EXPECT_EQ(Record({}, {"./app", scripts_ / script}), output);
       const std::string values = Check(
           {"sh", "-c",
-           R"sh(export LC_ALL=C; nm -n app | join - counts | awk '{ printf ",(\047%s\047,%s)", $3, $4 }')sh"});
+           R"sh(export LC_ALL=C; nm -n --defined-only app | join - counts | awk '{ printf ",(\047%s\047,%s)", $3, $4 }')sh"});
       EXPECT_EQ(Query("WITH counted(symbol, calls) AS (VALUES ('', 0)" + values + R"(),
           theirs AS (SELECT symbol, sum(calls) AS calls FROM counted GROUP BY 1),
           ours AS (SELECT symbol, sum(calls) AS calls FROM function_stats

@@ -35,7 +35,7 @@ inline uint64_t ReadClock(Clock clock) {
 // the recorder pairs entries with exits from that, whatever was skipped or lost between them.
 struct Event {
   uint64_t ticks;
-  uint32_t frame;  // The low half of an address: 8 bytes below the return address, for a thunk.
+  uint32_t frame;  // The low half of the caller's stack pointer, less 16 for a thunk and else 8.
   std::atomic<uint32_t> what;  // Stored last, and never 0, so that it marks the event as whole.
 };
 static_assert(sizeof(Event) == HOOKLINE_EVENT_BYTES);

@@ -22,15 +22,15 @@ enum Trait : uint8_t {
   kInlinedInItsFile = 2,
 };
 
-// The symbol follows, ending in a zero byte. Offsets count from the descriptor, so that it needs
-// no relocation at load time and reads the same from the file.
-struct [[gnu::packed]] Descriptor {
+inline constexpr int kTraitBits = 2;
+
+// Two things follow: `line << kTraitBits | traits` as a LEB128 number, and the symbol, ending in a
+// zero byte. Offsets count from the descriptor, so that it needs no relocation at load time and
+// reads the same from the file.
+struct Descriptor {
   int32_t flag_offset;
   int32_t file_offset;
-  uint32_t line;
-  uint8_t traits;
 };
-static_assert(sizeof(Descriptor) == 13);
 
 // FNV-1a, so that the plugin and the recorder need no library in common.
 // `file` is empty unless the function is local to its file.
@@ -41,14 +41,6 @@ constexpr uint64_t HashIdentity(std::string_view symbol, std::string_view file) 
   }
   return hash;
 }
-
-// What a function's body gives as an event's frame: this far below its return address. All three
-// lie between the frames of its caller and of its callees, and their order says what encloses what.
-enum FrameOffset : uint8_t {
-  kOwnFrame = 8,
-  kInlinedFrame = 10,  // Shared by all the zones inlined into it.
-  kInnermostFrame = 12,
-};
 
 // A thunk copies a function's stack arguments in units of this size.
 inline constexpr uint32_t kStackUnitBytes = 16;
