@@ -34,7 +34,7 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("--workloads", nargs="+", choices=WORKLOADS, default=WORKLOADS, help="default: all")
     add("--rows", nargs="+", choices=ROW_GROUPS, default=ROW_GROUPS, help="default: all")
-    add("--layouts", type=sample_count, default=128, help="for hooks-off (default: %(default)s)")
+    add("--layouts", type=sample_count, default=64, help="for hooks-off (default: %(default)s)")
     add("--rounds", type=sample_count, default=5, help="of recording (default: %(default)s)")
     add("--clang", type=int, default=19, metavar="MAJOR", help="the compiler's version")
     add("--hookline", type=Path, default=ROOT / "build/bin/hookline", help="the executable")

@@ -16,7 +16,7 @@ class Workload:
     name: str
     driver: str  # "clang" or "clang++".
     sources: tuple[Path, ...]
-    brief_size: int  # Between 10 and 30 ms without instrumentation.
+    brief_size: int  # Long enough that cold caches do not count.
     traced_size: int  # Between 10 and 25 million calls.
     compile_flags: tuple[str, ...] = ()
     arguments: tuple[str, ...] = ()
@@ -32,7 +32,7 @@ WORKLOADS = {
             name="lua",
             driver="clang",
             sources=tuple(sorted(set(LUA.glob("src/*.c")) - {LUA / "src/luac.c"})),
-            brief_size=1,
+            brief_size=6,
             traced_size=3,
             # Fixed seeds make each run do the same work.
             compile_flags=("-DLUA_USE_POSIX", "-Dluai_makeseed(L)=0", "-Dl_randomizePivot()=0"),
@@ -42,7 +42,7 @@ WORKLOADS = {
             name="box2d",
             driver="clang++",
             sources=(*sorted(BOX2D.glob("src/**/*.cpp")), OURS / "pyramid.cpp"),
-            brief_size=40,
+            brief_size=80,
             traced_size=300,
             compile_flags=("-DNDEBUG", f"-I{BOX2D}/include", f"-I{BOX2D}/src"),
         ),

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <filesystem>
 #include <memory>
 
@@ -32,19 +31,16 @@ int Import(const ImportRequest& request) {
       request.output.value_or(std::filesystem::path(request.trace).replace_extension(".db"));
   ImportWithProgress(request.trace, output, request.options);
 
-  const auto tell = [](const std::string& message) {
-    std::fprintf(stderr, "hookline: %s\n", ForTerminal(message).c_str());
-  };
   const db::Summary summary = db::Summarize(db::Database::Open(output), 0);
-  tell(fmt::format("wrote {} and {} to {} ({} kB)",
+  Tell(fmt::format("wrote {} and {} to {} ({} kB)",
                    FormatCount(summary.capture.zones, "zone", "zones"),
                    FormatCount(summary.frames.count, "frame", "frames"), output,
                    FormatCount(static_cast<int64_t>(std::filesystem::file_size(output) / 1000))));
   if (summary.frames.count == 0 && !summary.frames.selector.empty()) {
-    tell("no frames: " + summary.frames.why_none);
+    Tell("no frames: " + summary.frames.why_none);
   }
   for (const db::LossSummary& loss : summary.losses) {
-    tell(fmt::format("loss ({}): {}", loss.reason, loss.meaning));
+    Tell(fmt::format("loss ({}): {}", loss.reason, loss.meaning));
   }
   return 0;
 }

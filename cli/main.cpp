@@ -86,7 +86,7 @@ int main(int argc, char** argv) {
     return status;
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    std::fprintf(stderr, "hookline: %s\n", hookline::cli::ForTerminal(error.what()).c_str());
+    hookline::cli::Tell(error.what());
     return hookline::cli::kErrorStatus;
   }
 }

@@ -1,5 +1,4 @@
 #include <charconv>
-#include <cstdio>
 #include <memory>
 
 #include "commands.h"
@@ -7,7 +6,9 @@
 #include "hookline/recorder/record.h"
 #include "hookline/support/error.h"
 #include "hookline/support/text.h"
+#include "importing.h"
 #include "safe_text.h"
+#include "text_table.h"
 
 namespace hookline::cli {
 namespace {
@@ -17,12 +18,8 @@ struct RecordRequest {
   std::string output = "run.hlt";
   std::optional<std::string> pid;
   std::vector<std::string> command;
+  db::FrameRule frames;
 };
-
-// Standard output belongs to the program.
-void Tell(const std::string& message) {
-  std::fprintf(stderr, "hookline: %s\n", ForTerminal(message).c_str());
-}
 
 pid_t ParsePid(std::string_view text) {
   const std::string_view digits = Trim(text);
@@ -32,18 +29,15 @@ pid_t ParsePid(std::string_view text) {
   return pid;
 }
 
-std::string Counted(uint64_t count, std::string_view one, std::string_view many) {
-  return fmt::format("{} {}", count, count == 1 ? one : many);
-}
-
 void Summarize(const recorder::Totals& totals, const std::string& output) {
-  Tell(fmt::format("wrote {} from {} of {} to {} ({} kB)", Counted(totals.zones, "zone", "zones"),
-                   Counted(totals.threads, "thread", "threads"),
-                   Counted(totals.processes, "process", "processes"), output,
-                   (totals.trace_bytes + 999) / 1000));
+  Tell(fmt::format("wrote {} from {} of {} to {} ({} kB)",
+                   FormatCount(totals.zones, "zone", "zones"),
+                   FormatCount(totals.threads, "thread", "threads"),
+                   FormatCount(totals.processes, "process", "processes"), output,
+                   FormatCount((totals.trace_bytes + 999) / 1000)));
   if (totals.dropped_events != 0) {
     Tell(fmt::format("lost {}; the loss table says where",
-                     Counted(totals.dropped_events, "event", "events")));
+                     FormatCount(totals.dropped_events, "event", "events")));
   }
   if (totals.stalled_ns != 0) {
     Tell(fmt::format("threads waited {} for the recorder; --disable the busiest functions",
@@ -57,6 +51,9 @@ int Record(RecordRequest& request) {
   }
   request.options.output = request.output;
   request.options.notify = Tell;
+  if (request.frames.mode != format::FrameMode::kNone) {
+    request.options.frame = {request.frames.mode, Selector(request.frames.selector)};
+  }
   const recorder::Result result =
       request.pid ? recorder::RecordProcess(request.options, ParsePid(*request.pid))
                   : recorder::RecordCommand(request.options, request.command);
@@ -81,12 +78,6 @@ Command RecordCommand() {
       options.rules.push_back({enable, Selector(text)});
     };
   };
-  const auto frame = [&options](format::FrameMode mode) {
-    return [&options, mode](const std::string& text) {
-      if (options.frame) Fail("give only one --frame or --frame-between");
-      options.frame = {mode, Selector(text)};
-    };
-  };
   return {
       .name = "record",
       .summary = "Record an instrumented program: -- COMMAND, or --pid N",
@@ -96,21 +87,18 @@ Command RecordCommand() {
           "Later selectors win. Without --enable, every function starts on.\n"
           "Ctrl-C ends the recording and leaves a whole trace. The exit status is the program's.\n"
           "  hookline record --frame b2World::Step -- ./game --level 3",
-      .options = {{"-o,--output", "FILE", "The trace to write (run.hlt)", &request->output},
-                  {"--enable", "SEL", "Record these functions", rule(true)},
-                  {"--disable", "SEL", "Leave these functions off", rule(false)},
-                  {"--frame", "FUNC", "Each call of FUNC is a frame",
-                   frame(format::FrameMode::kCall)},
-                  {"--frame-between", "FUNC", "A frame runs from one call of FUNC to the next",
-                   frame(format::FrameMode::kBetweenCalls)},
-                  {"--duration", "TIME", "Stop after TIME, such as 10s; COMMAND then gets SIGTERM",
-                   [&options](const std::string& text) {
-                     options.duration_ns = ParseDurationNs(text, "--duration");
-                   }},
-                  {"--pid", "N", "Attach to a running program, and leave it running",
-                   &request->pid},
-                  {"--monotonic-clock", "", "Use CLOCK_MONOTONIC, not the faster cycle counter",
-                   &options.use_monotonic_clock}},
+      .options = WithFrameOptions(
+          {{"-o,--output", "FILE", "The trace to write (run.hlt)", &request->output},
+           {"--enable", "SEL", "Record these functions", rule(true)},
+           {"--disable", "SEL", "Leave these functions off", rule(false)},
+           {"--duration", "TIME", "Stop after TIME, such as 10s; COMMAND then gets SIGTERM",
+            [&options](const std::string& text) {
+              options.duration_ns = ParseDurationNs(text, "--duration");
+            }},
+           {"--pid", "N", "Attach to a running program, and leave it running", &request->pid},
+           {"--monotonic-clock", "", "Use CLOCK_MONOTONIC, not the faster cycle counter",
+            &options.use_monotonic_clock}},
+          request->frames),
       .trailing_words = &request->command,
       .run = [request] { return Record(*request); }};
 }

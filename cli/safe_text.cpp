@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <cstdio>
 #include <nlohmann/json.hpp>
 
 namespace hookline::cli {
@@ -46,6 +47,10 @@ std::string Escape(std::string_view text, std::string_view allowed_controls) {
 }  // namespace
 
 std::string ForTerminal(std::string_view text) { return Escape(text, ""); }
+
+void Tell(const std::string& message) {
+  std::fprintf(stderr, "hookline: %s\n", ForTerminal(message).c_str());
+}
 
 std::string ForCsv(std::string_view text) {
   std::string field = Escape(text, "\t\n");

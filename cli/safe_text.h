@@ -10,6 +10,9 @@ namespace hookline::cli {
 // Spells control characters, direction overrides and invalid UTF-8 as `\xNN`.
 std::string ForTerminal(std::string_view text);
 
+// Prints one line on standard error, after the program's name.
+void Tell(const std::string& message);
+
 // One CSV field, which a spreadsheet will not take for a formula.
 std::string ForCsv(std::string_view text);
 

@@ -1,11 +1,8 @@
 #include "selection.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "hookline/selector/advice.h"
-#include "hookline/selector/near_names.h"
 
 namespace hookline::recorder {
 namespace {
@@ -23,11 +20,7 @@ std::string DescribeMiss(const Selector& selector, const std::vector<format::Fun
                        : kind == Selector::Kind::kModule ? function.module
                                                          : function.name);
   }
-  std::string message = fmt::format("'{}' matches no instrumented function{}", selector.text(),
-                                    SuggestNearNames(selector.pattern(), names));
-  if (selector.kind() != Selector::Kind::kName) return message;
-  return fmt::format("{} (if it is small or was inlined, {})", message,
-                     HowToKeepFunction(selector.text()));
+  return WhyNoMatch(selector, names);
 }
 
 }  // namespace

@@ -28,6 +28,30 @@ struct TickScale {
   }
 };
 
+// The same line for a short while after one tick, in arithmetic cheap enough for every event.
+class NearbyTicks {
+ public:
+  static constexpr uint64_t kReach = 1U << 28;
+
+  NearbyTicks(const TickScale& scale, uint64_t base_ticks)
+      : base_units_(scale.ToUnits(base_ticks)),
+        base_fraction_(static_cast<uint32_t>(scale.ToFraction(base_ticks) >> kDroppedBits) % kOne),
+        units_per_tick_(scale.units_per_tick >> kDroppedBits) {}
+
+  [[nodiscard]] int64_t ToUnits(uint64_t ticks_since_base) const {
+    return base_units_ +
+           static_cast<int64_t>((base_fraction_ + (ticks_since_base * units_per_tick_)) / kOne);
+  }
+
+ private:
+  static constexpr uint32_t kOne = 1U << 29;
+  static constexpr int kDroppedBits = TickScale::kFractionBits - 29;
+
+  int64_t base_units_;
+  uint64_t base_fraction_;
+  uint64_t units_per_tick_;
+};
+
 // Keeps a `TickScale` in step with the monotonic clock. It corrects by changing the slope, so that
 // no zone gains or loses a jump.
 class TickClock {

@@ -17,6 +17,31 @@ constexpr uint32_t kMaxNestedTailCalls = 16;
 // The hot loop's state, apart from the pairer so that the compiler can keep it in registers.
 class ZonePairer::Batch {
  public:
+  // Returns the number of events taken, and of entries and exits that they gave.
+  [[gnu::flatten, gnu::noinline]] static std::pair<size_t, size_t> Run(
+      ZonePairer& pairer, std::span<const abi::Event> events, const EventContext& context,
+      format::FunctionId* codes, int64_t* times_units) {
+    const uint64_t base_ticks = events.front().ticks;
+    if (base_ticks > context.latest_ticks) return {0, 0};
+    const uint64_t reach = std::min(context.latest_ticks - base_ticks, NearbyTicks::kReach);
+    const NearbyTicks clock(context.scale, base_ticks);
+    const std::span<const format::FunctionId> functions = context.functions;
+    const uint32_t stack_top = pairer.stack_top_;
+
+    Batch batch(pairer, codes, times_units);
+    size_t taken = 0;
+    for (const abi::Event& event : events) {
+      const uint32_t what = event.what.load(std::memory_order_acquire);
+      const uint64_t ticks = event.ticks - base_ticks;
+      if (what == 0 || ticks > reach) break;
+      // The low bit keeps every real depth above the sentinel's.
+      batch.Apply(what, (stack_top - event.frame) | 1, clock.ToUnits(ticks), functions);
+      ++taken;
+    }
+    return {taken, batch.Finish()};
+  }
+
+ private:
   Batch(ZonePairer& pairer, format::FunctionId* codes, int64_t* times_units)
       : pairer_(pairer),
         top_(&pairer.stack_[pairer.open_count_]),
@@ -25,8 +50,8 @@ class ZonePairer::Batch {
         times_units_(times_units),
         now_units_(pairer.last_units_) {}
 
-  [[gnu::always_inline]] void Apply(uint32_t what, uint32_t depth_bytes, int64_t units,
-                                    std::span<const format::FunctionId> functions) {
+  void Apply(uint32_t what, uint32_t depth_bytes, int64_t units,
+             std::span<const format::FunctionId> functions) {
     now_units_ = std::max(now_units_, units);
     if (what == HOOKLINE_EXIT) return Exit(depth_bytes);
     if (what < functions.size()) return Enter(functions[what], depth_bytes, Hook::kThunk);
@@ -49,7 +74,6 @@ class ZonePairer::Batch {
     }
   }
 
-  // Returns the number of entries and exits.
   size_t Finish() {
     const size_t open_count = top_ - pairer_.stack_.data();
     pairer_.entries_ += (count_ + open_count - pairer_.open_count_) / 2;
@@ -58,7 +82,6 @@ class ZonePairer::Batch {
     return count_;
   }
 
- private:
   void Emit(format::FunctionId code) {
     codes_[count_] = code;
     times_units_[count_++] = now_units_;
@@ -150,43 +173,28 @@ ZonePairer::ZonePairer(format::TrackId track, uint32_t stack_top, TraceOutput& o
       too_deep_{.track = track, .reason = format::LossReason::kTooDeep} {}
 
 size_t ZonePairer::Consume(std::span<const abi::Event> events, const EventContext& context) {
+  // The stack grows a step at a time, so that thousands of shallow threads stay small.
+  constexpr size_t kStep = 512;
+  events = events.first(std::min(events.size(), kStep));
+  if (stack_.size() <= open_count_ + kStep) stack_.resize(open_count_ + kStep + 1);
   // Shared by all threads' pairers. An event gives at most one entry, and each entry one exit.
   thread_local std::vector<format::FunctionId> codes;
   thread_local std::vector<int64_t> times_units;
-  if (const size_t most = open_count_ + (2 * events.size()); codes.size() < most) {
+  if (const size_t most = open_count_ + (2 * kStep); codes.size() < most) {
     codes.resize(most);
     times_units.resize(most);
   }
-
-  const auto [functions, scale, latest_ticks] = context;
-  const uint32_t stack_top = stack_top_;
-  size_t taken = 0;
-  // The stack grows in steps, so that thousands of shallow threads stay small.
-  constexpr size_t kStep = 256;
-  for (size_t stop = 0; taken == stop && taken < events.size();) {
-    stop = std::min(events.size(), taken + kStep);
-    if (stack_.size() <= open_count_ + kStep) stack_.resize(open_count_ + kStep + 1);
-    const size_t open_before = open_count_;
-    std::vector<format::OpenZone> open_zones;
-    for (size_t i = 1; !encoder_ && i <= open_before; ++i) {
-      open_zones.push_back({stack_[i].function, stack_[i].start_units * format::kTimeUnitNs});
-    }
-
-    Batch batch(*this, codes.data(), times_units.data());
-    for (; taken < stop; ++taken) {
-      const abi::Event& event = events[taken];
-      const uint32_t what = event.what.load(std::memory_order_acquire);
-      if (what == 0 || event.ticks > latest_ticks) break;
-      // The low bit keeps every real depth above the sentinel's.
-      batch.Apply(what, (stack_top - event.frame) | 1, scale.ToUnits(event.ticks), functions);
-    }
-    const size_t count = batch.Finish();
-    if (count == 0) continue;
-    if (!encoder_) encoder_.emplace(track_, times_units[0], std::move(open_zones));
-    encoder_->Append(std::span(codes).first(count), std::span(times_units).first(count));
+  std::vector<format::OpenZone> open_zones;
+  for (size_t i = 1; !encoder_ && i <= open_count_; ++i) {
+    open_zones.push_back({stack_[i].function, stack_[i].start_units * format::kTimeUnitNs});
   }
+
+  const auto [taken, count] = Batch::Run(*this, events, context, codes.data(), times_units.data());
+  if (count == 0) return taken;
+  if (!encoder_) encoder_.emplace(track_, times_units[0], std::move(open_zones));
+  encoder_->Append(std::span(codes).first(count), std::span(times_units).first(count));
   // A block repeats the open zones, so under a deep stack it is made longer.
-  if (encoder_ && encoder_->event_count() >= std::max<size_t>(kBlockEvents, open_count_)) Flush();
+  if (encoder_->event_count() >= std::max<size_t>(kBlockEvents, open_count_)) Flush();
   return taken;
 }
 

@@ -25,7 +25,8 @@ class ZonePairer {
  public:
   ZonePairer(format::TrackId track, uint32_t stack_top, TraceOutput& output);
 
-  // Takes events up to the first that is unwritten or too late; returns how many.
+  // Takes some events, none that is unwritten or too late, and returns how many. The first must be
+  // written.
   size_t Consume(std::span<const abi::Event> events, const EventContext& context);
 
   // Writes what has been gathered.

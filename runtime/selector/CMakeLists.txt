@@ -1,1 +1,1 @@
-hookline_library(selector SOURCES filter.cpp selector.cpp near_names.cpp PUBLIC hookline_support)
+hookline_library(selector SOURCES advice.cpp filter.cpp selector.cpp near_names.cpp PUBLIC hookline_support)

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hookline/selector/near_names.h"
+#include "hookline/selector/advice.h"
 
 namespace hookline::db {
 namespace {
@@ -16,11 +16,7 @@ std::string NoMatch(const Connection& connection, const Selector& selector) {
     names.push_back(select.Text(0));
   }
   const std::vector<std::string_view> views(names.begin(), names.end());
-  const std::string advice = SuggestNearNames(selector.text(), views);
-  return fmt::format("no function in the trace matches '{}'{}", selector.text(),
-                     advice.empty() ? "; if it is small or was inlined away, mark it "
-                                      "HOOKLINE_ALWAYS from <hookline.h> and record again"
-                                    : advice);
+  return WhyNoMatch(selector, views);
 }
 
 }  // namespace
@@ -32,13 +28,7 @@ std::optional<std::string> FrameRefusal(const Connection& connection, const Sele
   while (select.Step()) {
     const std::string name = select.Text(0);
     if (!selector.Matches(name, select.Text(1), select.Text(2))) continue;
-    if (select.Int(3) != 0) {
-      return fmt::format(
-          "'{0}' cannot mark frames: it has inlined copies whose calls were not recorded; mark it "
-          "HOOKLINE_ALWAYS from <hookline.h>, or put `include {0}` in the file given to "
-          "`hookline flags --filter`, then build and record again",
-          name);
-    }
+    if (select.Int(3) != 0) return WhyInlinedIsNoFrame(name);
     if (select.Int(4) != 0) {
       return fmt::format(
           "'{0}' cannot mark frames: it was off for some or all of the capture; record again with "

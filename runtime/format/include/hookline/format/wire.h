@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "hookline/format/records.h"
 #include "hookline/format/varint.h"
 
 namespace hookline::format {
@@ -51,6 +52,8 @@ bool Deserialize(std::string_view& in, T& value) {
       value = in.substr(0, size);
       in.remove_prefix(size);
     } else {
+      // In memory an item is many times its size here, so the bytes alone are too loose a bound.
+      if (size > kMaxBlockBytes / sizeof(typename T::value_type)) return false;
       while (value.size() < size) {
         if (!Deserialize(in, value.emplace_back())) return false;
       }

@@ -2,24 +2,17 @@
 
 // What the recorder and the importer both tell a user whose function cannot be used.
 
-#include <fmt/core.h>
-
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "hookline/selector/selector.h"
+
 namespace hookline {
 
-inline std::string HowToKeepFunction(std::string_view name) {
-  return fmt::format(
-      "mark it HOOKLINE_ALWAYS (from <hookline.h>), or put `include {}` in a file given to "
-      "`hookline flags --filter`, and build again",
-      name);
-}
+// `candidates` are the names, files or modules that the selector could have meant.
+std::string WhyNoMatch(const Selector& selector, std::span<const std::string_view> candidates);
 
-inline std::string WhyInlinedIsNoFrame(std::string_view name) {
-  return fmt::format(
-      "{} cannot mark frames: it was inlined in places, where its calls are not seen; {}", name,
-      HowToKeepFunction(name));
-}
+std::string WhyInlinedIsNoFrame(std::string_view name);
 
 }  // namespace hookline

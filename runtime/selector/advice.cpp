@@ -1,0 +1,33 @@
+#include "hookline/selector/advice.h"
+
+#include <fmt/core.h>
+
+#include "hookline/selector/near_names.h"
+
+namespace hookline {
+namespace {
+
+std::string HowToKeepFunction(std::string_view name) {
+  return fmt::format(
+      "mark it HOOKLINE_ALWAYS from <hookline.h>, or put `include {}` in the file given to "
+      "`hookline flags --filter`, then build and record again",
+      name);
+}
+
+}  // namespace
+
+std::string WhyNoMatch(const Selector& selector, std::span<const std::string_view> candidates) {
+  const std::string near = SuggestNearNames(selector.pattern(), candidates);
+  std::string message =
+      fmt::format("'{}' matches no instrumented function{}", selector.text(), near);
+  if (selector.kind() != Selector::Kind::kName) return message;
+  return fmt::format("{}{} it is small or was inlined away, {}", message,
+                     near.empty() ? "; if" : " If", HowToKeepFunction(selector.text()));
+}
+
+std::string WhyInlinedIsNoFrame(std::string_view name) {
+  return fmt::format("'{}' cannot mark frames: it has inlined copies whose calls leave no zone; {}",
+                     name, HowToKeepFunction(name));
+}
+
+}  // namespace hookline
