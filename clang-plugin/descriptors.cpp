@@ -61,10 +61,13 @@ llvm::GlobalVariable* Descriptors::Describe(const Identity& identity, uint8_t tr
   flag->addAttribute("bss-section", abi::kFlagsSection);
 
   if (identity.local_to_file) traits |= abi::kLocalToFile;
+  if (!identity.groups.empty()) traits |= abi::kHasGroups;
   std::string rest;
   llvm::raw_string_ostream stream(rest);
   llvm::encodeULEB128((uint64_t{identity.source.line} << abi::kTraitBits) | traits, stream);
-  llvm::Constant* text = llvm::ConstantDataArray::getString(context, rest + identity.symbol);
+  stream << identity.symbol;
+  if (!identity.groups.empty()) stream << '\0' << identity.groups;
+  llvm::Constant* text = llvm::ConstantDataArray::getString(context, rest);
   llvm::Type* word = constants.getInt32Ty();
   auto* type = llvm::StructType::get(context, {word, word, text->getType()}, /*isPacked=*/true);
   llvm::GlobalVariable* descriptor = NewGlobal(type, /*constant=*/true, "hookline.function");

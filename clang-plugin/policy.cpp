@@ -117,6 +117,8 @@ void TurnAnnotationsIntoAttributes(llvm::Module& module) {
     llvm::getConstantStringInfo(entry->getOperand(1), text);
     if (function != nullptr && (text == kAlways || text == kNever)) {
       function->addFnAttr(text);
+    } else if (function != nullptr && text.consume_front("hookline.group=")) {
+      AddToGroup(*function, text);
     } else {
       others.push_back(entry);
     }
@@ -142,8 +144,8 @@ void Policy::ApplyUserChoices(llvm::Module& module) const {
   for (llvm::Function& function : module) {
     if (function.isDeclaration() || function.hasFnAttribute(kNever)) continue;
     if (!filter_.empty() && !function.hasFnAttribute(kAlways)) {
-      const Verdict verdict =
-          filter_.Judge(QualifiedName(SymbolOf(function)), SourceOf(function).file);
+      const Verdict verdict = filter_.Judge(QualifiedName(SymbolOf(function)),
+                                            SourceOf(function).file, GroupsOf(function));
       if (verdict != Verdict::kAuto) {
         function.addFnAttr(verdict == Verdict::kInclude ? kAlways : kNever);
       }

@@ -1,5 +1,6 @@
 #include "source.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
@@ -8,6 +9,8 @@
 
 namespace hookline::plugin {
 namespace {
+
+constexpr llvm::StringLiteral kGroups = "hookline.groups";
 
 std::string PathOf(const llvm::DIFile& file) {
   llvm::SmallString<256> path;
@@ -34,8 +37,19 @@ Source SourceOf(const llvm::Function& function) {
   return {.file = PathOf(*subprogram->getFile()), .line = subprogram->getLine()};
 }
 
+llvm::StringRef GroupsOf(const llvm::Function& function) {
+  return function.getFnAttribute(kGroups).getValueAsString();
+}
+
+void AddToGroup(llvm::Function& function, llvm::StringRef group) {
+  const llvm::StringRef groups = GroupsOf(function);
+  if (llvm::is_contained(llvm::split(groups, ','), group)) return;
+  function.addFnAttr(kGroups, (groups + (groups.empty() ? "" : ",") + group).str());
+}
+
 Identity IdentityOf(const llvm::Function& function) {
-  return {SymbolOf(function).str(), SourceOf(function), function.hasLocalLinkage()};
+  return {SymbolOf(function).str(), SourceOf(function), function.hasLocalLinkage(),
+          GroupsOf(function).str()};
 }
 
 Origin OriginOf(const llvm::Function& function) {

@@ -19,7 +19,12 @@ struct Identity {
   std::string symbol;
   Source source;
   bool local_to_file;
+  std::string groups;
 };
+
+// Names, with commas between them.
+llvm::StringRef GroupsOf(const llvm::Function& function);
+void AddToGroup(llvm::Function& function, llvm::StringRef group);
 
 Identity IdentityOf(const llvm::Function& function);
 

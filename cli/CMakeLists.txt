@@ -4,7 +4,9 @@ target_link_libraries(hookline_cli_text PUBLIC hookline_support PRIVATE nlohmann
 
 add_executable(hookline
   check_command.cpp
+  ctl_command.cpp
   flags_command.cpp
+  numbers.cpp
   import_command.cpp
   importing.cpp
   progress_bar.cpp

@@ -18,10 +18,11 @@ using OptionTarget = std::variant<bool*, std::string*, std::optional<std::string
                                   std::vector<std::string>*, std::function<void(std::string)>>;
 
 struct Option {
-  std::string names;       // "-o,--output", or "FILE" for a positional, which is required.
+  std::string names;       // "-o,--output", or "FILE" for a positional.
   std::string value_name;  // As the help shows it; empty for a switch or a positional.
   std::string help;
   OptionTarget target;
+  bool optional = false;  // For a positional.
 };
 
 // `run` owns what the pointers refer to, by capturing a `shared_ptr`.

@@ -6,6 +6,7 @@
 
 namespace hookline::cli {
 
+Command CtlCommand();
 Command FlagsCommand();
 Command RecordCommand();
 Command ImportCommand();
@@ -15,7 +16,7 @@ Command CheckCommand();
 
 // In the order that the help lists them.
 inline std::vector<Command> AllCommands() {
-  return {FlagsCommand(),  RecordCommand(), ImportCommand(),
+  return {FlagsCommand(),  RecordCommand(), CtlCommand(),  ImportCommand(),
           ReportCommand(), QueryCommand(),  CheckCommand()};
 }
 

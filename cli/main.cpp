@@ -29,7 +29,9 @@ void Declare(CLI::App& app, const Option& option) {
           ->trigger_on_parse();
     }
   };
-  std::visit(add, option.target)->type_name(option.value_name)->required(positional);
+  std::visit(add, option.target)
+      ->type_name(option.value_name)
+      ->required(positional && !option.optional);
 }
 
 const Command& FindCommand(const std::vector<Command>& commands, const std::string& name) {

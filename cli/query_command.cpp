@@ -29,10 +29,11 @@ Command QueryCommand() {
           .summary = "Run SQL on a capture",
           .details = R"(The main tables, with times in nanoseconds:
   zone(id, thread_id, function_id, name, ts, dur, self_dur, depth, parent_id, unfinished)
-  frame(id, name, thread_id, ts, dur, zone_id)
+  frame(id, name, thread_id, ts, dur, zone_id, overhead_dur, settling)
   function_stats(function_id, name, calls, total_dur, self_dur, min_dur, max_dur,
                  p50_dur, p99_dur, partial, unfinished_calls)
-  function(id, name, symbol, file, line, module, has_unguarded_copies, was_off)
+  function(id, name, symbol, file, line, module, groups, has_unguarded_copies, was_off)
+  function_switch(function_id, process_id, ts, enabled, by_budget)
   thread(id, process_id, tid, name, end_ts)    process(id, pid, name, cmdline)
   loss(thread_id, ts, dur, events, reason)
 For example:

@@ -33,10 +33,11 @@ Section FramesSection(const db::FrameSummary& frames) {
   };
   return {.name = "frames",
           .columns = {"count", "unfinished", "p50_dur", "p90_dur", "p99_dur", "p999_dur", "max_dur",
-                      "selector", "why_none"},
+                      "selector", "why_none", "settling", "mean_overhead_dur"},
           .rows = {{frames.count, frames.unfinished_count, if_any(frames.p50_dur),
                     if_any(frames.p90_dur), if_any(frames.p99_dur), if_any(frames.p999_dur),
-                    if_any(frames.max_dur), frames.selector, frames.why_none}},
+                    if_any(frames.max_dur), frames.selector, frames.why_none, frames.settling_count,
+                    if_any(frames.mean_overhead_dur)}},
           .is_list = false};
 }
 

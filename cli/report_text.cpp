@@ -88,6 +88,15 @@ void PrintFrames(const db::FrameSummary& frames) {
                     FormatCount(frames.unfinished_count, "unfinished frame", "unfinished frames"),
                     FormatDuration(frames.longest_unfinished_dur)));
   }
+  if (frames.settling_count > 0) {
+    PrintNote(fmt::format("left out below: the first {}, while the overhead budget settled",
+                          FormatCount(frames.settling_count, "frame", "frames")));
+  }
+  if (frames.mean_overhead_dur > 0) {
+    PrintNote(fmt::format("recording adds about {} to a frame, {:.1f}% of P50",
+                          FormatDuration(frames.mean_overhead_dur),
+                          100 * Ratio(frames.mean_overhead_dur, frames.p50_dur)));
+  }
   if (frames.count > 0) PrintFrameTimes(frames);
 }
 
@@ -134,7 +143,8 @@ void PrintReportText(const std::string& file, const db::Summary& summary) {
   if (std::ranges::any_of(summary.by_self_dur, &db::FunctionSummary::partial) ||
       std::ranges::any_of(summary.by_total_dur, &db::FunctionSummary::partial)) {
     Print(
-        "\n(partial): some calls were inlined, or made while it was off; callers have their "
+        "\n(partial): some calls were inlined, or made while it was off or muted; callers have "
+        "their "
         "time.\n");
   }
 }

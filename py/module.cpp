@@ -30,13 +30,14 @@ db::Range ToRange(const Bounds& bounds) {
 }
 
 std::vector<uint32_t> MatchingFunctions(const db::Database& database, const Selector& selector) {
-  db::Rows rows =
-      database.Query("SELECT id, name, ifnull(file, ''), ifnull(module, '') FROM function");
+  db::Rows rows = database.Query(
+      "SELECT id, name, ifnull(file, ''), ifnull(module, ''), ifnull(groups, '') FROM function");
   std::vector<uint32_t> ids;
   std::vector<std::string> names;
   for (std::vector<db::Value> row; rows.Next(row);) {
     const auto text = [&row](size_t column) { return std::get<std::string>(row[column]); };
-    if (selector.Matches(text(1), text(2), text(3))) ids.push_back(std::get<int64_t>(row[0]));
+    if (selector.Matches(text(1), text(2), text(3), text(4)))
+      ids.push_back(std::get<int64_t>(row[0]));
     names.push_back(text(1));
   }
   if (ids.empty()) {

@@ -67,7 +67,7 @@ choose_clang() {
 
 install_build_packages() {
   install_packages cmake g++ ninja-build pkg-config libcli11-dev libelf-dev libfmt-dev \
-    libsqlite3-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
+    libsqlite3-dev libtomlplusplus-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
   require_offered_clang
   clang=$(choose_clang)
   install_packages "clang-$clang" "llvm-$clang-dev"

@@ -68,7 +68,8 @@ P99Check CheckP99(const Database& database, int64_t limit_ns) {
   }
   check.p99_dur = database.FramePercentile(99);
   check.frames_over =
-      connection.QueryInt("SELECT count(*) FROM frame WHERE dur > ?", limit_ns).value_or(0);
+      connection.QueryInt("SELECT count(*) FROM frame WHERE dur > ? AND NOT settling", limit_ns)
+          .value_or(0);
   check.reason = check.frames < kFewestFrames
                      ? fmt::format("a P99 needs at least {} frames, and this has {}; record longer",
                                    kFewestFrames, check.frames)

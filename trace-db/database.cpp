@@ -61,7 +61,7 @@ int64_t Database::FramePercentile(double percent) const {
   if (count == 0) Fail("{} has no frames: {}", connection_->shown_path(), WhyNoFrames(*this));
   // From the slow end, near which most percentiles of interest lie.
   return connection_
-      ->QueryInt("SELECT dur FROM frame ORDER BY dur DESC LIMIT 1 OFFSET ?",
+      ->QueryInt("SELECT dur FROM frame WHERE NOT settling ORDER BY dur DESC LIMIT 1 OFFSET ?",
                  count - core::NearestRank(percent, count))
       .value_or(0);
 }

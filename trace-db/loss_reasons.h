@@ -20,6 +20,7 @@ inline constexpr auto kLossReasons = std::to_array<LossReasonText>({
     {"stack_switch", "a thread changed stacks, so some zones ended early"},
     {"too_deep", "calls nested too deeply to be kept"},
     {"unnamed_module", "a module could not be read, so its functions stayed off"},
+    {"paused", "the recorder did not answer, so the program switched its hooks off"},
     {"cut", "the trace ends early; what followed is missing"},
     {"damaged", "part of the trace is unreadable"},
     {"unpaired", "entries or exits are missing"},
@@ -27,9 +28,8 @@ inline constexpr auto kLossReasons = std::to_array<LossReasonText>({
 });
 
 inline std::string_view NameOf(format::LossReason reason) {
-  return reason <= format::LossReason::kUnnamedModule
-             ? kLossReasons[static_cast<size_t>(reason)].name
-             : "unknown";
+  return reason <= format::LossReason::kPaused ? kLossReasons[static_cast<size_t>(reason)].name
+                                               : "unknown";
 }
 
 inline std::string_view MeaningOfLoss(std::string_view name) {

@@ -5,6 +5,7 @@ CREATE TABLE capture (  -- One row.
   dur INTEGER NOT NULL,
   unix_time_ns INTEGER,        -- The wall clock at ts.
   clock TEXT,                  -- What the hooks read.
+  zone_cost_ps INTEGER,        -- About what recording one zone added to the program's time.
   zones INTEGER NOT NULL,      -- The number of rows in zone.
   frame_mode TEXT,             -- 'call' or 'between'; NULL if no frames were asked for.
   frame_selector TEXT,
@@ -35,6 +36,7 @@ CREATE TABLE function (
   file TEXT,
   line INTEGER,
   module TEXT,
+  groups TEXT,                 -- Names, with commas between them.
   has_unguarded_copies INTEGER NOT NULL DEFAULT 0,  -- Inlined where its calls leave no zone.
   was_off INTEGER NOT NULL DEFAULT 0                -- Off for some or all of the capture.
 );
@@ -45,7 +47,17 @@ CREATE TABLE frame (
   thread_id INTEGER NOT NULL,
   ts INTEGER NOT NULL,
   dur INTEGER NOT NULL,
-  zone_id INTEGER NOT NULL     -- The call that began it.
+  zone_id INTEGER NOT NULL,    -- The call that began it.
+  overhead_dur INTEGER NOT NULL,  -- About how much of dur is the cost of recording its zones.
+  settling INTEGER NOT NULL DEFAULT 0  -- Left out of percentiles: the budget was still settling.
+);
+
+CREATE TABLE function_switch (  -- From ts on, the function was on or off in the process.
+  function_id INTEGER NOT NULL,
+  process_id INTEGER NOT NULL,
+  ts INTEGER NOT NULL,
+  enabled INTEGER NOT NULL,
+  by_budget INTEGER NOT NULL   -- 1 if the budget muted it.
 );
 
 CREATE TABLE unfinished_frame (  -- Calls of the frame function whose whole length is unknown.

@@ -36,7 +36,8 @@ std::vector<HistogramBin> FrameHistogram(const Connection& connection, int64_t m
   constexpr int kBins = 12;
   const auto least = static_cast<double>(std::max(min_dur, format::kTimeUnitNs));
   const double ratio = static_cast<double>(max_dur + 1) / least;
-  Statement count(connection, "SELECT count(*) FROM frame WHERE dur >= ? AND dur < ?");
+  Statement count(connection,
+                  "SELECT count(*) FROM frame WHERE dur >= ? AND dur < ? AND NOT settling");
   std::vector<HistogramBin> bins;
   for (int64_t i = 1, from = min_dur; i <= kBins; ++i) {
     const double edge = least * std::pow(ratio, static_cast<double>(i) / kBins);
@@ -53,10 +54,13 @@ FrameSummary SummarizeFrames(const Database& database, int64_t top) {
   const Connection& connection = database.connection();
   const Statement row = SelectCapture(connection, R"(
     frame_selector, frame_mode = 'between',
-    (SELECT count(*) FROM unfinished_frame), (SELECT max(dur) FROM unfinished_frame))");
+    (SELECT count(*) FROM unfinished_frame), (SELECT max(dur) FROM unfinished_frame),
+    (SELECT total(settling) FROM frame), (SELECT avg(overhead_dur) FROM frame WHERE NOT settling))");
   FrameSummary frames = {.selector = row.Text(0),
                          .between_calls = row.Int(1) != 0,
-                         .count = CountFrames(database),
+                         .count = CountFrames(database) + row.Int(4),
+                         .settling_count = row.Int(4),
+                         .mean_overhead_dur = row.Int(5),
                          .unfinished_count = row.Int(2),
                          .longest_unfinished_dur = row.Int(3)};
   if (frames.count == 0) {
@@ -72,7 +76,7 @@ FrameSummary SummarizeFrames(const Database& database, int64_t top) {
   Statement slow = connection.Query(R"(
     SELECT id, ts - (SELECT ts FROM capture), dur,
            (SELECT name || coalesce(' (' || tid || ')', '') FROM thread WHERE id = thread_id)
-    FROM frame ORDER BY dur DESC, id LIMIT ?)",
+    FROM frame WHERE NOT settling ORDER BY dur DESC, id LIMIT ?)",
                                     top);
   while (slow.Step()) {
     frames.slowest.push_back({.id = slow.Int(0),
@@ -133,7 +137,9 @@ Summary Summarize(const Database& database, int64_t top) {
 }
 
 int64_t CountFrames(const Database& database) {
-  return database.connection().QueryInt("SELECT count(*) FROM frame").value_or(0);
+  return database.connection()
+      .QueryInt("SELECT count(*) FROM frame WHERE NOT settling")
+      .value_or(0);
 }
 
 std::string WhyNoFrames(const Database& database) {

@@ -100,4 +100,20 @@ bool DecodeZones(const Zones& record, ZoneEvents& events) {
                      });
 }
 
+std::optional<Zones> ZonesFrom(const Zones& record, int64_t from_ns) {
+  ZoneEvents events;
+  if (!DecodeZones(record, events)) return std::nullopt;
+  const size_t first = std::ranges::lower_bound(events.times_ns, from_ns) - events.times_ns.begin();
+  if (first == events.codes.size()) return std::nullopt;
+  std::vector<OpenZone> open_zones = record.open_zones;
+  for (size_t i = 0; i < first; ++i) {
+    if (events.codes[i] != kExitCode) open_zones.push_back({events.codes[i], events.times_ns[i]});
+    if (events.codes[i] == kExitCode && !open_zones.empty()) open_zones.pop_back();
+  }
+  for (int64_t& time : events.times_ns) time /= kTimeUnitNs;
+  ZoneEncoder encoder(record.track, events.times_ns[first], std::move(open_zones));
+  encoder.Append(std::span(events.codes).subspan(first), std::span(events.times_ns).subspan(first));
+  return std::move(encoder).Finish();
+}
+
 }  // namespace hookline::format

@@ -46,9 +46,6 @@ void Log(abi::ThreadSlot* slot, uint32_t what, uintptr_t frame) {
 }
 
 }  // namespace
-}  // namespace hookline::hooks
-
-using namespace hookline::hooks;
 
 #pragma GCC visibility push(hidden)
 extern "C" {
@@ -60,15 +57,14 @@ HOOKLINE_MERGED void __hookline_log(uint32_t what, uintptr_t frame) {
 // Called where control arrives by `longjmp` or an exception. It runs whether or not anything is
 // on, so it leaves alone a thread that has never logged.
 HOOKLINE_MERGED void __hookline_resume_at(uintptr_t frame) {
-  hookline::abi::ThreadSlot* slot = CachedSlot();
-  if (slot != nullptr &&
-      __hookline_module.process->now->control->lobby != hookline::abi::kNoSegment) {
+  abi::ThreadSlot* slot = CachedSlot();
+  if (slot != nullptr && __hookline_module.process->now->control->lobby != abi::kNoSegment) {
     Log(slot, HOOKLINE_RESUME, frame);
   }
 }
 
 HOOKLINE_MERGED void __hookline_thread_renamed() {
-  if (hookline::abi::ThreadSlot* slot = CachedSlot()) {
+  if (abi::ThreadSlot* slot = CachedSlot()) {
     Syscall(SYS_prctl, PR_GET_NAME, slot->name.data());
   }
 }
@@ -84,3 +80,5 @@ HOOKLINE_MERGED _Unwind_Reason_Code __hookline_personality(int /*version*/, _Unw
 }
 }
 #pragma GCC visibility pop
+
+}  // namespace hookline::hooks

@@ -135,11 +135,7 @@ bool RingRecorder(int32_t lobby_segment, int32_t caller) {
   if (lobby == nullptr) return false;
   const bool is_lobby = lobby->magic == abi::Lobby::kMagic;
   if (is_lobby) {
-    for (std::atomic<int32_t>& place : lobby->callers) {
-      int32_t taken_by = abi::kNoSegment;
-      if (place.compare_exchange_strong(taken_by, caller) || taken_by == caller) break;
-    }
-    ++lobby->doorbell;
+    lobby->Post(caller);
     Syscall(SYS_futex, &lobby->doorbell, FUTEX_WAKE, 1);
   }
   Syscall(SYS_shmdt, lobby);
@@ -172,11 +168,9 @@ void Join() {
 }
 
 }  // namespace
-}  // namespace hookline::hooks
 
 // The flag names this symbol to the linker, which then takes the runtime from its archive.
 extern "C" HOOKLINE_MERGED [[gnu::visibility("hidden")]] void __hookline_start() {
-  using namespace hookline::hooks;
   if (__hookline_module.process != nullptr) return;
   const int saved_errno = errno;
   if (ProcessState* process = FindProcessState()) {
@@ -191,3 +185,5 @@ extern "C" HOOKLINE_MERGED [[gnu::visibility("hidden")]] void __hookline_start()
 
 // After the sanitizers' start, at priority 1, and before any constructor of the program.
 [[gnu::used, gnu::section(".init_array.00002")]] static void (*start_entry)() = __hookline_start;
+
+}  // namespace hookline::hooks

@@ -151,21 +151,31 @@ abi::ThreadSlot* Supply(Incarnation& now, abi::Buffers& buffers, abi::ThreadSlot
   }
 }
 
+void SwitchOwnFlagsOff() {
+  for (volatile uint8_t* flag = __start_hookline_flags; flag != __stop_hookline_flags; ++flag) {
+    *flag = 0;
+  }
+}
+
 }  // namespace
 
 HOOKLINE_MERGED abi::ThreadSlot* MakeRoom(Incarnation& now, abi::ThreadSlot* slot) {
   if (now.control == nullptr) return nullptr;
   if (now.control->lobby == abi::kNoSegment) {
-    // The recorder has gone, perhaps without switching anything off.
-    for (volatile uint8_t* flag = __start_hookline_flags; flag != __stop_hookline_flags; ++flag) {
-      *flag = 0;
-    }
+    SwitchOwnFlagsOff();  // A recorder that was killed has not.
     return nullptr;
   }
   const SignalsBlocked signals_blocked;
   abi::Buffers* buffers = AttachBuffers(now);
   if (buffers != nullptr && Supply(now, *buffers, slot) != nullptr) return slot;
   ++(slot != nullptr ? slot->dropped_events : now.control->events_without_thread);
+  if (buffers != nullptr && buffers->stuck_at_heartbeat == buffers->heartbeat) {
+    // Noted afterwards, so that a recorder that wakes just now still restores every flag.
+    const uint64_t ticks = abi::ReadClock(buffers->clock);
+    SwitchOwnFlagsOff();
+    uint64_t not_yet = 0;
+    buffers->paused_at_ticks.compare_exchange_strong(not_yet, ticks);
+  }
   return nullptr;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "budget.h"
 #include "catalog.h"
+#include "flight_plan.h"
 #include "hookline/recorder/record.h"
 #include "hookline/support/error.h"
 #include "selection.h"
@@ -15,15 +17,21 @@ class Refusal : public Error {
   using Error::Error;
 };
 
+inline constexpr double kDefaultBudget = 0.05;
+
 // What the processes of one capture share.
 struct CaptureState {
   explicit CaptureState(const Options& options)
       : options(options),
-        output(options.output),
+        output(options.output, options.flight.has_value()),
         selection(options),
         preferred_clock(!options.use_monotonic_clock && CounterIsTrusted()
                             ? abi::Clock::kCounter
-                            : abi::Clock::kMonotonic) {}
+                            : abi::Clock::kMonotonic),
+        zone_cost_ns(MeasureZoneCostNs(preferred_clock)),
+        budget(options.budget.value_or(kDefaultBudget), zone_cost_ns, selection) {
+    if (options.flight) flight.emplace(options, selection);
+  }
 
   TickClock& ClockFor(abi::Clock source) {
     return source == abi::Clock::kCounter ? counter : monotonic;
@@ -34,6 +42,9 @@ struct CaptureState {
   Catalog catalog;
   Selection selection;
   abi::Clock preferred_clock;
+  double zone_cost_ns;
+  Budget budget;
+  std::optional<FlightPlan> flight;
   TickClock counter{abi::Clock::kCounter};
   TickClock monotonic{abi::Clock::kMonotonic};
 };

@@ -15,7 +15,7 @@ File OpenModule(std::string path, const abi::FileIdentity& identity, pid_t pid) 
   const std::string proc = fmt::format("/proc/{}/", pid);
   constexpr std::string_view kSelf = "/proc/self/";
   if (path.starts_with(kSelf)) path.replace(0, kSelf.size(), proc);
-  for (const std::string& candidate : {path, proc + "root" + path, proc + "exe"}) {
+  for (const std::string& candidate : {path, fmt::format("{}root{}", proc, path), proc + "exe"}) {
     struct stat status{};
     if (stat(candidate.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
         abi::FileIdentity::Of(status) == identity) {
@@ -51,7 +51,8 @@ const std::vector<Guard>& Catalog::GuardsOf(const abi::Module& module, pid_t pid
                             .file = std::move(found.file),
                             .line = found.line,
                             .module = path,
-                            .has_unguarded_copies = found.has_unguarded_copies});
+                            .has_unguarded_copies = found.has_unguarded_copies,
+                            .groups = std::move(found.groups)});
       news_.push_back(id);
     } else if (found.has_unguarded_copies &&
                !std::exchange(functions_[id - 1].has_unguarded_copies, true)) {
@@ -61,9 +62,9 @@ const std::vector<Guard>& Catalog::GuardsOf(const abi::Module& module, pid_t pid
   return modules_[key] = std::move(guards);
 }
 
-std::vector<format::Function> Catalog::TakeNews() {
-  std::vector<format::Function> news;
-  for (const format::FunctionId id : std::exchange(news_, {})) news.push_back((*this)[id]);
+std::vector<format::Function*> Catalog::TakeNews() {
+  std::vector<format::Function*> news;
+  for (const format::FunctionId id : std::exchange(news_, {})) news.push_back(&functions_[id - 1]);
   return news;
 }
 

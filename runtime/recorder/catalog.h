@@ -26,11 +26,8 @@ class Catalog {
   const std::vector<Guard>& GuardsOf(const abi::Module& module, pid_t pid);
 
   // Those added or changed since the last call.
-  std::vector<format::Function> TakeNews();
+  std::vector<format::Function*> TakeNews();
 
-  [[nodiscard]] const format::Function& operator[](format::FunctionId id) const {
-    return functions_[id - 1];
-  }
   [[nodiscard]] const std::vector<format::Function>& functions() const { return functions_; }
 
  private:

@@ -8,6 +8,22 @@
 
 namespace hookline::recorder {
 
+uint32_t ForEachModule(const Segment& control, uint32_t from,
+                       const std::function<void(const abi::Module&)>& visit) {
+  const uint32_t end =
+      std::min<size_t>(control.As<abi::Control>().modules_end, abi::Control::kSegmentBytes);
+  while (from + sizeof(abi::Module) <= end && from % alignof(abi::Module) == 0) {
+    const abi::Module module = control.As<abi::Module>(from);  // A copy cannot change.
+    if (module.flags_begin <= from || module.flags_end <= module.flags_begin ||
+        module.flags_end > end) {
+      break;
+    }
+    visit(module);
+    from = module.flags_end;
+  }
+  return std::max(from, end);
+}
+
 EnableTable::EnableTable(const Segment& control, const format::Process& process,
                          CaptureState& capture)
     : control_(control),
@@ -16,31 +32,30 @@ EnableTable::EnableTable(const Segment& control, const format::Process& process,
       modules_end_(control.As<abi::Control>().first_module) {}
 
 EnableTable::~EnableTable() {
-  for (size_t flag = 0; flag < functions_.size(); ++flag) {
-    if (functions_[flag] != 0)
-      control_.As<std::atomic<uint8_t>>(flag).store(0, std::memory_order_relaxed);
-  }
+  for (const auto& [id, flag] : flags_) Store(id, false);
 }
 
-void EnableTable::AdoptNewModules() {
+void EnableTable::Store(size_t flag, bool on) const {
+  control_.As<std::atomic<uint8_t>>(flag).store(on ? 1 : 0, std::memory_order_release);
+}
+
+void EnableTable::Update() {
   auto& control = control_.As<abi::Control>();
   if (std::exchange(untraceable_modules_, control.untraceable_modules) != untraceable_modules_) {
     NoteUnnamedModule(fmt::format("process {} could not share a module's flags", process_.pid));
   }
-  const uint32_t end = std::min<size_t>(control.modules_end, abi::Control::kSegmentBytes);
-  if (modules_end_ >= end) return;
-  while (modules_end_ + sizeof(abi::Module) <= end && modules_end_ % alignof(abi::Module) == 0) {
-    const abi::Module module = control_.As<abi::Module>(modules_end_);  // A copy cannot change.
-    if (module.flags_begin <= modules_end_ || module.flags_end <= module.flags_begin ||
-        module.flags_end > end) {
-      break;
-    }
-    Adopt(module);
-    modules_end_ = module.flags_end;
-  }
-  modules_end_ = end;
-  control.modules_seen_end = end;
+  const uint32_t known_end = modules_end_;
+  modules_end_ = ForEachModule(control_, known_end, [this](auto& module) { Adopt(module); });
+  const bool grew = modules_end_ != known_end;
+  if (grew || followed_version_ != capture_.selection.version()) FollowSelection();
+  if (!grew) return;
+  capture_.budget.Watch(NowNs());
+  control.modules_seen_end = modules_end_;
   WakeAll(control.modules_seen_end);
+}
+
+void EnableTable::Restore() {
+  for (const auto& [id, flag] : flags_) Store(id, flag == Flag::kOn);
 }
 
 void EnableTable::Adopt(const abi::Module& module) {
@@ -48,38 +63,48 @@ void EnableTable::Adopt(const abi::Module& module) {
   try {
     guards = &capture_.catalog.GuardsOf(module, static_cast<pid_t>(process_.pid));
   } catch (const Error& error) {
-    return NoteUnnamedModule(error.what());
+    NoteUnnamedModule(error.what());
   }
-  const std::vector<format::Function> news = capture_.catalog.TakeNews();
-  for (const format::Function& function : news) CheckFrameFunction(function);
+  std::vector<format::Function> news;
+  for (format::Function* function : capture_.catalog.TakeNews()) {
+    capture_.selection.Admit(*function);
+    CheckFrameFunction(*function);
+    news.push_back(*function);
+  }
   capture_.output.AddFunctions(news);
+  if (guards == nullptr) return;
 
-  // Chosen first and set afterwards, so that a running program's functions come on together.
-  std::array<format::Switch, 2> switches;
-  std::vector<uint32_t> flags_on;
   functions_.resize(module.flags_end);
   for (const Guard& guard : *guards) {
     if (guard.flag_index >= module.flags_end - module.flags_begin) continue;
-    const bool on = capture_.selection.Wants(capture_.catalog[guard.function]);
-    const uint32_t flag = module.flags_begin + guard.flag_index;
-    functions_[flag] = guard.function;
-    switches[on ? 1 : 0].functions.push_back(guard.function);
-    if (on) flags_on.push_back(flag);
-    if (!on) control_.As<std::atomic<uint8_t>>(flag).store(0, std::memory_order_relaxed);
+    functions_[module.flags_begin + guard.flag_index] = guard.function;
+    flags_.emplace_back(module.flags_begin + guard.flag_index, Flag::kUnset);
   }
-  switches[1].enabled = true;
-  for (format::Switch& each : switches) {
-    each.process = process_.id;
-    each.ts_ns = NowNs();
+}
+
+void EnableTable::FollowSelection() {
+  followed_version_ = capture_.selection.version();
+  const format::Switch common = {.process = process_.id, .ts_ns = NowNs()};
+  std::array<format::Switch, 3> switches = {common, common, common};
+  auto& [on, off, muted] = switches;
+  on.enabled = muted.by_budget = true;
+  for (auto& [id, flag] : flags_) {
+    const State state = capture_.selection[functions_[id]];
+    const Flag wanted = state == State::kOn || state == State::kAuto ? Flag::kOn : Flag::kOff;
+    if (std::exchange(flag, wanted) == wanted) continue;
+    Store(id, wanted == Flag::kOn);
+    (wanted == Flag::kOn      ? on
+     : state == State::kMuted ? muted
+                              : off)
+        .functions.push_back(functions_[id]);
+  }
+  for (const format::Switch& each : switches) {
     if (!each.functions.empty()) capture_.output.Write(each);
-  }
-  for (const uint32_t flag : flags_on) {
-    control_.As<std::atomic<uint8_t>>(flag).store(1, std::memory_order_release);
   }
 }
 
 void EnableTable::CheckFrameFunction(const format::Function& function) const {
-  if (!function.has_unguarded_copies || !capture_.selection.IsFrame(function)) return;
+  if (!function.has_unguarded_copies || !capture_.selection.IsFrame(function.id)) return;
   const std::string message = WhyInlinedIsNoFrame(function.name);
   // Once there is something to lose, the recording goes on; frames can be chosen again at import.
   if (capture_.output.totals().threads == 0) throw Refusal(message);

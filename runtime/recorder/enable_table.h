@@ -9,7 +9,11 @@
 
 namespace hookline::recorder {
 
-// One process's flags, module by module.
+// Calls `visit` for each whole module from the offset `from` on. Returns where the next will be.
+uint32_t ForEachModule(const Segment& control, uint32_t from,
+                       const std::function<void(const abi::Module&)>& visit);
+
+// Keeps one process's flags as the selection wants them, and records each change.
 class EnableTable {
  public:
   EnableTable(const Segment& control, const format::Process& process, CaptureState& capture);
@@ -18,13 +22,19 @@ class EnableTable {
   // Switches everything off.
   ~EnableTable();
 
-  // Sets the flags of modules loaded since the last call, and lets the program go on.
-  void AdoptNewModules();
+  // Also takes in new modules, and then lets the program go on.
+  void Update();
+  // After the program has switched its own flags off.
+  void Restore();
 
   [[nodiscard]] std::span<const format::FunctionId> functions_by_flag() const { return functions_; }
 
  private:
+  enum class Flag : uint8_t { kOff, kOn, kUnset };
+
   void Adopt(const abi::Module& module);
+  void FollowSelection();
+  void Store(size_t flag, bool on) const;
   void CheckFrameFunction(const format::Function& function) const;
   void NoteUnnamedModule(const std::string& cause);
 
@@ -33,7 +43,9 @@ class EnableTable {
   CaptureState& capture_;
   uint32_t modules_end_;
   uint32_t untraceable_modules_ = 0;
-  std::vector<format::FunctionId> functions_;
+  uint64_t followed_version_ = 0;
+  std::vector<format::FunctionId> functions_;     // By flag id.
+  std::vector<std::pair<uint32_t, Flag>> flags_;  // Each id that is in use, and what we stored.
 };
 
 }  // namespace hookline::recorder

@@ -45,6 +45,7 @@ EventPool::EventPool(abi::Control& control, abi::Clock clock)
   for (abi::PageIndex page = abi::kMaxPages - 1; page != abi::kNoPage; --page) {
     if (!in_use[page]) unused_pages_.push_back(page);
   }
+  buffers().paused_at_ticks = 0;
   control.buffers = segment_.id();
 }
 

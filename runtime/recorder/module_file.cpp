@@ -114,6 +114,10 @@ std::vector<GuardedFunction> ReadGuardedFunctions(const File& module) {
           inlined.contains(
               abi::HashIdentity(function.symbol, function.local_to_file ? function.file : ""));
       at = (symbol - bytes.data()) + function.symbol.size() + 1;
+      if ((line_and_traits & abi::kHasGroups) != 0 && at < bytes.size()) {
+        function.groups = &bytes[at];
+        at += function.groups.size() + 1;
+      }
     }
   }
   return functions;

@@ -13,6 +13,7 @@ struct GuardedFunction {
   std::string symbol;
   std::string file;
   uint32_t line = 0;
+  std::string groups;
   bool local_to_file = false;
   bool has_unguarded_copies = false;
 };

@@ -32,6 +32,26 @@ std::optional<std::string> CommandLine(pid_t pid) {
   return words;
 }
 
+std::optional<int64_t> ThreadCpuNs(pid_t pid, pid_t tid) {
+  int64_t cpu_ns = 0;
+  std::istringstream(ReadEntry(fmt::format("/proc/{}/task/{}/schedstat", pid, tid)).value_or("")) >>
+      cpu_ns;
+  return cpu_ns > 0 ? std::optional(cpu_ns) : std::nullopt;
+}
+
+std::vector<int32_t> SegmentsOfSize(size_t size_bytes) {
+  std::vector<int32_t> segments;
+  std::istringstream lines(ReadWholeFile("/proc/sysvipc/shm"));
+  for (std::string line; std::getline(lines, line);) {
+    std::string key, permissions;
+    int32_t id = 0;
+    size_t size = 0;
+    std::istringstream(line) >> key >> id >> permissions >> size;
+    if (size == size_bytes) segments.push_back(id);
+  }
+  return segments;
+}
+
 std::vector<int32_t> MappedSegments(pid_t pid) {
   if (pid <= 0 || (kill(pid, 0) != 0 && errno == ESRCH)) Fail("there is no process {}", pid);
   const std::optional<std::string> maps = ReadEntry(fmt::format("/proc/{}/maps", pid));

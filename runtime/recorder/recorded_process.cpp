@@ -22,16 +22,6 @@ abi::Clock ClockOf(const abi::Control& control, const CaptureState& capture) {
 
 }  // namespace
 
-std::optional<Segment> AttachControl(int32_t id) {
-  std::optional<Segment> segment = Segment::Attach(id, abi::Control::kSegmentBytes);
-  if (!segment || segment->As<abi::Control>().magic != abi::Control::kMagic) return std::nullopt;
-  if (segment->As<abi::Control>().version != abi::kVersion) {
-    Fail("process {} was built with another version of Hookline; build it again with this one",
-         segment->Status().shm_cpid);
-  }
-  return segment;
-}
-
 RecordedProcess::Claim::Claim(const Segment& control, int32_t lobby)
     : control_(control.As<abi::Control>()) {
   for (int32_t present = control_.lobby; present != lobby;) {
@@ -76,13 +66,13 @@ ThreadReader* RecordedProcess::ReaderOf(uint32_t slot_index, bool from_now) {
   std::unique_ptr<ThreadReader>& reader = readers_[slot_index];
   abi::ThreadSlot& slot = pool_.buffers().threads[slot_index];
   if (reader == nullptr && slot.state == abi::SlotState::kRunning) {
-    reader = std::make_unique<ThreadReader>(slot, from_now, pool_, process_, capture_.output);
+    reader = std::make_unique<ThreadReader>(slot, from_now, pool_, process_, capture_);
   }
   return reader.get();
 }
 
 size_t RecordedProcess::Poll() {
-  enable_table_.AdoptNewModules();
+  enable_table_.Update();
   const EventContext context = ContextUntilNow();
   size_t events = 0;
   uint32_t free_slots = 0;
@@ -103,7 +93,20 @@ size_t RecordedProcess::Poll() {
   }
   pool_.PrepareSlots(free_slots);
   pool_.EndRound();
+  ResumeIfPaused();
   return events;
+}
+
+// A program that gets no answer switches its hooks off, so what any of its threads did is unknown.
+void RecordedProcess::ResumeIfPaused() {
+  if (pool_.buffers().paused_at_ticks == 0) return;
+  const uint64_t ticks = pool_.buffers().paused_at_ticks.exchange(0);
+  enable_table_.Restore();
+  const int64_t now_ns = NowNs();
+  const int64_t ts_ns =
+      std::clamp<int64_t>(capture_.ClockFor(pool_.clock()).ToNs(ticks), 0, now_ns);
+  capture_.output.AddLoss(
+      {.ts_ns = ts_ns, .duration_ns = now_ns - ts_ns, .reason = format::LossReason::kPaused});
 }
 
 void RecordedProcess::NoteEventsWithoutThread() {
@@ -129,7 +132,9 @@ void RecordedProcess::Finish() {
       reader->End(context);
     }
   }
+  ResumeIfPaused();
   NoteEventsWithoutThread();
+  capture_.output.NoteEnded(process_);
 }
 
 }  // namespace hookline::recorder

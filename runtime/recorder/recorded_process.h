@@ -13,10 +13,6 @@
 
 namespace hookline::recorder {
 
-// The control segment with this id, or nothing if it is some other segment. Throws `Error` if its
-// program was built by another version of Hookline.
-std::optional<Segment> AttachControl(int32_t id);
-
 // One process from the moment it is attached. Destroying this leaves the process as it was.
 class RecordedProcess {
  public:
@@ -25,6 +21,7 @@ class RecordedProcess {
 
   // Returns the number of events taken.
   size_t Poll();
+  void FollowSelection() { enable_table_.Update(); }
   void Flush();
   // Takes everything up to this moment and ends the tracks.
   void Finish();
@@ -49,6 +46,7 @@ class RecordedProcess {
   [[nodiscard]] EventContext ContextUntilNow() const;
   ThreadReader* ReaderOf(uint32_t slot_index, bool from_now);
   void NoteEventsWithoutThread();
+  void ResumeIfPaused();
 
   CaptureState& capture_;
   Segment control_;

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <utility>
 
-#include "proc.h"
+#include "find_program.h"
 
 namespace hookline::recorder {
 namespace {
@@ -12,6 +12,7 @@ namespace {
 // The pool holds about 13 ms of one thread at full speed, so a sleep is never felt.
 constexpr int64_t kBusySleepNs = 1'000'000;
 constexpr int64_t kIdleSleepNs = 4'000'000;
+constexpr int64_t kWatchingSleepNs = 50'000;
 
 // These bound what a killed recorder loses, and the memory of many threads' unfinished blocks.
 constexpr int64_t kFlushEveryNs = 200'000'000;
@@ -35,35 +36,46 @@ Recorder::Recorder(const Options& options) : capture_(options), flushed_ns_(NowN
                       .unix_time_ns = std::chrono::nanoseconds(unix_time).count(),
                       .clock = NameOf(capture_.preferred_clock),
                       .frame_mode = options.frame ? options.frame->mode : format::FrameMode::kNone,
-                      .frame_selector = options.frame ? options.frame->selector.text() : ""});
+                      .frame_selector = options.frame ? options.frame->selector.text() : "",
+                      .zone_cost_ps = static_cast<uint32_t>(capture_.zone_cost_ns * 1000)});
 }
 
-void Recorder::Attach(pid_t pid) {
-  for (const int32_t id : MappedSegments(pid)) {
-    std::optional<Segment> control = AttachControl(id);
-    if (!control || control->Status().shm_cpid != pid) continue;
-    processes_.emplace_back(std::move(*control), lobby_, capture_);
-    return;
-  }
-  Fail(
-      "process {} has no instrumented code, or is in another IPC namespace; build it with the flag "
-      "that `hookline flags` prints",
-      pid);
-}
+void Recorder::Attach(pid_t pid) { processes_.emplace_back(FindControl(pid), lobby_, capture_); }
 
 void Recorder::WelcomeCallers() {
   for (const int32_t id : lobby_.TakeCallers()) {
     if (std::ranges::count(processes_, id, &RecordedProcess::control_id) != 0) continue;
+    if (Answer(id, [this](const Request& request) { return Serve(request); })) continue;
     if (std::optional<Segment> control = AttachControl(id)) {
       processes_.emplace_back(std::move(*control), lobby_, capture_);
     }
   }
 }
 
-void Recorder::Step() {
-  capture_.counter.Steer();
-  WelcomeCallers();
-  const int64_t start_ns = NowNs();
+Reply Recorder::Serve(const Request& request) {
+  if (request.verb == Verb::kSnapshot) {
+    if (!capture_.flight) Fail("only a recording with --keep-last has snapshots");
+    Poll();
+    return {.text = SaveSnapshot()};
+  }
+  const Selector selector(request.selector);
+  const std::vector<format::Function>& functions = capture_.catalog.functions();
+  if (request.verb == Verb::kList) {
+    return {.functions = ListMatches(selector, functions, [this](format::FunctionId id) {
+              return capture_.selection[id];
+            })};
+  }
+  const size_t count =
+      capture_.selection.Apply({request.verb == Verb::kEnable, selector}, functions);
+  FollowSelection();
+  return {.text = count == 0 ? DescribeMiss(selector, functions) : "", .count = count};
+}
+
+void Recorder::FollowSelection() {
+  for (RecordedProcess& process : processes_) process.FollowSelection();
+}
+
+size_t Recorder::Poll() {
   size_t events = 0;
   for (auto process = processes_.begin(); process != processes_.end();) {
     const bool ended = process->HasEnded();
@@ -71,6 +83,33 @@ void Recorder::Step() {
     if (ended) process->Finish();
     process = ended ? processes_.erase(process) : std::next(process);
   }
+  return events;
+}
+
+std::string Recorder::SaveSnapshot() {
+  Flush();
+  capture_.flight->NoteSaved(NowNs());
+  return capture_.output.SaveSnapshot();
+}
+
+// A full disk costs this snapshot, and not the later ones.
+void Recorder::SaveIfDue() {
+  if (!capture_.flight || !capture_.flight->IsSaveDue(NowNs())) return;
+  try {
+    capture_.options.notify("saved " + SaveSnapshot());
+  } catch (const Error& error) {
+    capture_.options.notify(error.what());
+  }
+}
+
+void Recorder::Step() {
+  capture_.counter.Steer();
+  WelcomeCallers();
+  const int64_t start_ns = NowNs();
+  capture_.budget.RetryIfDue(start_ns);
+  const size_t events = Poll();
+  FollowSelection();  // What the budget has just muted.
+  SaveIfDue();
 
   const bool is_first = first_process_ns_ == 0 && capture_.output.totals().processes != 0;
   if (is_first) first_process_ns_ = start_ns;
@@ -81,12 +120,15 @@ void Recorder::Step() {
   }
   if (first_process_ns_ != 0 && start_ns - first_process_ns_ > kReportMissesAfterNs) ReportMisses();
 
-  const int64_t sleep_ns = (events != 0 ? kBusySleepNs : kIdleSleepNs) - (NowNs() - start_ns);
+  const bool watching = capture_.selection.uses_budget() && capture_.budget.IsWatching(start_ns);
+  const int64_t round_ns = watching ? kWatchingSleepNs : events != 0 ? kBusySleepNs : kIdleSleepNs;
+  const int64_t sleep_ns = round_ns - (NowNs() - start_ns);
   if (sleep_ns > 0) lobby_.Sleep(sleep_ns);
 }
 
 void Recorder::Flush() {
   for (RecordedProcess& process : processes_) process.Flush();
+  if (capture_.flight) capture_.output.KeepFrom(capture_.flight->KeepFromNs(NowNs()));
   capture_.output.Flush();
   flushed_ns_ = NowNs();
   unflushed_events_ = 0;
@@ -101,10 +143,12 @@ void Recorder::ReportMisses() {
 
 Totals Recorder::Finish() {
   for (; !processes_.empty(); processes_.pop_front()) processes_.front().Finish();
-  capture_.output.Write(format::CaptureEnd{.ts_ns = NowNs()});
-  capture_.output.Flush();
+  if (capture_.flight) Flush();
+  capture_.output.Finish();
   if (capture_.output.totals().processes != 0) ReportMisses();
-  return capture_.output.totals();
+  Totals totals = capture_.output.totals();
+  totals.muted_functions = capture_.budget.muted_ever();
+  return totals;
 }
 
 }  // namespace hookline::recorder

@@ -7,6 +7,7 @@
 #include "capture_state.h"
 #include "lobby.h"
 #include "recorded_process.h"
+#include "request.h"
 
 namespace hookline::recorder {
 
@@ -29,6 +30,11 @@ class Recorder {
 
  private:
   void WelcomeCallers();
+  Reply Serve(const Request& request);
+  void FollowSelection();
+  std::string SaveSnapshot();
+  void SaveIfDue();
+  size_t Poll();
   void Flush();
   void ReportMisses();
 

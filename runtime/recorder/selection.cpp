@@ -3,56 +3,111 @@
 #include <algorithm>
 
 #include "hookline/selector/advice.h"
+#include "hookline/support/error.h"
 
 namespace hookline::recorder {
 namespace {
 
-bool Matches(const Selector& selector, const format::Function& function) {
-  return selector.Matches(function.name, function.file, function.module);
-}
-
-std::string DescribeMiss(const Selector& selector, const std::vector<format::Function>& functions) {
-  std::vector<std::string_view> names;
-  names.reserve(functions.size());
-  for (const format::Function& function : functions) {
-    const Selector::Kind kind = selector.kind();
-    names.emplace_back(kind == Selector::Kind::kFile     ? function.file
-                       : kind == Selector::Kind::kModule ? function.module
-                                                         : function.name);
-  }
-  return WhyNoMatch(selector, names);
-}
+State StateAfter(const Rule& rule) { return rule.enable ? State::kOn : State::kOff; }
 
 }  // namespace
 
 Selection::Selection(const Options& options)
-    : rules_(options.rules),
-      frame_(options.frame),
-      on_by_default_(std::ranges::none_of(rules_, &Rule::enable)) {}
+    : options_(options),
+      rules_(options.rules),
+      default_state_(options.budget || std::ranges::none_of(rules_, &Rule::enable) ? State::kAuto
+                                                                                   : State::kOff) {}
 
-bool Selection::Wants(const format::Function& function) const {
-  if (IsFrame(function)) return true;
-  for (auto rule = rules_.rbegin(); rule != rules_.rend(); ++rule) {
-    if (Matches(rule->selector, function)) return rule->enable;
+void Selection::Admit(format::Function& function) {
+  if (function.id < states_.size()) return;
+  for (const Group& group : options_.groups) {
+    if (std::ranges::any_of(group.selectors, [&](auto& each) { return Matches(each, function); })) {
+      function.groups.append(function.groups.empty() ? "" : ",").append(group.name);
+    }
   }
-  return on_by_default_;
+  const auto last_match = std::find_if(rules_.rbegin(), rules_.rend(), [&](const Rule& rule) {
+    return Matches(rule.selector, function);
+  });
+  const bool is_frame = options_.frame && Matches(options_.frame->selector, function);
+  is_frame_.push_back(is_frame ? 1 : 0);
+  states_.push_back(is_frame                      ? State::kOn
+                    : last_match != rules_.rend() ? StateAfter(*last_match)
+                                                  : default_state_);
 }
 
-bool Selection::IsFrame(const format::Function& function) const {
-  return frame_ && Matches(frame_->selector, function);
+size_t Selection::Apply(const Rule& rule, const std::vector<format::Function>& functions) {
+  // The earlier use of a selector no longer decides anything, so toggling takes no memory.
+  std::erase_if(rules_,
+                [&](const Rule& old) { return old.selector.text() == rule.selector.text(); });
+  rules_.push_back(rule);
+  ++version_;
+
+  // Neighbours mostly share their file and module, and paths are slow to match.
+  const Selector::Kind kind = rule.selector.kind();
+  const auto path = kind == Selector::Kind::kFile     ? &format::Function::file
+                    : kind == Selector::Kind::kModule ? &format::Function::module
+                                                      : nullptr;
+  size_t matched = 0;
+  bool matches = false;
+  for (size_t i = 0; i < functions.size(); ++i) {
+    const format::Function& function = functions[i];
+    if (i == 0 || path == nullptr || function.*path != functions[i - 1].*path) {
+      matches = Matches(rule.selector, function);
+    }
+    if (!matches) continue;
+    ++matched;
+    if (!IsFrame(function.id)) states_[function.id] = StateAfter(rule);
+  }
+  return matched;
+}
+
+void Selection::Mute(format::FunctionId id) {
+  if (states_[id] == State::kAuto) states_[id] = State::kMuted;
+  ++version_;
+}
+
+void Selection::UnmuteAll() {
+  std::ranges::replace(states_, State::kMuted, State::kAuto);
+  ++version_;
 }
 
 std::vector<std::string> Selection::Misses(const std::vector<format::Function>& functions) const {
   std::vector<std::string> messages;
   const auto check = [&](const Selector& selector) {
-    if (std::ranges::none_of(functions,
-                             [&](const auto& each) { return Matches(selector, each); })) {
+    if (std::ranges::none_of(functions, [&](auto& each) { return Matches(selector, each); })) {
       messages.push_back(DescribeMiss(selector, functions));
     }
   };
-  if (frame_) check(frame_->selector);
-  for (const Rule& rule : rules_) check(rule.selector);
+  if (options_.frame) check(options_.frame->selector);
+  for (const Rule& rule : options_.rules) check(rule.selector);
   return messages;
+}
+
+std::vector<ListedFunction> ListMatches(const Selector& selector,
+                                        const std::vector<format::Function>& functions,
+                                        const std::function<State(format::FunctionId)>& state_of) {
+  std::vector<ListedFunction> listed;
+  for (const format::Function& function : functions) {
+    if (Matches(selector, function)) listed.push_back({function, state_of(function.id)});
+  }
+  if (listed.empty()) throw Error(DescribeMiss(selector, functions));
+  return listed;
+}
+
+std::string DescribeMiss(const Selector& selector, const std::vector<format::Function>& functions) {
+  const Selector::Kind kind = selector.kind();
+  std::vector<std::string_view> names;
+  for (const format::Function& function : functions) {
+    if (kind == Selector::Kind::kGroup) {
+      std::ranges::copy(SplitGroups(function.groups), std::back_inserter(names));
+      continue;
+    }
+    const std::string& name = kind == Selector::Kind::kFile     ? function.file
+                              : kind == Selector::Kind::kModule ? function.module
+                                                                : function.name;
+    if (names.empty() || names.back() != name) names.emplace_back(name);
+  }
+  return WhyNoMatch(selector, names);
 }
 
 }  // namespace hookline::recorder

@@ -1,29 +1,59 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "hookline/recorder/control.h"
 #include "hookline/recorder/record.h"
 
 namespace hookline::recorder {
 
-// Which functions the user wants on.
+// What each function of the capture should be. Every process follows it.
 class Selection {
  public:
   explicit Selection(const Options& options);
 
-  [[nodiscard]] bool Wants(const format::Function& function) const;
-  [[nodiscard]] bool IsFrame(const format::Function& function) const;
+  // For each function in order of id, and again if it changes. Adds the preset's groups to it.
+  void Admit(format::Function& function);
 
-  // A message for each selector that matches none of `functions`.
+  // Applies now and to functions admitted later. Returns how many of `functions` it matched.
+  size_t Apply(const Rule& rule, const std::vector<format::Function>& functions);
+
+  // The budget's two moves, between `kAuto` and `kMuted`.
+  void Mute(format::FunctionId id);
+  void UnmuteAll();
+
+  [[nodiscard]] State operator[](format::FunctionId id) const { return states_[id]; }
+  [[nodiscard]] size_t size() const { return states_.size(); }
+  // Changes whenever a state does.
+  [[nodiscard]] uint64_t version() const { return version_; }
+  [[nodiscard]] bool uses_budget() const { return default_state_ == State::kAuto; }
+  [[nodiscard]] bool IsFrame(format::FunctionId id) const { return is_frame_[id] != 0; }
+
+  // A message for each of the options' selectors that matches none of `functions`.
   [[nodiscard]] std::vector<std::string> Misses(
       const std::vector<format::Function>& functions) const;
 
  private:
+  const Options& options_;
   std::vector<Rule> rules_;
-  std::optional<FrameFunction> frame_;
-  bool on_by_default_;
+  State default_state_;
+  std::vector<State> states_ = {State::kOff};
+  std::vector<uint8_t> is_frame_ = {0};
+  uint64_t version_ = 0;
 };
+
+inline bool Matches(const Selector& selector, const format::Function& function) {
+  return selector.Matches(function.name, function.file, function.module, function.groups);
+}
+
+// Throws `Error` if there is none.
+std::vector<ListedFunction> ListMatches(const Selector& selector,
+                                        const std::vector<format::Function>& functions,
+                                        const std::function<State(format::FunctionId)>& state_of);
+
+std::string DescribeMiss(const Selector& selector, const std::vector<format::Function>& functions);
 
 }  // namespace hookline::recorder

@@ -15,10 +15,11 @@ constexpr int64_t kHolePatienceNs = 100'000'000;
 }  // namespace
 
 ThreadReader::ThreadReader(abi::ThreadSlot& slot, bool from_now, EventPool& pool,
-                           const format::Process& process, TraceOutput& output)
+                           const format::Process& process, CaptureState& capture)
     : slot_(slot),
       pool_(pool),
-      output_(output),
+      capture_(capture),
+      output_(capture.output),
       pid_(static_cast<pid_t>(process.pid)),
       track_{.process = process.id, .tid = slot.tid, .name = {}},
       page_(from_now ? slot.page.load() : slot.first_page),
@@ -60,6 +61,9 @@ size_t ThreadReader::Read(const EventContext& context, bool last) {
       break;
     }
   }
+  if (capture_.selection.uses_budget()) {
+    capture_.budget.Judge(meter_, pid_, static_cast<pid_t>(track_.tid), context.latest_ns());
+  }
   return total;
 }
 
@@ -88,7 +92,10 @@ void ThreadReader::NoteGap(const abi::Gap& gap, const EventContext& context) {
   const int64_t begin_ns = context.scale.ToUnits(gap.begin_ticks) * format::kTimeUnitNs;
   const int64_t end_ns = context.scale.ToUnits(gap.end_ticks) * format::kTimeUnitNs;
   ZonePairer& pairer = Pairer();
-  if (gap.dropped_events != 0) pairer.End(begin_ns);
+  if (gap.dropped_events != 0) {
+    pairer.End(begin_ns);
+    frames_.reset();
+  }
   output_.AddLoss({.track = track_.id,
                    .ts_ns = begin_ns,
                    .duration_ns = std::max<int64_t>(0, end_ns - begin_ns),
@@ -101,7 +108,11 @@ ZonePairer& ThreadReader::Pairer() {
   if (!pairer_) {
     track_.name = name_in_slot_ = NameInSlot();
     output_.AddTrack(track_);
-    pairer_.emplace(track_.id, slot_.stack_top, output_);
+    pairer_.emplace(track_.id, slot_.stack_top, output_, [this](auto codes, auto times_units) {
+      if (capture_.flight && !frames_) frames_.emplace(*capture_.flight);
+      if (frames_) frames_->Follow(codes, times_units);
+      if (capture_.selection.uses_budget()) capture_.budget.Count(codes);
+    });
   }
   return *pairer_;
 }
@@ -136,7 +147,8 @@ void ThreadReader::End(const EventContext& context) {
   }
   if (!pairer_) return;
   UpdateName();
-  pairer_->End(context.scale.ToUnits(context.latest_ticks) * format::kTimeUnitNs);
+  pairer_->End(context.latest_ns());
+  output_.NoteEnded(track_);
 }
 
 void ThreadReader::Release() {

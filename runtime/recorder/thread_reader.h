@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "capture_state.h"
 #include "event_pool.h"
-#include "trace_output.h"
 #include "zone_pairer.h"
 
 namespace hookline::recorder {
@@ -18,7 +18,7 @@ class ThreadReader {
  public:
   // `from_now` skips what the thread wrote for an earlier recorder.
   ThreadReader(abi::ThreadSlot& slot, bool from_now, EventPool& pool,
-               const format::Process& process, TraceOutput& output);
+               const format::Process& process, CaptureState& capture);
 
   // Returns the number of events taken. A `last` read waits for nothing.
   size_t Read(const EventContext& context, bool last);
@@ -39,7 +39,10 @@ class ThreadReader {
 
   abi::ThreadSlot& slot_;
   EventPool& pool_;
+  CaptureState& capture_;
   TraceOutput& output_;
+  Budget::Meter meter_;
+  std::optional<FlightPlan::Follower> frames_;
   pid_t pid_;
   format::Track track_;
   std::string name_in_slot_;

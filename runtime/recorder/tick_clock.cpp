@@ -28,6 +28,19 @@ bool CounterIsTrusted() {
   return source == "tsc" || source == "arch_sys_counter";
 }
 
+double MeasureZoneCostNs(abi::Clock clock) {
+  constexpr int kPairs = 500;
+  int64_t best_ns = INT64_MAX;
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    const int64_t start_ns = NowNs();
+    for (int i = 0; i < 2 * kPairs; ++i) abi::ReadClock(clock);
+    best_ns = std::min(best_ns, NowNs() - start_ns);
+  }
+  // Where the clock is very cheap, the rest of the hooks' work shows.
+  constexpr double kLeastNs = 10;
+  return std::max(kLeastNs, static_cast<double>(best_ns) / kPairs);
+}
+
 TickClock::TickClock(abi::Clock source) : source_(source), interval_ns_(kFirstIntervalNs) {
   if (source == abi::Clock::kMonotonic) {
     scale_.base_ticks = NowNs();

@@ -12,6 +12,9 @@ int64_t NowNs();
 // same on every core.
 bool CounterIsTrusted();
 
+// What recording a zone costs a program, which is nearly all in reading this clock twice.
+double MeasureZoneCostNs(abi::Clock clock);
+
 // A straight line from ticks to `format::kTimeUnitNs` of CLOCK_MONOTONIC.
 struct TickScale {
   uint64_t base_ticks = 0;

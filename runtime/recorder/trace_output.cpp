@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "hookline/support/error.h"
+#include "tick_clock.h"
 
 namespace hookline::recorder {
 namespace {
@@ -15,22 +16,32 @@ namespace fs = std::filesystem;
 // A device, a pipe or a link is written through, not replaced.
 std::optional<fs::path> StagingPath(const fs::path& path) {
   std::error_code ignored;
-  if (!fs::is_regular_file(fs::symlink_status(path, ignored))) return std::nullopt;
+  if (path == "-" || !fs::is_regular_file(fs::symlink_status(path, ignored))) return std::nullopt;
   if (access(path.c_str(), W_OK) != 0) FailWithErrno("cannot replace {}", path.string());
   return fmt::format("{}.{}.new", path.string(), getpid());
 }
 
+File OpenOutput(const fs::path& path) {
+  if (path != "-") return File::Create(path);
+  if (isatty(STDOUT_FILENO) != 0)
+    Fail("a trace is not for a terminal; send it to a file or a pipe");
+  return File::StandardOutput();
+}
+
 }  // namespace
 
-TraceOutput::TraceOutput(fs::path path)
+TraceOutput::TraceOutput(fs::path path, bool keep_recent)
     : path_(std::move(path)),
       staging_path_(StagingPath(path_)),
-      writer_(File::Create(staging_path_.value_or(path_))) {}
+      writer_(OpenOutput(staging_path_.value_or(path_))) {
+  if (keep_recent) ring_.emplace();
+}
 
 TraceOutput::~TraceOutput() {
   std::error_code ignored;
   const fs::path written = staging_path_.value_or(path_);
-  if (totals_.trace_bytes == 0 && fs::is_regular_file(fs::symlink_status(written, ignored))) {
+  if (totals_.trace_bytes == 0 && written != "-" &&
+      fs::is_regular_file(fs::symlink_status(written, ignored))) {
     fs::remove(written, ignored);
   }
 }
@@ -71,8 +82,33 @@ void TraceOutput::AddFunctions(const std::vector<format::Function>& functions) {
   }
 }
 
-void TraceOutput::Flush() {
+fs::path TraceOutput::SaveSnapshot() {
+  constexpr size_t kMostSnapshots = 20;
+  fs::path path = fs::absolute(path_);
+  do {
+    path.replace_filename(fmt::format("{}-{}{}", path_.stem().string(), ++snapshot_number_,
+                                      path_.extension().string()));
+  } while (fs::exists(path));
+  format::TraceWriter writer(File::Create(path));
+  snapshots_.push_back(path);
+  if (snapshots_.size() > kMostSnapshots) {
+    std::error_code ignored;
+    fs::remove(snapshots_.front(), ignored);
+    snapshots_.pop_front();
+  }
+  ring_->WriteTo(writer);
+  return path;
+}
+
+void TraceOutput::Finish() {
   if (totals_.processes == 0) return;
+  ring_ ? ring_->WriteTo(writer_) : writer_.Write(format::CaptureEnd{.ts_ns = NowNs()});
+  ring_.reset();
+  Flush();
+}
+
+void TraceOutput::Flush() {
+  if (totals_.processes == 0 || ring_) return;
   writer_.Flush();
   if (staging_path_ && std::rename(staging_path_->c_str(), path_.c_str()) != 0) {
     FailWithErrno("cannot replace {}", path_.string());

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "flight_ring.h"
 #include "hookline/format/trace_writer.h"
 #include "hookline/recorder/record.h"
 
@@ -12,7 +13,8 @@ namespace hookline::recorder {
 // once there is a program to record.
 class TraceOutput {
  public:
-  explicit TraceOutput(std::filesystem::path path);
+  // With `keep_recent`, blocks go into a ring, and to the file only at `Finish`.
+  TraceOutput(std::filesystem::path path, bool keep_recent);
   TraceOutput(const TraceOutput&) = delete;
   TraceOutput& operator=(const TraceOutput&) = delete;
   ~TraceOutput();
@@ -27,10 +29,19 @@ class TraceOutput {
 
   template <typename Record>
   void Write(const Record& record) {
-    writer_.Write(record);
+    ring_ ? ring_->Add(record) : writer_.Write(record);
+  }
+
+  void NoteEnded(const auto& track_or_process) {
+    if (ring_) ring_->NoteEnded(track_or_process);
   }
 
   void Flush();
+  void Finish();
+
+  // These two are for the ring. A snapshot is a new numbered file; only the latest few are kept.
+  void KeepFrom(int64_t from_ns) { ring_->KeepFrom(from_ns); }
+  std::filesystem::path SaveSnapshot();
 
   [[nodiscard]] const Totals& totals() const { return totals_; }
 
@@ -39,6 +50,9 @@ class TraceOutput {
   std::optional<std::filesystem::path> staging_path_;
   format::TraceWriter writer_;
   Totals totals_;
+  std::optional<FlightRing> ring_;
+  std::deque<std::filesystem::path> snapshots_;
+  uint64_t snapshot_number_ = 0;
 };
 
 }  // namespace hookline::recorder

@@ -164,10 +164,12 @@ class ZonePairer::Batch {
   int64_t now_units_;
 };
 
-ZonePairer::ZonePairer(format::TrackId track, uint32_t stack_top, TraceOutput& output)
+ZonePairer::ZonePairer(format::TrackId track, uint32_t stack_top, TraceOutput& output,
+                       Observer observer)
     : track_(track),
       stack_top_(stack_top),
       output_(output),
+      observer_(std::move(observer)),
       stack_(1),
       stack_switches_{.track = track, .reason = format::LossReason::kStackSwitch},
       too_deep_{.track = track, .reason = format::LossReason::kTooDeep} {}
@@ -193,6 +195,7 @@ size_t ZonePairer::Consume(std::span<const abi::Event> events, const EventContex
   if (count == 0) return taken;
   if (!encoder_) encoder_.emplace(track_, times_units[0], std::move(open_zones));
   encoder_->Append(std::span(codes).first(count), std::span(times_units).first(count));
+  observer_(std::span(codes).first(count), std::span(times_units).first(count));
   // A block repeats the open zones, so under a deep stack it is made longer.
   if (encoder_->event_count() >= std::max<size_t>(kBlockEvents, open_count_)) Flush();
   return taken;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -17,13 +18,21 @@ struct EventContext {
   std::span<const format::FunctionId> functions;  // By flag id; 0 where there is no flag.
   TickScale scale;
   uint64_t latest_ticks;  // Later events wait for the next round.
+
+  [[nodiscard]] int64_t latest_ns() const {
+    return scale.ToUnits(latest_ticks) * format::kTimeUnitNs;
+  }
 };
 
 // Turns one thread's raw events into well-nested entries and exits. A zone is over as soon as
 // something happens at or above its place on the machine stack, so skipped exits need no help.
 class ZonePairer {
  public:
-  ZonePairer(format::TrackId track, uint32_t stack_top, TraceOutput& output);
+  // Sees each run of entries and exits as it is made.
+  using Observer = std::function<void(std::span<const format::FunctionId> codes,
+                                      std::span<const int64_t> times_units)>;
+
+  ZonePairer(format::TrackId track, uint32_t stack_top, TraceOutput& output, Observer observer);
 
   // Takes some events, none that is unwritten or too late, and returns how many. The first must be
   // written.
@@ -56,6 +65,7 @@ class ZonePairer {
   format::TrackId track_;
   uint32_t stack_top_;
   TraceOutput& output_;
+  Observer observer_;
   std::vector<Zone> stack_;  // Storage for `open_count_` zones above a sentinel.
   size_t open_count_ = 0;
   int64_t last_units_ = 0;

@@ -56,11 +56,12 @@ void Filter::AddRule(std::string_view line) {
   rules_.emplace_back(static_cast<Verdict>(known - kKeywords.begin()), std::move(selector));
 }
 
-Verdict Filter::Judge(const std::string& name, const std::string& file) const {
-  for (auto rule = rules_.rbegin(); rule != rules_.rend(); ++rule) {
-    if (rule->second.Matches(name, file, "")) return rule->first;
-  }
-  return Verdict::kAuto;
+Verdict Filter::Judge(const std::string& name, const std::string& file,
+                      std::string_view groups) const {
+  const auto last_match = std::find_if(rules_.rbegin(), rules_.rend(), [&](const auto& rule) {
+    return rule.second.Matches(name, file, "", groups);
+  });
+  return last_match != rules_.rend() ? last_match->first : Verdict::kAuto;
 }
 
 }  // namespace hookline

@@ -59,32 +59,52 @@ Selector::Selector(std::string_view text) : text_(Trim(text)), pattern_(text_) {
       kind_ = Kind::kFile;
     } else if (prefix == "module") {
       kind_ = Kind::kModule;
+    } else if (prefix == "group") {
+      kind_ = Kind::kGroup;
     } else if (prefix == "re") {
       kind_ = Kind::kRegex;
     } else {
-      Fail("unknown prefix '{}:' in selector '{}'; use file:, module: or re:, or '::' in a name",
-           prefix, text_);
+      Fail(
+          "unknown prefix '{}:' in selector '{}'; use file:, module:, group: or re:, or '::' in a "
+          "name",
+          prefix, text_);
     }
     pattern_ = Trim(std::string_view(text_).substr(colon + 1));
   }
   if (pattern_.empty()) Fail("the selector '{}' is empty; '*' selects every function", text_);
   if (kind_ == Kind::kRegex) regex_ = CompileRegex(pattern_);
   if (kind_ != Kind::kRegex && pattern_.starts_with("./")) pattern_.erase(0, 2);
+  plain_start_ = pattern_.substr(0, pattern_.find_first_of("*?[\\"));
 }
 
-bool Selector::Matches(const std::string& name, const std::string& file,
-                       const std::string& module) const {
+bool Selector::Matches(const std::string& name, const std::string& file, const std::string& module,
+                       std::string_view groups) const {
   switch (kind_) {
     case Kind::kName:
-      return NameMatches(pattern_, name);
+      // Most names fail on their first letters, and a saved preset has thousands of selectors.
+      return (name.starts_with(plain_start_) || name.find('(') != std::string::npos) &&
+             NameMatches(pattern_, name);
     case Kind::kFile:
       return PathMatches(pattern_, file);
     case Kind::kModule:
       return PathMatches(pattern_, module);
+    case Kind::kGroup:
+      return std::ranges::any_of(SplitGroups(groups), [this](std::string_view group) {
+        return GlobMatches(pattern_, std::string(group).c_str());
+      });
     case Kind::kRegex:
       return regexec(regex_.get(), name.c_str(), 0, nullptr, 0) == 0;
   }
   return false;
+}
+
+std::vector<std::string_view> SplitGroups(std::string_view groups) {
+  std::vector<std::string_view> names;
+  while (!groups.empty()) {
+    names.push_back(groups.substr(0, groups.find(',')));
+    groups.remove_prefix(std::min(groups.size(), names.back().size() + 1));
+  }
+  return names;
 }
 
 }  // namespace hookline

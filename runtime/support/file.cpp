@@ -22,6 +22,10 @@ File File::Create(const std::filesystem::path& path) {
   return {path, O_WRONLY | O_CREAT | O_TRUNC, "create"};
 }
 
+File File::StandardOutput() {
+  return {"standard output", fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)};
+}
+
 File::File(File&& other) noexcept
     : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
 

@@ -1,70 +1,29 @@
 // Another process flips the flags of a program that was started normally.
 
-#include <csignal>
 #include <filesystem>
-#include <optional>
-#include <thread>
 
-#include "program_test.h"
+#include "live_test.h"
 
 namespace hookline::testing {
 namespace {
 
-class Attach : public ProgramTest {
+class Attach : public LiveTest {
  protected:
   void SetUp() override {
-    Build("a.c", R"(
+    StartProgram("a.c", R"(
       ZONE void First(void) { Work(); }
       ZONE void Second(void) { Work(); }
-      int main(void) {
-        for (int done = 0; printf("ready %d\n", done), fflush(stdout), getchar() != EOF; ++done) {
-          for (int i = 0; i < 5000; ++i) First(), Second();
-        }
-      })");
-    program_.emplace(Words{"./app"}, dir_.path());
-    program_->AwaitOutput("ready 0");
+      void Round(int n) { for (int i = 0; i < 5000; ++i) First(), Second(); })");
   }
-
-  // The trace gets its first bytes once the flags are set.
-  void StartRecorder(const std::string& selector) {
-    std::filesystem::remove(dir_ / "run.hlt");
-    recorder_.emplace(AttachCommand() + Words{"--enable", selector}, dir_.path());
-    for (int ms = 0; ms < 30'000 && !HasTrace(); ++ms) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-  }
-
-  [[nodiscard]] bool HasTrace() const {
-    std::error_code missing;
-    return std::filesystem::file_size(dir_ / "run.hlt", missing) > 0 && !missing;
-  }
-
-  [[nodiscard]] Words AttachCommand() const {
-    return Hookline({"record", "--pid", std::to_string(program_->pid())});
-  }
-
-  void DoRound() {
-    program_->SendInput("\n");
-    program_->AwaitOutput("ready " + std::to_string(++rounds_));
-  }
-
-  int StopRecorder(int signal) {
-    kill(recorder_->pid(), signal);
-    return recorder_->Wait().status;
-  }
-
-  std::optional<Child> program_;
-  std::optional<Child> recorder_;
-  int rounds_ = 0;
 };
 HOOKLINE_TEST_WITH_EACH_CLANG(Attach);
 
 TEST_P(Attach, EachRecorderSeesOnlyItsOwnSelectionAndTime) {
   for (const std::string name : {"First", "Second", "First"}) {
     DoRound();
-    StartRecorder(name);
+    StartRecorder({"--enable", name});
     DoRound();
-    EXPECT_EQ(StopRecorder(SIGINT), 0);
+    EXPECT_EQ(StopRecorder().status, 0);
     EXPECT_EQ(Calls(), name + " 5000");
     EXPECT_EQ(Losses(), "");
   }
@@ -72,10 +31,10 @@ TEST_P(Attach, EachRecorderSeesOnlyItsOwnSelectionAndTime) {
 }
 
 TEST_P(Attach, AKilledRecorderCanBeFollowedByAnother) {
-  StartRecorder("First");
+  StartRecorder({"--enable", "First"});
   StopRecorder(SIGKILL);
   DoRound();
-  StartRecorder("Second");
+  StartRecorder({"--enable", "Second"});
   DoRound();
   program_->Wait();
   EXPECT_EQ(recorder_->Wait().status, 0);
@@ -83,7 +42,7 @@ TEST_P(Attach, AKilledRecorderCanBeFollowedByAnother) {
 }
 
 TEST_P(Attach, RefusalsNameTheirCause) {
-  StartRecorder("First");
+  StartRecorder({"--enable", "First"});
   EXPECT_THAT(Run(AttachCommand() + Words{"-o", "other.hlt"}).err,
               HasSubstr("already being recorded"));
   EXPECT_THAT(
@@ -95,11 +54,19 @@ TEST_P(Attach, RefusalsNameTheirCause) {
   EXPECT_EQ(Calls(), "First 5000");
 }
 
+TEST_P(Attach, TheTraceCanGoToStandardOutput) {
+  StartRecorder({"--enable", "First", "-o", "-"});
+  DoRound();
+  dir_.Write("run.hlt", StopRecorder().out);
+  EXPECT_EQ(Calls(), "First 5000");
+  EXPECT_EQ(Losses(), "");
+}
+
 TEST_P(Attach, NamesComeFromADeletedProgram) {
   std::filesystem::remove(dir_ / "app");
-  StartRecorder("First");
+  StartRecorder({"--enable", "First"});
   DoRound();
-  StopRecorder(SIGINT);
+  StopRecorder();
   EXPECT_EQ(Calls(), "First 5000");
 }
 

@@ -76,9 +76,7 @@ constexpr std::string_view kEveryCount =
 TEST_P(CallingConvention, ResultsAreBitIdentical) {
   for (const Words& options : {Words{"-O0"}, Words{"-O2"}, Words{"-O3", "-march=native"}}) {
     Build("a.c", kEveryKindOfCall, options + Words{"-Wno-psabi"});
-    Check(
-        Words{Compiler(), "-w", "-I" HOOKLINE_BUILD_DIR "/include/hookline", "a.c", "-o", "plain"} +
-        options);
+    Check(Words{Compiler(), "-w", kIncludeOption, "a.c", "-o", "plain"} + options);
     const std::string expected = Check({"./plain"});
     EXPECT_EQ(Check({"./app"}), expected);
     for (const Words& clock : {Words{}, Words{"--monotonic-clock"}}) {

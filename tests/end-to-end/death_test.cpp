@@ -52,7 +52,7 @@ TEST_P(Dying, ControlCLeavesAWholeTrace) {
   }
 }
 
-TEST_P(Dying, WhatAStoppedRecorderMissesIsCounted) {
+TEST_P(Dying, HooksGoOffWhileTheRecorderIsStoppedAndTheGapIsALoss) {
   Build("a.c", kBursts);
   Child recorder(Hookline({"record", "--enable", "Leaf", "--", "./app"}), dir_.path());
   recorder.AwaitOutput("ready 0");
@@ -60,12 +60,16 @@ TEST_P(Dying, WhatAStoppedRecorderMissesIsCounted) {
   recorder.SendInput("\n");
   recorder.AwaitOutput("ready 1");
   kill(recorder.pid(), SIGCONT);
+  for (int round = 0; round < 2; ++round) Check(Hookline({"ctl", std::to_string(recorder.pid())}));
+  recorder.SendInput("\n");
   const Outcome outcome = recorder.Wait();
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.err, HasSubstr("lost"));
+  EXPECT_EQ(Query("SELECT reason, events < 10 FROM loss WHERE reason != 'stall' ORDER BY 1"),
+            "dropped 1; paused");
   EXPECT_EQ(
-      Query("SELECT 2 * count(*) - sum(unfinished) + (SELECT sum(events) FROM loss) FROM zone"),
-      "6000000");
+      Query("SELECT count(*) FROM zone WHERE ts > (SELECT ts FROM loss WHERE reason = 'paused')"),
+      "3000000");
 }
 
 TEST_P(Dying, TheProgramOutlivesAKilledRecorder) {

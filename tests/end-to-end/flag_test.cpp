@@ -36,8 +36,9 @@ TEST_P(Flags, MistakesAreNamed) {
 
 TEST_P(Flags, AClangWithoutAPluginGetsAPlainMessage) {
   Check({"mkdir", "-p", "moved here/lib"});
-  Check({"cp", "-r", HOOKLINE_BUILD_DIR "/bin", HOOKLINE_BUILD_DIR "/include", "moved here"});
-  Check({"cp", "-r", HOOKLINE_BUILD_DIR "/lib/hookline", "moved here/lib"});
+  const std::string build = HOOKLINE_BUILD_DIR;
+  Check({"cp", "-r", build + "/bin", build + "/include", "moved here"});
+  Check({"cp", "-r", build + "/lib/hookline", "moved here/lib"});
   WriteSource("a.c", "int main(void) {}");
   const Words compile = {"sh", "-c", Compiler() + " $('moved here/bin/hookline' flags) a.c"};
   Check(compile);
@@ -58,7 +59,7 @@ TEST_P(Flags, AnUnrecordedProgramGainsNoThreadDescriptorOrLibrary) {
                     "grep -e SigCgt -e SigIgn /proc/$PPID/status; grep -o '/.*\\.so.*' /proc/$PPID/maps | sort -u");
     })";
   Build("a.c", kInventory);
-  Check({Compiler(), "-I" HOOKLINE_BUILD_DIR "/include/hookline", "a.c", "-o", "plain"});
+  Check({Compiler(), kIncludeOption, "a.c", "-o", "plain"});
   EXPECT_EQ(Check({"./app"}), Check({"./plain"}));
 }
 

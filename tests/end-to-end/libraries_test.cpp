@@ -48,7 +48,7 @@ TEST_P(Libraries, APlainHostHasOneRuntimeThatOutlivesItsModules) {
   BuildLibrary("a");
   BuildLibrary("b");
   WriteSource("host.c", kHost);
-  Check({"gcc", "-I" HOOKLINE_BUILD_DIR "/include/hookline", "host.c", "-o", "app"});
+  Check({"gcc", kIncludeOption, "host.c", "-o", "app"});
   Record({}, {"./app", "./a.so", "./b.so", "./a.so"});
   EXPECT_EQ(Tree(), "In_a In_b In_a");
   EXPECT_EQ(Query("SELECT count(*) FROM process"), "1");

@@ -15,6 +15,9 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 using Words = std::vector<std::string>;
 
+// For compilers that are not given the flag.
+inline constexpr const char* kIncludeOption = "-I" HOOKLINE_BUILD_DIR "/include/hookline";
+
 Words operator+(Words first, const Words& second);
 
 // Compiles real programs with the flag, records them and queries the result, all in a scratch

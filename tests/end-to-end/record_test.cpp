@@ -1,5 +1,6 @@
 // The options and messages of `hookline record`.
 
+#include "hookline/support/error.h"
 #include "hookline/support/file.h"
 #include "program_test.h"
 
@@ -41,10 +42,12 @@ TEST_P(Recording, TheFrameFunctionIsAlwaysOn) {
 TEST_P(Recording, TimesAreTheProgramsOwnMonotonicClock) {
   for (const Words& clock : {Words{}, Words{"--monotonic-clock"}}) {
     const std::string range = Record(Words{"--enable", "DrawSea"} + clock);
-    const std::string slack = "5000";
-    EXPECT_EQ(Query("SELECT count(*) FROM zone WHERE ts + " + slack + " BETWEEN " + range +
-                    " AND ts + dur - " + slack + " BETWEEN " + range),
-              "5");
+    // With 5 µs of slack at each end.
+    EXPECT_EQ(
+        Query(fmt::format(
+            "SELECT count(*) FROM zone WHERE ts + 5000 BETWEEN {0} AND ts + dur - 5000 BETWEEN {0}",
+            range)),
+        "5");
   }
 }
 

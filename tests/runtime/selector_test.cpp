@@ -14,7 +14,8 @@ using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
 bool Selects(std::string_view selector, const std::string& name = "b2World::Step") {
-  return Selector(selector).Matches(name, "/home/me/src/world.cpp", "/opt/lib/libbox.so");
+  return Selector(selector).Matches(name, "/home/me/src/world.cpp", "/opt/lib/libbox.so",
+                                    "physics,hot");
 }
 
 TEST(Selector, GlobsCoverTheWholeName) {
@@ -31,6 +32,12 @@ TEST(Selector, PathsMatchFromAnyFolder) {
   EXPECT_FALSE(Selects("file:orld.cpp"));
   EXPECT_TRUE(Selects("module:libbox.so"));
   EXPECT_FALSE(Selects("module:world.cpp"));
+}
+
+TEST(Selector, GroupsMatchByWholeName) {
+  EXPECT_TRUE(Selects("group:hot"));
+  EXPECT_TRUE(Selects("group:phys*"));
+  EXPECT_FALSE(Selects("group:phys"));
 }
 
 TEST(Selector, RegularExpressionsSearch) {

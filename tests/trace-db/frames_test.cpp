@@ -105,5 +105,19 @@ TEST(Frames, RefusingTheTracesOwnRuleKeepsTheRest) {
   }
 }
 
+TEST(Frames, CarryTheirOverheadAndOnlyTheFirstFewSettle) {
+  for (const auto mode : {format::FrameMode::kCall, format::FrameMode::kBetweenCalls}) {
+    testing::ScriptedTrace trace(mode, "tick");
+    trace.Block(1, "1000 tick{ a{ } a{");
+    trace.Block(1, "} a{ } 9000 } tick{ 9500 } 30000000 tick{ a{ } 30002000 } tick{ }");
+    trace.Write(format::Switch{1, 5000, false, {trace.Declare("a")}, /*by_budget=*/true});
+    trace.Write(format::Switch{1, 30001000, false, {trace.Declare("a")}, /*by_budget=*/true});
+    const Database db = Database::Open(trace.End());
+    EXPECT_THAT(testing::Select(db, "SELECT overhead_dur, settling FROM frame WHERE id <= 3"),
+                ::testing::ElementsAre("80 1", "20 0", "40 0"));
+    EXPECT_EQ(db.FramePercentile(100), mode == format::FrameMode::kCall ? 2000 : 29991000);
+  }
+}
+
 }  // namespace
 }  // namespace hookline::db

@@ -26,16 +26,15 @@ constexpr const char* kBeginSql = R"(
 
 // What the importer would otherwise have to hold in memory.
 constexpr const char* kScratchSql = R"(
-  CREATE TEMP TABLE first_off (function_id INTEGER PRIMARY KEY, ts);
   CREATE TEMP TABLE spilled_buckets (slot INTEGER, entries);
   CREATE TEMP TABLE found_frame (function_id INTEGER, thread_id INTEGER, ts INTEGER, dur INTEGER,
-                                 zone_id, unfinished);)";
+                                 zone_id, unfinished, zones);)";
 
 // Building an index afterwards is much faster than keeping it up. The statistics let SQLite see
 // which side of a join with `zone` is the small one.
 constexpr const char* kIndexSql = R"(
   CREATE INDEX function_by_name ON function (name);
-  CREATE INDEX frame_by_dur ON frame (dur);
+  CREATE INDEX frame_by_dur ON frame (dur, settling);
   CREATE INDEX zone_chunk_by_thread ON zone_chunk (thread_id, last_ts);
   CREATE INDEX zone_chunk_by_time ON zone_chunk (last_ts);
   PRAGMA analysis_limit = 1000;

@@ -23,11 +23,11 @@ std::string NoMatch(const Connection& connection, const Selector& selector) {
 
 std::optional<std::string> FrameRefusal(const Connection& connection, const Selector& selector) {
   bool matched = false;
-  Statement select(connection,
-                   "SELECT name, file, module, has_unguarded_copies, was_off FROM function");
+  Statement select(
+      connection, "SELECT name, file, module, has_unguarded_copies, was_off, groups FROM function");
   while (select.Step()) {
     const std::string name = select.Text(0);
-    if (!selector.Matches(name, select.Text(1), select.Text(2))) continue;
+    if (!selector.Matches(name, select.Text(1), select.Text(2), select.Text(5))) continue;
     if (select.Int(3) != 0) return WhyInlinedIsNoFrame(name);
     if (select.Int(4) != 0) {
       return fmt::format(

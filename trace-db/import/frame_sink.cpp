@@ -1,5 +1,7 @@
 #include "import/frame_sink.h"
 
+#include <fmt/core.h>
+
 namespace hookline::db {
 namespace {
 
@@ -18,47 +20,80 @@ constexpr const char* kDropIntervalsOverLossSql = R"(
             ORDER BY ts DESC LIMIT 1));)";
 
 constexpr const char* kWriteFramesSql = R"(
-  INSERT INTO frame (name, thread_id, ts, dur, zone_id)
-  SELECT name, thread_id, ts, dur, zone_id FROM found_frame CROSS JOIN function ON id = function_id
+  INSERT INTO frame (name, thread_id, ts, dur, zone_id, overhead_dur)
+  SELECT name, thread_id, ts, dur, zone_id, min(dur, zones * {} / 1000)
+  FROM found_frame CROSS JOIN function ON id = function_id
   WHERE NOT unfinished ORDER BY ts, zone_id;
   INSERT INTO unfinished_frame
   SELECT name, thread_id, ts, dur, zone_id FROM found_frame CROSS JOIN function ON id = function_id
   WHERE unfinished ORDER BY ts, zone_id;)";
 
+// Only what the budget mutes in the first frames' 20 ms is settling. A later frame always counts,
+// however it was recorded, and so do all the frames of a run that ended within that time.
+constexpr const char* kMarkSettlingSql = R"(
+  WITH settled(ts) AS (
+    SELECT max(ts) FROM function_switch
+    WHERE by_budget AND ts < (SELECT ts FROM frame WHERE id = 1) + 20000000)
+  UPDATE frame SET settling = 1
+  WHERE id < (SELECT id FROM frame WHERE ts >= (SELECT ts FROM settled) ORDER BY id LIMIT 1))";
+
 }  // namespace
 
 FrameSink::FrameSink(const Connection& connection)
     : connection_(connection),
-      insert_(connection, "INSERT INTO found_frame VALUES (?, ?, ?, ?, ?, ?)") {}
+      insert_(connection, "INSERT INTO found_frame VALUES (?, ?, ?, ?, ?, ?, ?)") {}
 
 void FrameSink::Add(const ZoneBatch& batch) {
   if (mode_ == format::FrameMode::kBetweenCalls) AddIntervals(batch);
-  if (mode_ != format::FrameMode::kCall) return;
-  batch.ForEachEnded([&](const PairedZone& zone, int64_t id) {
-    if (zone.is_frame) {
-      insert_.Run(zone.function_id, batch.thread_id, zone.ts, zone.dur, id, zone.unfinished);
+  if (mode_ == format::FrameMode::kCall) AddCalls(batch);
+}
+
+// Frames do not nest, so the zones of one are those that follow it at a greater depth.
+void FrameSink::AddCalls(const ZoneBatch& batch) {
+  const auto add = [&](const PairedZone& frame, int64_t id, size_t from, int64_t earlier_zones) {
+    size_t end = from;
+    while (end < batch.begun.size() && batch.begun[end].depth > frame.depth) ++end;
+    const int64_t zones = earlier_zones + static_cast<int64_t>(end - from);
+    if (frame.open()) {
+      last_calls_[batch.thread_id].zones = zones;
+    } else {
+      insert_.Run(frame.function_id, batch.thread_id, frame.ts, frame.dur, id, frame.unfinished,
+                  zones);
     }
-  });
+    return end;
+  };
+  size_t next = 0;
+  for (size_t i = 0; i < batch.resumed.size(); ++i) {
+    if (!batch.resumed[i].is_frame) continue;
+    next = add(batch.resumed[i], batch.resumed_ids[i], 0, last_calls_[batch.thread_id].zones);
+  }
+  while (next < batch.begun.size()) {
+    const PairedZone& zone = batch.begun[next++];
+    if (zone.is_frame) next = add(zone, batch.first_id + static_cast<int64_t>(next) - 1, next, 1);
+  }
+  if (batch.gap_follows) last_calls_.erase(batch.thread_id);
 }
 
 void FrameSink::AddIntervals(const ZoneBatch& batch) {
+  Call& last = last_calls_[batch.thread_id];
   for (int64_t id = batch.first_id; const PairedZone& zone : batch.begun) {
     if (zone.is_frame) {
-      Call& last = last_calls_[batch.thread_id];
       if (last.zone_id != 0) {
         insert_.Run(last.function_id, batch.thread_id, last.ts, zone.ts - last.ts, last.zone_id,
-                    false);
+                    false, last.zones);
       }
       last = {.function_id = zone.function_id, .ts = zone.ts, .zone_id = id};
     }
+    ++last.zones;
     ++id;
   }
   if (batch.gap_follows) last_calls_.erase(batch.thread_id);
 }
 
-void FrameSink::Finish() {
+void FrameSink::Finish(uint32_t zone_cost_ps) {
   if (mode_ == format::FrameMode::kBetweenCalls) connection_.Execute(kDropIntervalsOverLossSql);
-  connection_.Execute(kWriteFramesSql);
+  connection_.Execute(fmt::format(kWriteFramesSql, zone_cost_ps));
+  connection_.Execute(kMarkSettlingSql);
 }
 
 }  // namespace hookline::db

@@ -17,15 +17,17 @@ class FrameSink {
   void set_mode(format::FrameMode mode) { mode_ = mode; }
   void Add(const ZoneBatch& batch);
   // Call it once `function` and `loss` are complete. Without it there are no frames.
-  void Finish();
+  void Finish(uint32_t zone_cost_ps);
 
  private:
   struct Call {
     format::FunctionId function_id = 0;
     int64_t ts = 0;
     int64_t zone_id = 0;
+    int64_t zones = 0;  // So far, in the frame that it began.
   };
 
+  void AddCalls(const ZoneBatch& batch);
   void AddIntervals(const ZoneBatch& batch);
 
   const Connection& connection_;

@@ -8,10 +8,10 @@ namespace hookline::db {
 
 FunctionTable::FunctionTable(const Connection& connection)
     : connection_(connection),
-      insert_(connection, "REPLACE INTO function VALUES (?, ?, ?, ?, ?, ?, ?, 0)"),
+      insert_(connection, "REPLACE INTO function VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), ?, 0)"),
       insert_placeholder_(connection, R"(
         INSERT OR IGNORE INTO function (id, name) VALUES (?1, '(unknown function ' || ?1 || ')'))"),
-      select_(connection, "SELECT name, file, module FROM function WHERE id = ?"),
+      select_(connection, "SELECT name, file, module, groups FROM function WHERE id = ?"),
       slots_(static_cast<uint32_t*>(std::calloc(format::kMaxFunctions + 1, sizeof(uint32_t))),
              std::free) {
   if (!slots_) throw std::bad_alloc();
@@ -22,25 +22,22 @@ FunctionTable::FunctionTable(const Connection& connection)
 void FunctionTable::Add(const format::Functions& record) {
   for (const format::Function& function : record.functions) {
     insert_.Run(function.id, function.name, function.symbol, function.file, function.line,
-                function.module, function.has_unguarded_copies);
+                function.module, function.groups, function.has_unguarded_copies);
   }
 }
 
 void FunctionTable::Add(const format::Switch& record) {
-  if (record.enabled) return;
-  Statement insert(connection_, "INSERT INTO first_off VALUES (?, ?)");
+  Statement insert(connection_, "INSERT INTO function_switch VALUES (?, ?, ?, ?, ?)");
   for (const format::FunctionId id : record.functions) {
-    if (id > format::kMaxFunctions) continue;
-    if (id >= seen_off_.size()) seen_off_.resize(id + 1);
-    if (!seen_off_[id]) insert.Run(id, record.ts_ns);
-    seen_off_[id] = true;
+    insert.Run(id, record.process, record.ts_ns, record.enabled, record.by_budget);
   }
 }
 
 void FunctionTable::Finish(int64_t capture_end_ns) {
   // Switching everything off is how a capture stops, which misses no call.
   Statement(connection_, R"(
-    UPDATE function SET was_off = 1 WHERE id IN (SELECT function_id FROM first_off WHERE ts < ?))")
+    UPDATE function SET was_off = 1 
+    WHERE id IN (SELECT function_id FROM function_switch WHERE NOT enabled AND ts < ?))")
       .Run(capture_end_ns);
 }
 
@@ -52,7 +49,8 @@ uint32_t FunctionTable::AssignSlot(format::FunctionId id) {
   insert_placeholder_.Run(id);
   bool marks_frames = false;
   for (select_.Bind(id); frame_selector_ && select_.Step();) {
-    marks_frames = frame_selector_->Matches(select_.Text(0), select_.Text(1), select_.Text(2));
+    marks_frames = frame_selector_->Matches(select_.Text(0), select_.Text(1), select_.Text(2),
+                                            select_.Text(3));
   }
   marks_frames_.push_back(marks_frames ? 1 : 0);
   ids_.push_back(id);

@@ -48,7 +48,6 @@ class FunctionTable {
   std::unique_ptr<uint32_t, decltype(&std::free)> slots_;
   std::vector<format::FunctionId> ids_ = {0};
   std::vector<uint8_t> marks_frames_ = {0};
-  std::vector<bool> seen_off_;  // By id.
   std::optional<Selector> frame_selector_;
 };
 

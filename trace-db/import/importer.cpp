@@ -59,7 +59,8 @@ void Importer::Add(DecodedRecord& decoded) {
 void Importer::Add(const format::Capture& capture) {
   if (capture_) return;
   capture_ = capture;
-  NoteTime(capture.start_ns);
+  const int64_t start_ns = NoteTime(capture.start_ns);
+  if (capture.is_excerpt) follower_.StartExcerpt(start_ns);
   if (frames_requested_ || !NameOf(capture.frame_mode)) return;
   try {
     UseFrameRule({.mode = capture.frame_mode, .selector = capture.frame_selector});
@@ -79,6 +80,7 @@ void Importer::Add(const format::Loss& loss) {
                  .dur = std::min(loss.duration_ns, kLatestNs),
                  .events = loss.events,
                  .reason = NameOf(loss.reason)};
+  if (loss.reason == format::LossReason::kPaused) row.events.reset();
   if (loss.track != 0) {
     row.thread_id = loss.track;
     threads_.Admit(loss.track);
@@ -114,10 +116,11 @@ void Importer::Finish(const ImportSource& source) {
   const int64_t start_ns = earliest_ns_.value_or(0);
   const format::Capture capture = capture_.value_or(format::Capture());
   Statement(connection_, R"(
-    INSERT INTO capture VALUES (?, ?, nullif(?, 0), nullif(?, ''), ?, ?, nullif(?, ''), ?, ?, ?))")
+    INSERT INTO capture VALUES (?, ?, nullif(?, 0), nullif(?, ''), nullif(?, 0), ?, ?,
+                                nullif(?, ''), ?, ?, ?))")
       .Run(start_ns, latest_ns_ - start_ns, capture.unix_time_ns, capture.clock,
-           pairer_.zone_count(), NameOf(frame_rule_.mode), frame_rule_.selector, frame_problem_,
-           source.identity, source.on_demand);
+           capture.zone_cost_ps, pairer_.zone_count(), NameOf(frame_rule_.mode),
+           frame_rule_.selector, frame_problem_, source.identity, source.on_demand);
 }
 
 // The trace's own rule cannot be changed now, so its refusal must not cost the rest of the trace.
@@ -125,7 +128,7 @@ void Importer::FinishFrames() {
   if (!frame_selector_) return;
   frame_problem_ = FrameRefusal(connection_, *frame_selector_);
   if (frame_problem_ && frames_requested_) throw Error(*frame_problem_);
-  if (!frame_problem_) frames_.Finish();
+  if (!frame_problem_) frames_.Finish(capture_ ? capture_->zone_cost_ps : 0);
 }
 
 }  // namespace hookline::db

@@ -65,7 +65,9 @@ void TrackFollower::EndAll(int64_t ts_ns) {
 TrackFollower::Track& TrackFollower::Find(format::TrackId id) {
   if (const auto known = tracks_.find(id); known != tracks_.end()) return known->second;
   if (tracks_.size() == kMaxLiveTracks) End(tracks_.begin()->first, 0);
-  return tracks_[id] = {.id = id, .now_ns = threads_.Admit(id), .damage_count = damage_count_};
+  return tracks_[id] = {.id = id,
+                        .now_ns = std::max(threads_.Admit(id), excerpt_start_ns_),
+                        .damage_count = damage_count_};
 }
 
 void TrackFollower::MatchStack(Track& track, std::span<const format::OpenZone> stated,
@@ -75,7 +77,9 @@ void TrackFollower::MatchStack(Track& track, std::span<const format::OpenZone> s
   const uint64_t missing_events = (track.open.zones.size() - kept) + (stated.size() - kept);
   const bool may_have_gap = track.damage_count != damage_count_ && base_ns > track.now_ns;
   track.damage_count = damage_count_;
-  if (missing_events > 0) {
+  const bool began_earlier = kept < stated.size() && stated.back().start_ns < excerpt_start_ns_ &&
+                             track.now_ns == excerpt_start_ns_;
+  if (missing_events > 0 && !began_earlier) {
     const int64_t ts = track.now_ns > 0 ? track.now_ns : base_ns;
     losses_.Add({.thread_id = track.id,
                  .ts = ts,

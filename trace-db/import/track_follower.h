@@ -24,6 +24,8 @@ class TrackFollower {
   // Zones that are open end at `ts_ns`, or at the track's last event if that is later.
   void End(format::TrackId id, int64_t ts_ns);
   void EndAll(int64_t ts_ns);
+  // The trace begins in mid-run: a zone that is open by then has lost nothing but its start.
+  void StartExcerpt(int64_t start_ns) { excerpt_start_ns_ = start_ns; }
   // Any track may have had a block in the damage.
   void NoteDamage() { ++damage_count_; }
 
@@ -48,6 +50,7 @@ class TrackFollower {
   std::map<format::TrackId, Track> tracks_;
   size_t open_count_ = 0;  // Over all tracks.
   uint64_t damage_count_ = 0;
+  int64_t excerpt_start_ns_ = 0;
 };
 
 }  // namespace hookline::db

@@ -14,7 +14,8 @@ ScriptedTrace::ScriptedTrace(format::FrameMode mode, const std::string& frame_se
   Write(format::Capture{.unix_time_ns = 1'700'000'000'000'000'000,
                         .clock = "tsc",
                         .frame_mode = mode,
-                        .frame_selector = frame_selector});
+                        .frame_selector = frame_selector,
+                        .zone_cost_ps = 20'000});
   Write(format::Process{.id = 1, .pid = 100, .name = "game", .cmdline = "./game --level 3"});
 }
 

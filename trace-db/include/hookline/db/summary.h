@@ -38,6 +38,8 @@ struct FrameSummary {
   std::string selector;
   bool between_calls = false;
   int64_t count = 0;
+  int64_t settling_count = 0;  // Of those, the first few that all figures below leave out.
+  int64_t mean_overhead_dur = 0;
   std::string why_none;  // If there are none.
   int64_t unfinished_count = 0;
   int64_t longest_unfinished_dur = 0;
@@ -81,6 +83,7 @@ struct Summary {
 // Each ranking has at most `top` entries.
 Summary Summarize(const Database& database, int64_t top);
 
+// Those that percentiles cover.
 int64_t CountFrames(const Database& database);
 
 // For a database without frames: the cause, and how to get some.

@@ -108,6 +108,7 @@ struct Buffers {
   std::atomic<uint32_t> heartbeat;  // A futex that the recorder bumps after each round.
   std::atomic<uint32_t> waiters;
   std::atomic<uint32_t> stuck_at_heartbeat;  // A thread gave up waiting for the one after this.
+  std::atomic<uint64_t> paused_at_ticks;     // If not 0, the program then switched its hooks off.
   // A stack, so that the few pages in steady use stay in the cache.
   alignas(64) std::atomic<FreeList> free_pages;
   // What follows a page: in the free list, or in its thread's events.

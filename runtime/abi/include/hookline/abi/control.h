@@ -26,7 +26,16 @@ struct Lobby {
   static constexpr uint64_t kMagic = 0x7962626f4c6c4848;
   uint64_t magic;
   std::atomic<uint32_t> doorbell;                  // A futex.
-  std::array<std::atomic<int32_t>, 1024> callers;  // Control segments, or `kNoSegment`.
+  std::array<std::atomic<int32_t>, 1024> callers;  // Segments to look at, or `kNoSegment`.
+
+  // The caller then wakes the futex, and posts again if nothing comes of it.
+  void Post(int32_t segment) {
+    for (std::atomic<int32_t>& place : callers) {
+      int32_t taken_by = kNoSegment;
+      if (place.compare_exchange_strong(taken_by, segment) || taken_by == segment) break;
+    }
+    ++doorbell;
+  }
 };
 
 enum class Machine : uint32_t { kX86, kArm };

@@ -20,9 +20,10 @@ inline constexpr std::string_view kInlinedSection = "hookline_inlined";
 enum Trait : uint8_t {
   kLocalToFile = 1,
   kInlinedInItsFile = 2,
+  kHasGroups = 4,  // Their names follow the symbol, with commas between and a zero byte after.
 };
 
-inline constexpr int kTraitBits = 2;
+inline constexpr int kTraitBits = 3;
 
 // Two things follow: `line << kTraitBits | traits` as a LEB128 number, and the symbol, ending in a
 // zero byte. Offsets count from the descriptor, so that it needs no relocation at load time and

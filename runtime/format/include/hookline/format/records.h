@@ -47,8 +47,12 @@ struct Capture {
   std::string clock;         // What the hooks read: "tsc", "cntvct" or "monotonic".
   FrameMode frame_mode = FrameMode::kNone;
   std::string frame_selector;
+  uint32_t zone_cost_ps = 0;  // About what recording one zone adds to the program's time.
+  // A flight recorder's piece, which begins in mid-run: at `start_ns`, with zones already open.
+  bool is_excerpt = false;
   static auto Fields(auto& r) {
-    return std::tie(r.start_ns, r.unix_time_ns, r.clock, r.frame_mode, r.frame_selector);
+    return std::tie(r.start_ns, r.unix_time_ns, r.clock, r.frame_mode, r.frame_selector,
+                    r.zone_cost_ps, r.is_excerpt);
   }
 };
 
@@ -82,8 +86,10 @@ struct Function {
   uint32_t line = 0;
   std::string module;
   bool has_unguarded_copies = false;  // Inlined somewhere, so that some calls leave no zone.
+  std::string groups;                 // Names, with commas between them.
   static auto Fields(auto& r) {
-    return std::tie(r.id, r.name, r.symbol, r.file, r.line, r.module, r.has_unguarded_copies);
+    return std::tie(r.id, r.name, r.symbol, r.file, r.line, r.module, r.has_unguarded_copies,
+                    r.groups);
   }
 };
 
@@ -102,7 +108,10 @@ struct Switch {
   int64_t ts_ns = 0;
   bool enabled = false;
   std::vector<FunctionId> functions;
-  static auto Fields(auto& r) { return std::tie(r.process, r.ts_ns, r.enabled, r.functions); }
+  bool by_budget = false;
+  static auto Fields(auto& r) {
+    return std::tie(r.process, r.ts_ns, r.enabled, r.functions, r.by_budget);
+  }
 };
 
 struct OpenZone {
@@ -128,11 +137,12 @@ struct Zones {
 };
 
 enum class LossReason : uint8_t {
-  kDropped,       // The buffers were full and the recorder did not answer.
-  kStall,         // The thread waited for a buffer. No event is missing.
-  kStackSwitch,   // The thread changed stacks unannounced, so some zones ended early.
-  kTooDeep,       // Calls nested beyond `kMaxDepth`.
-  kUnnamedModule  // A module's file could not be read, so its functions stayed off.
+  kDropped,        // The buffers were full and the recorder did not answer.
+  kStall,          // The thread waited for a buffer. No event is missing.
+  kStackSwitch,    // The thread changed stacks unannounced, so some zones ended early.
+  kTooDeep,        // Calls nested beyond `kMaxDepth`.
+  kUnnamedModule,  // A module's file could not be read, so its functions stayed off.
+  kPaused,         // The program switched its hooks off until the recorder answered again.
 };
 
 struct Loss {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,5 +38,8 @@ class ZoneEncoder {
 // Replaces `events` with the record's, reusing their storage. False if the streams are malformed.
 // Times never decrease; whether exits match entries and ids exist is for the caller to check.
 [[nodiscard]] bool DecodeZones(const Zones& record, ZoneEvents& events);
+
+// The part of a sound record from this time on, if there is any.
+std::optional<Zones> ZonesFrom(const Zones& record, int64_t from_ns);
 
 }  // namespace hookline::format

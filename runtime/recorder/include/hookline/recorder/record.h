@@ -19,17 +19,40 @@ struct Rule {
   Selector selector;
 };
 
+struct Group {
+  std::string name;
+  std::vector<Selector> selectors;
+};
+
+enum class State : uint8_t {
+  kOff,
+  kMuted,  // Off, by the budget, for now.
+  kAuto,   // On, until the budget mutes it.
+  kOn,
+};
+
 struct FrameFunction {
   format::FrameMode mode;
   Selector selector;
 };
 
+// Keep only the recent past, in memory, and save it on occasion and at the end.
+struct FlightOptions {
+  size_t keep_frames = 100;
+  std::optional<int64_t> keep_ns;  // In place of `keep_frames`.
+  std::optional<int64_t> save_over_ns;
+};
+
 struct Options {
-  std::filesystem::path output;
-  // Later rules win. With none that enables, everything starts on.
+  std::filesystem::path output;  // `-` is standard output.
+  // Later rules win. What no rule matches is left to the budget, if that is given or no rule
+  // enables anything, and otherwise off.
   std::vector<Rule> rules;
+  std::vector<Group> groups;
+  std::optional<double> budget;  // A share of each thread's running time.
   std::optional<FrameFunction> frame;
   std::optional<int64_t> duration_ns;
+  std::optional<FlightOptions> flight;
   // For a machine whose cycle counter is worse than its kernel believes.
   bool use_monotonic_clock = false;
   // Receives what the user should know and that does not stop the recording.
@@ -40,6 +63,7 @@ struct Totals {
   uint64_t zones = 0;
   uint64_t threads = 0;
   uint64_t processes = 0;  // If 0, no trace was written.
+  uint64_t muted_functions = 0;
   uint64_t dropped_events = 0;
   int64_t stalled_ns = 0;
   uint64_t trace_bytes = 0;

@@ -18,7 +18,8 @@ class Filter {
   // Throws `Error`, naming `path` and the line, for a rule that it cannot read.
   Filter(std::string_view text, std::string_view path);
 
-  [[nodiscard]] Verdict Judge(const std::string& name, const std::string& file) const;
+  [[nodiscard]] Verdict Judge(const std::string& name, const std::string& file,
+                              std::string_view groups) const;
   [[nodiscard]] bool empty() const { return rules_.empty(); }
 
  private:

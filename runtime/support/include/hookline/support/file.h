@@ -15,6 +15,8 @@ class File {
   static File OpenForReading(const std::filesystem::path& path);
   static File Create(const std::filesystem::path& path);
 
+  static File StandardOutput();
+
   File(File&& other) noexcept;
   File& operator=(File&&) = delete;
   ~File();
@@ -28,6 +30,7 @@ class File {
 
  private:
   File(const std::filesystem::path& path, int flags, std::string_view verb);
+  File(std::string name, int descriptor) : path_(std::move(name)), descriptor_(descriptor) {}
 
   std::string path_;
   int descriptor_;

@@ -1,0 +1,45 @@
+#include "numbers.h"
+
+#include <algorithm>
+#include <charconv>
+#include <string>
+
+#include "hookline/support/error.h"
+#include "hookline/support/text.h"
+
+namespace hookline::cli {
+namespace {
+
+template <typename Number>
+std::optional<Number> ParsePositive(std::string_view text) {
+  text = Trim(text);
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size() || !(number > 0))
+    return std::nullopt;
+  return number;
+}
+
+}  // namespace
+
+std::optional<int32_t> ParseCount(std::string_view text) { return ParsePositive<int32_t>(text); }
+
+pid_t ParsePid(std::string_view text) {
+  const std::optional<int32_t> pid = ParseCount(text);
+  if (!pid) Fail("'{}' is not a process id", text);
+  return *pid;
+}
+
+double ParseShare(std::string_view text, std::string_view option) {
+  std::string number(Trim(text));
+  std::ranges::replace(number, ',', '.');
+  const std::optional<double> percent =
+      number.ends_with('%') ? ParsePositive<double>(number.substr(0, number.size() - 1))
+                            : std::nullopt;
+  if (!percent || *percent > 100) {
+    Fail("{}: '{}' is not a percentage above 0 and up to 100, such as 5%", option, text);
+  }
+  return *percent / 100;
+}
+
+}  // namespace hookline::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+
+#include "segment.h"
+
+namespace hookline::recorder {
+
+// The control segment with this id, or nothing if it is some other segment. Throws `Error` if its
+// program was built by another version of Hookline.
+std::optional<Segment> AttachControl(int32_t id);
+
+// Throws `Error`, naming the cause, if the process has none that we may use.
+Segment FindControl(pid_t pid);
+
+}  // namespace hookline::recorder

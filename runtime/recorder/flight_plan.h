@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <queue>
+#include <span>
+#include <unordered_set>
+#include <vector>
+
+#include "hookline/recorder/record.h"
+#include "selection.h"
+
+namespace hookline::recorder {
+
+// Follows the frames, to say how much a flight recorder keeps and when it saves.
+class FlightPlan {
+ public:
+  // One thread's place in its frames.
+  class Follower {
+   public:
+    explicit Follower(FlightPlan& plan) : plan_(plan) { plan.followers_.insert(this); }
+    Follower(const Follower&) = delete;
+    Follower& operator=(const Follower&) = delete;
+    ~Follower() { plan_.followers_.erase(this); }
+
+    void Follow(std::span<const format::FunctionId> codes, std::span<const int64_t> times_units);
+
+   private:
+    friend class FlightPlan;
+    FlightPlan& plan_;
+    size_t depth_ = 0;                 // Inside the outermost call of a frame function; 0 outside.
+    std::optional<int64_t> start_ns_;  // Of the frame that is running.
+  };
+
+  FlightPlan(const Options& options, const Selection& selection)
+      : options_(options), selection_(selection) {}
+
+  void NoteFrame(int64_t start_ns, int64_t end_ns);
+  void RequestSave(int64_t now_ns);
+
+  [[nodiscard]] int64_t KeepFromNs(int64_t now_ns) const;
+  // Saves are spaced out, so that a run of slow frames shares one file.
+  [[nodiscard]] bool IsSaveDue(int64_t now_ns) const;
+  void NoteSaved(int64_t now_ns);
+
+ private:
+  const Options& options_;
+  const Selection& selection_;
+  std::priority_queue<int64_t, std::vector<int64_t>, std::greater<>> latest_starts_ns_;
+  std::optional<int64_t> wanted_from_ns_;  // Of a save that is waiting.
+  int64_t next_save_ns_ = 0;
+  std::unordered_set<const Follower*> followers_;
+};
+
+}  // namespace hookline::recorder

@@ -1,0 +1,113 @@
+#include "flight_ring.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "hookline/format/zone_stream.h"
+#include "tick_clock.h"
+
+namespace hookline::recorder {
+namespace {
+
+constexpr size_t kMaxBytes = size_t{32} << 20;
+
+template <typename... Visitors>
+struct Overloaded : Visitors... {
+  using Visitors::operator()...;
+};
+template <typename... Visitors>
+Overloaded(Visitors...) -> Overloaded<Visitors...>;
+
+size_t BytesOf(const format::Record& record) {
+  std::string bytes;
+  std::visit(Overloaded{[](const format::Damage&) {},
+                        [&](const auto& block) { format::Serialize(block, bytes); }},
+             record);
+  // Lists take more room in memory than on the wire.
+  return sizeof record + (std::holds_alternative<format::Zones>(record) ? 1 : 4) * bytes.size();
+}
+
+}  // namespace
+
+void FlightRing::Add(format::Record record) {
+  if (auto* capture = std::get_if<format::Capture>(&record)) {
+    capture_ = *capture;
+  } else if (auto* functions = std::get_if<format::Functions>(&record)) {
+    for (const format::Function& function : functions->functions) {
+      if (function.id >= was_on_.size()) was_on_.resize(function.id + 1, true);
+    }
+    functions_.push_back(std::move(*functions));
+  } else if (auto* process = std::get_if<format::Process>(&record)) {
+    processes_[process->id].record = *process;
+  } else if (auto* track = std::get_if<format::Track>(&record)) {
+    tracks_[track->id].record = *track;
+  } else {
+    if (auto* zones = std::get_if<format::Zones>(&record)) {
+      zones->codes.shrink_to_fit();
+      zones->deltas.shrink_to_fit();
+    }
+    const size_t bytes = BytesOf(record);
+    bytes_ += bytes;
+    entries_.push_back({std::move(record), NowNs(), bytes});
+  }
+}
+
+void FlightRing::NoteEnded(const format::Track& track) { tracks_[track.id].ended_ns = NowNs(); }
+
+void FlightRing::NoteEnded(const format::Process& process) {
+  processes_[process.id].ended_ns = NowNs();
+}
+
+void FlightRing::KeepFrom(int64_t from_ns) {
+  from_ns_ = std::max(from_ns_, from_ns);
+  for (; !entries_.empty(); entries_.pop_front()) {
+    const Entry& oldest = entries_.front();
+    if (oldest.added_ns >= from_ns_ && bytes_ <= kMaxBytes) break;
+    from_ns_ = std::max(from_ns_, oldest.added_ns + 1);
+    bytes_ -= oldest.bytes;
+    if (const auto* change = std::get_if<format::Switch>(&oldest.record)) {
+      for (const format::FunctionId id : change->functions) was_on_[id] = change->enabled;
+    }
+  }
+  const auto is_past = [this](const auto& entry) { return entry.second.ended_ns < from_ns_; };
+  std::erase_if(tracks_, is_past);
+  std::erase_if(processes_, is_past);
+}
+
+void FlightRing::WriteTo(format::TraceWriter& writer) const {
+  format::Capture capture = capture_;
+  const int64_t from_ns = std::max(from_ns_, capture.start_ns);
+  capture.is_excerpt = from_ns != capture.start_ns;
+  capture.unix_time_ns += from_ns - std::exchange(capture.start_ns, from_ns);
+  writer.Write(capture);
+  for (const auto& [id, process] : processes_) writer.Write(process.record);
+  for (const auto& [id, track] : tracks_) writer.Write(track.record);
+  for (const format::Functions& functions : functions_) writer.Write(functions);
+
+  // Every process follows the same selection, so one state serves them all.
+  std::array<format::Switch, 2> states = {format::Switch{.ts_ns = from_ns},
+                                          format::Switch{.ts_ns = from_ns, .enabled = true}};
+  for (format::FunctionId id = 1; capture.is_excerpt && id < was_on_.size(); ++id) {
+    states[was_on_[id] ? 1 : 0].functions.push_back(id);
+  }
+  for (format::Switch& state : states) {
+    if (state.functions.empty() || processes_.empty()) continue;
+    state.process = processes_.begin()->first;
+    writer.Write(state);
+  }
+
+  for (const Entry& entry : entries_) {
+    std::visit(Overloaded{[](const format::Damage&) {},
+                          [&](const format::Zones& zones) {
+                            if (zones.base_ns >= from_ns) return writer.Write(zones);
+                            if (auto rest = format::ZonesFrom(zones, from_ns)) writer.Write(*rest);
+                          },
+                          [&](const auto& record) { writer.Write(record); }},
+               entry.record);
+  }
+  writer.Write(format::CaptureEnd{.ts_ns = NowNs()});
+  writer.Flush();
+}
+
+}  // namespace hookline::recorder
