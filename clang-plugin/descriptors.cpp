@@ -1,5 +1,6 @@
 #include "descriptors.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/LEB128.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -45,8 +46,11 @@ llvm::GlobalVariable* Descriptors::Add(llvm::Function& function, bool has_unguar
                   &function);
 }
 
-llvm::GlobalVariable* Descriptors::AddForInlinedCopies(const Identity& identity) {
-  return Describe(identity, 0, nullptr);
+llvm::GlobalVariable* Descriptors::AddForInlinedCopies(const Identity& identity,
+                                                       bool has_unguarded_copies) {
+  return Describe(identity,
+                  abi::kForInlinedCopies | (has_unguarded_copies ? abi::kInlinedInItsFile : 0),
+                  nullptr);
 }
 
 llvm::GlobalVariable* Descriptors::Describe(const Identity& identity, uint8_t traits,
@@ -82,9 +86,12 @@ llvm::GlobalVariable* Descriptors::Describe(const Identity& identity, uint8_t tr
     descriptor->setComdat(function->getComdat());
   }
   if (!IsForLinkTimeOptimisation()) {
-    // The linker keeps or discards the descriptor together with what it describes.
-    llvm::GlobalObject* owner =
-        function != nullptr ? function : static_cast<llvm::GlobalObject*>(flag);
+    // The linker keeps or discards the descriptor together with what it describes. GNU as
+    // cannot read the link to a name that needs quotes.
+    const bool is_plain_name = function != nullptr && llvm::all_of(function->getName(), [](char c) {
+                                 return llvm::isAlnum(c) || c == '_' || c == '.';
+                               });
+    llvm::GlobalObject* owner = is_plain_name ? function : static_cast<llvm::GlobalObject*>(flag);
     descriptor->setMetadata(llvm::LLVMContext::MD_associated,
                             llvm::MDNode::get(context, llvm::ValueAsMetadata::get(owner)));
   }

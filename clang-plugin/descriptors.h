@@ -17,7 +17,7 @@ class Descriptors {
 
   // Each returns a new byte of the enable table.
   llvm::GlobalVariable* Add(llvm::Function& function, bool has_unguarded_copies);
-  llvm::GlobalVariable* AddForInlinedCopies(const Identity& identity);
+  llvm::GlobalVariable* AddForInlinedCopies(const Identity& identity, bool has_unguarded_copies);
 
   void Finish(const std::vector<uint64_t>& inlined_hashes);
 

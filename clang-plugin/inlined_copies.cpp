@@ -22,24 +22,19 @@ void InlinedCopies::Forget(const llvm::Function& function) {
   shared_hashes_.erase(function.getSubprogram());
 }
 
-void InlinedCopies::Scan(const llvm::Module& module) {
-  inlined_.clear();
+void InlinedCopies::Scan(const llvm::Function& function,
+                         const llvm::DenseSet<const llvm::DISubprogram*>& with_hooks) {
   llvm::DenseSet<const llvm::DILocation*> seen_call_sites;
-  for (const llvm::Function& function : module) {
-    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-      if (instruction.isDebugOrPseudoInst()) continue;
-      const llvm::DILocation* location = instruction.getDebugLoc().get();
-      while (location != nullptr && location->getInlinedAt() != nullptr) {
-        inlined_.insert(location->getScope()->getSubprogram());
-        location = location->getInlinedAt();
-        if (!seen_call_sites.insert(location).second) break;
-      }
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (instruction.isDebugOrPseudoInst()) continue;
+    const llvm::DILocation* location = instruction.getDebugLoc().get();
+    while (location != nullptr && location->getInlinedAt() != nullptr) {
+      const llvm::DISubprogram* copied = location->getScope()->getSubprogram();
+      if (!with_hooks.contains(copied)) inlined_.insert(copied);
+      location = location->getInlinedAt();
+      if (!seen_call_sites.insert(location).second) break;
     }
   }
-}
-
-bool InlinedCopies::Contains(const llvm::Function& function) const {
-  return inlined_.contains(function.getSubprogram());
 }
 
 std::vector<uint64_t> InlinedCopies::SharedFunctionHashes() const {

@@ -17,12 +17,16 @@ class InlinedCopies {
   // Before inlining, since a function may be deleted once it is inlined.
   void RememberSymbols(const llvm::Module& module);
 
-  // For a function whose copies have hooks, or that no file will guard.
+  // For a function that no file will guard, so that it takes no room in the list.
   void Forget(const llvm::Function& function);
 
-  void Scan(const llvm::Module& module);
+  // Copies of the functions in `with_hooks` do not count.
+  void Scan(const llvm::Function& function,
+            const llvm::DenseSet<const llvm::DISubprogram*>& with_hooks);
 
-  [[nodiscard]] bool Contains(const llvm::Function& function) const;
+  [[nodiscard]] bool Contains(const llvm::DISubprogram* function) const {
+    return inlined_.contains(function);
+  }
 
   // Of those that another file may define and guard; sorted.
   [[nodiscard]] std::vector<uint64_t> SharedFunctionHashes() const;

@@ -83,8 +83,10 @@ bool MarksCouldCostATailCall(llvm::Function& function) {
 
 }  // namespace
 
-bool InlinedZones::IsMarked(const llvm::Function& function) {
-  return function.hasFnAttribute(kMarked);
+llvm::DenseSet<const llvm::DISubprogram*> InlinedZones::MarkedIn(llvm::Function& function) const {
+  llvm::DenseSet<const llvm::DISubprogram*> found;
+  for (const Mark mark : Mark::AllIn(function)) found.insert(marked_[mark.index()].second);
+  return found;
 }
 
 bool InlinedZones::TryMark(llvm::Function& function) {
@@ -94,7 +96,7 @@ bool InlinedZones::TryMark(llvm::Function& function) {
     return false;
   }
   const auto index = static_cast<uint32_t>(marked_.size());
-  marked_.push_back(IdentityOf(function));
+  marked_.emplace_back(IdentityOf(function), function.getSubprogram());
   function.addFnAttr(kMarked, std::to_string(index));
   llvm::Value* entry = Mark::Insert(PointAfterAllocas(function), index, nullptr);
   for (llvm::ReturnInst* leave : ReturnsOf(function)) Mark::Insert(leave, index, entry);
@@ -102,14 +104,15 @@ bool InlinedZones::TryMark(llvm::Function& function) {
 }
 
 void InlinedZones::RemoveOwnMarks(llvm::Function& function) const {
-  if (!IsMarked(function)) return;
+  if (!function.hasFnAttribute(kMarked)) return;
   const uint64_t own_index = function.getFnAttributeAsParsedInteger(kMarked);
   for (const Mark mark : Mark::AllIn(function)) {
     if (mark.index() == own_index) mark.Replace();
   }
 }
 
-void InlinedZones::TurnMarksIntoHooks(llvm::Module& module, Descriptors& descriptors) const {
+void InlinedZones::TurnMarksIntoHooks(llvm::Module& module, Descriptors& descriptors,
+                                      const InlinedCopies& copies) const {
   std::vector<llvm::GlobalVariable*> flags(marked_.size());
   for (llvm::Function& function : module) {
     if (marked_.empty() || function.isDeclaration()) continue;
@@ -120,7 +123,9 @@ void InlinedZones::TurnMarksIntoHooks(llvm::Module& module, Descriptors& descrip
         continue;
       }
       llvm::GlobalVariable*& flag = flags[mark.index()];
-      if (flag == nullptr) flag = descriptors.AddForInlinedCopies(marked_[mark.index()]);
+      const auto& [identity, subprogram] = marked_[mark.index()];
+      if (flag == nullptr)
+        flag = descriptors.AddForInlinedCopies(identity, copies.Contains(subprogram));
       mark.Replace(InsertInlinedEntryHook(mark.call(), *flag));
     }
   }

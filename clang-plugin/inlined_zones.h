@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "descriptors.h"
+#include "inlined_copies.h"
 
 namespace hookline::plugin {
 
@@ -15,14 +16,17 @@ class InlinedZones {
   // False if a copy could be left without passing a mark, or marks would cost a tail call.
   bool TryMark(llvm::Function& function);
 
-  [[nodiscard]] static bool IsMarked(const llvm::Function& function);
+  // The marked functions that have a copy with its marks in `function`.
+  [[nodiscard]] llvm::DenseSet<const llvm::DISubprogram*> MarkedIn(llvm::Function& function) const;
 
   // A function that is still there drops its own marks, since its guard does their work.
   void RemoveOwnMarks(llvm::Function& function) const;
-  void TurnMarksIntoHooks(llvm::Module& module, Descriptors& descriptors) const;
+  void TurnMarksIntoHooks(llvm::Module& module, Descriptors& descriptors,
+                          const InlinedCopies& copies) const;
 
  private:
-  std::vector<Identity> marked_;  // Noted early, since the function may be gone by the end.
+  // Noted early, since the function may be gone by the end.
+  std::vector<std::pair<Identity, const llvm::DISubprogram*>> marked_;
 };
 
 }  // namespace hookline::plugin

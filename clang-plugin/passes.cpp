@@ -51,7 +51,7 @@ void Passes::BeforeInlining(llvm::Module& module) {
 void Passes::AfterSimplifying(llvm::Function& function) {
   if (IsDone(*function.getParent())) return;
   policy_.KeepIfSubstantial(function, inlined_zones_);
-  if (InlinedZones::IsMarked(function) || !policy_.WantsGuard(function)) {
+  if (!policy_.WantsGuard(function)) {
     inlined_copies_.Forget(function);
   }
 }
@@ -61,13 +61,19 @@ void Passes::AtEnd(llvm::Module& module) {
   if (IsDone(module) || !machine) return;
   module.getOrInsertNamedMetadata(kDoneMark);
 
-  inlined_copies_.Scan(module);
+  for (llvm::Function& function : module) {
+    inlined_copies_.Scan(function, inlined_zones_.MarkedIn(function));
+  }
+  std::vector<uint64_t> hashes = inlined_copies_.SharedFunctionHashes();
   Descriptors descriptors(module);
   for (llvm::Function& function : module) {
     inlined_zones_.RemoveOwnMarks(function);
     if (function.hasAvailableExternallyLinkage() || !policy_.WantsGuard(function)) continue;
-    llvm::GlobalVariable& flag = *descriptors.Add(
-        function, inlined_copies_.Contains(function) && !InlinedZones::IsMarked(function));
+    llvm::GlobalVariable& flag =
+        *descriptors.Add(function, inlined_copies_.Contains(function.getSubprogram()));
+    if (function.isWeakForLinker() && Policy::IsKept(function)) {
+      hashes.push_back(abi::HashIdentity(SymbolOf(function), "") + abi::kExpectsGuard);
+    }
     if (const std::optional<uint32_t> stack_units = StackUnitsForThunk(function, *machine)) {
       AddGuard(function, flag, *stack_units, *machine);
     } else {
@@ -78,8 +84,8 @@ void Passes::AtEnd(llvm::Module& module) {
     function.addFnAttr(llvm::Attribute::NoInline);
     function.addFnAttr(llvm::Attribute::NoDuplicate);
   }
-  inlined_zones_.TurnMarksIntoHooks(module, descriptors);
-  descriptors.Finish(inlined_copies_.SharedFunctionHashes());
+  inlined_zones_.TurnMarksIntoHooks(module, descriptors, inlined_copies_);
+  descriptors.Finish(hashes);
   ObserveLibraryCalls(module);
 }
 

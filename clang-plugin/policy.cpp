@@ -5,6 +5,8 @@
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "hookline/names/qualified_name.h"
@@ -18,6 +20,10 @@ constexpr llvm::StringLiteral kAlways = "hookline.always";
 constexpr llvm::StringLiteral kNever = "hookline.never";
 constexpr llvm::StringLiteral kKept = "hookline.kept";
 constexpr llvm::StringLiteral kInCycle = "hookline.in-cycle";
+
+// Clang's own helper, and what the hooks call in libc, in case the program replaces it.
+constexpr std::array<llvm::StringLiteral, 4> kNeverGuarded = {
+    "__clang_call_terminate", "clock_gettime", "mtx_trylock", "pthread_mutex_trylock"};
 
 // Straight-line code of this size takes less time than one clock read.
 constexpr unsigned kSmallInstructions = 64;
@@ -66,7 +72,7 @@ bool CanHaveGuard(const llvm::Function& function) {
          !function.hasFnAttribute(Attribute::Naked) &&
          !function.hasFnAttribute(Attribute::ReturnsTwice) && !function.isPresplitCoroutine() &&
          function.getCallingConv() != llvm::CallingConv::X86_INTR &&
-         function.getName() != "__clang_call_terminate";
+         !llvm::is_contained(kNeverGuarded, function.getName());
 }
 
 bool MayBeKept(const llvm::Function& function) {
@@ -98,9 +104,39 @@ bool IsWorthMarking(const llvm::Function& function, const Shape& shape) {
   return copies == 1 || (copies == 2 && shape.instructions < kSmallInstructions);
 }
 
+// An operand that must be a constant, or a call that is an error unless it is optimised away.
+bool NeedsItsCallersConstants(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  if (call == nullptr) return false;
+  const auto* code = llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand());
+  if (code == nullptr) return call->hasFnAttr("dontcall-error");
+  const auto is_immediate = [](const llvm::InlineAsm::ConstraintInfo& operand) {
+    return llvm::all_of(operand.Codes, [](llvm::StringRef letter) {
+      return letter.size() == 1 && llvm::StringRef("insIJKLMNOPeZ").contains(letter);
+    });
+  };
+  return llvm::any_of(code->ParseConstraints(), is_immediate) &&
+         !llvm::all_of(call->args(),
+                       [](const llvm::Use& use) { return llvm::isa<llvm::Constant>(use.get()); });
+}
+
+// Some programs build only because a function is inlined: C99's `inline` may have no other
+// definition.
+bool MustStayInlinable(const llvm::Function& function) {
+  return function.hasFnAttribute(llvm::Attribute::AlwaysInline) ||
+         function.hasAvailableExternallyLinkage() ||
+         llvm::any_of(llvm::instructions(function), NeedsItsCallersConstants);
+}
+
 void KeepOutOfLine(llvm::Function& function) {
-  // Inlining may be the only way to compile an `always_inline` function.
-  if (function.hasFnAttribute(llvm::Attribute::AlwaysInline)) return;
+  if (MustStayInlinable(function)) return;
+  for (llvm::User* user : function.users()) {
+    // Such as a `flatten` caller puts there.
+    auto* call = llvm::dyn_cast<llvm::CallBase>(user);
+    if (call != nullptr && call->getCalledOperand() == &function) {
+      call->removeFnAttr(llvm::Attribute::AlwaysInline);
+    }
+  }
   function.addFnAttr(llvm::Attribute::NoInline);
   function.addFnAttr(kKept);
 }
@@ -157,12 +193,12 @@ void Policy::ApplyUserChoices(llvm::Module& module) const {
 void Policy::KeepIfSubstantial(llvm::Function& function, InlinedZones& zones) const {
   if (!MayBeKept(function)) return;
   const Shape shape = ShapeOf(function);
-  if (!DoesRealWork(shape) && !IsAPhase(function, shape)) return;
-  // A member of a cycle may already have unmarked copies, and could be inlined into itself.
-  if (function.hasFnAttribute(kInCycle) || !IsWorthMarking(function, shape) ||
-      !zones.TryMark(function)) {
-    KeepOutOfLine(function);
-  }
+  if (!function.hasFnAttribute(kAlways) && !DoesRealWork(shape) && !IsAPhase(function, shape))
+    return;
+  // A member of a cycle could be inlined into itself.
+  const bool mark = !function.hasFnAttribute(kInCycle) &&
+                    (MustStayInlinable(function) || IsWorthMarking(function, shape));
+  if (!mark || !zones.TryMark(function)) KeepOutOfLine(function);
   function.addFnAttr(kKept);
 }
 
@@ -178,6 +214,8 @@ void Policy::KeepSubstantialCycles(llvm::Module& module) const {
     }
   }
 }
+
+bool Policy::IsKept(const llvm::Function& function) { return function.hasFnAttribute(kKept); }
 
 bool Policy::WantsGuard(const llvm::Function& function) const {
   if (!CanHaveGuard(function)) return false;

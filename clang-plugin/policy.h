@@ -25,6 +25,7 @@ class Policy {
   // early.
   void KeepSubstantialCycles(llvm::Module& module) const;
 
+  [[nodiscard]] static bool IsKept(const llvm::Function& function);
   [[nodiscard]] bool WantsGuard(const llvm::Function& function) const;
 
  private:

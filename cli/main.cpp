@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
@@ -80,6 +83,10 @@ int Run(std::vector<std::string> words) {
 }  // namespace hookline::cli
 
 int main(int argc, char** argv) {
+  // A closed standard stream must not become the next file opened, or messages would land in it.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY | O_CLOEXEC);
+  }
   try {
     const int status = hookline::cli::Run({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

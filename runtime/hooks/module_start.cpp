@@ -11,6 +11,7 @@
 
 #include "kernel.h"
 #include "process_state.h"
+#include "supply.h"
 
 // The flags need whole pages to themselves. Linkers keep these two sections side by side, and
 // align each to its strictest part.
@@ -161,6 +162,8 @@ void Join() {
   if (process.now->control == nullptr) return;
   if (!ShareFlags(*process.now)) ++process.now->control->untraceable_modules;
   AwaitRecorder(*process.now);
+  // Early, since the program may change user before its first event.
+  if (process.now->control->buffers != abi::kNoSegment) AttachBuffers(*process.now);
   // Only now: while a child holds its parent's segment, the recorder does not take both for gone.
   if (earlier != nullptr && earlier != process.now->control) {
     Syscall(SYS_munmap, earlier, kMappingUnit);

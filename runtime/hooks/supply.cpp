@@ -2,6 +2,7 @@
 
 #include "supply.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <threads.h>
@@ -11,6 +12,7 @@
 #include "kernel.h"
 
 extern "C" [[gnu::visibility("default")]] void* __libc_stack_end;
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
 
 namespace hookline::hooks {
 namespace {
@@ -31,23 +33,6 @@ class SignalsBlocked {
  private:
   uint64_t previous_ = 0;
 };
-
-abi::Buffers* AttachBuffers(Incarnation& now) {
-  abi::Buffers* buffers = now.buffers;
-  if (buffers != nullptr) return buffers;
-  // Pages are aligned to their size, which is more than the kernel would choose.
-  constexpr size_t kReserved = sizeof(abi::Buffers) + 65536;
-  const long area = Syscall(SYS_mmap, 0, kReserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-  if (area < 0) return nullptr;
-  auto* attached = AddressOrNull<abi::Buffers>(
-      Syscall(SYS_shmat, now.control->buffers.load(), (area + 65535) & ~65535L, SHM_REMAP));
-  Syscall(SYS_madvise, area, kReserved, MADV_DONTFORK);
-  Syscall(SYS_madvise, area, kReserved, MADV_DONTDUMP);
-  if (attached != nullptr && now.buffers.compare_exchange_strong(buffers, attached))
-    return attached;
-  Syscall(SYS_munmap, area, kReserved);
-  return buffers;
-}
 
 void StartPage(abi::Buffers& buffers, abi::ThreadSlot& slot, abi::PageIndex index) {
   abi::Page& page = buffers.pages[index];
@@ -94,8 +79,13 @@ abi::ThreadSlot* FindOrClaimSlot(abi::Buffers& buffers, uint64_t waiting_since_t
         !slot.state.compare_exchange_strong(state, abi::SlotState::kClaimed)) {
       continue;
     }
-    // The C11 name, since ThreadSanitizer would object to a pthread mutex that is never unlocked.
-    mtx_trylock(reinterpret_cast<mtx_t*>(&slot.life));
+    // ThreadSanitizer objects to a mutex that is never unlocked, but overlooks the C11 name. Many
+    // programs define that name themselves, so it is no choice for the rest.
+    if (__tsan_init != nullptr) {
+      mtx_trylock(reinterpret_cast<mtx_t*>(&slot.life));
+    } else {
+      pthread_mutex_trylock(reinterpret_cast<pthread_mutex_t*>(&slot.life));
+    }
     slot.tid = Syscall(SYS_gettid);
     slot.stack_top = StackTop();
     Syscall(SYS_prctl, PR_GET_NAME, slot.name.data());
@@ -158,6 +148,23 @@ void SwitchOwnFlagsOff() {
 }
 
 }  // namespace
+
+HOOKLINE_MERGED abi::Buffers* AttachBuffers(Incarnation& now) {
+  abi::Buffers* buffers = now.buffers;
+  if (buffers != nullptr) return buffers;
+  // Pages are aligned to their size, which is more than the kernel would choose.
+  constexpr size_t kReserved = sizeof(abi::Buffers) + 65536;
+  const long area = Syscall(SYS_mmap, 0, kReserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+  if (area < 0) return nullptr;
+  auto* attached = AddressOrNull<abi::Buffers>(
+      Syscall(SYS_shmat, now.control->buffers.load(), (area + 65535) & ~65535L, SHM_REMAP));
+  Syscall(SYS_madvise, area, kReserved, MADV_DONTFORK);
+  Syscall(SYS_madvise, area, kReserved, MADV_DONTDUMP);
+  if (attached != nullptr && now.buffers.compare_exchange_strong(buffers, attached))
+    return attached;
+  Syscall(SYS_munmap, area, kReserved);
+  return buffers;
+}
 
 HOOKLINE_MERGED abi::ThreadSlot* MakeRoom(Incarnation& now, abi::ThreadSlot* slot) {
   if (now.control == nullptr) return nullptr;

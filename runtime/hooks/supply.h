@@ -28,6 +28,9 @@ inline ThreadCache& CacheFor(Incarnation& now, const abi::Buffers& buffers) {
   return now.thread_caches[buffers.clock == abi::Clock::kCounter ? 0 : 1];
 }
 
+// Null if no recorder has made them yet, or they are out of reach.
+abi::Buffers* AttachBuffers(Incarnation& now);
+
 // Gives this thread a slot, `slot` if it is not null, with room for an event. Waits a while for
 // the recorder if need be. Null if the event must be dropped, which is then counted.
 abi::ThreadSlot* MakeRoom(Incarnation& now, abi::ThreadSlot* slot);

@@ -67,6 +67,10 @@ class Sections {
   std::unordered_map<uint64_t, std::string> texts_;
 };
 
+uint64_t HashOf(const GuardedFunction& function) {
+  return abi::HashIdentity(function.symbol, function.local_to_file ? function.file : "");
+}
+
 std::unordered_set<uint64_t> ReadInlinedHashes(const Sections& sections) {
   std::unordered_set<uint64_t> hashes;
   for (const GElf_Shdr& section : sections.Named(abi::kInlinedSection)) {
@@ -86,7 +90,7 @@ std::vector<GuardedFunction> ReadGuardedFunctions(const File& module) {
   Sections sections(module);
   const std::vector<GElf_Shdr> flags = sections.Named(abi::kFlagsSection);
   if (flags.size() != 1) Fail("{} has no section named {}", module.path(), abi::kFlagsSection);
-  const std::unordered_set<uint64_t> inlined = ReadInlinedHashes(sections);
+  std::unordered_set<uint64_t> inlined = ReadInlinedHashes(sections);
 
   std::vector<GuardedFunction> functions;
   for (const GElf_Shdr& section : sections.Named(abi::kFunctionsSection)) {
@@ -100,7 +104,7 @@ std::vector<GuardedFunction> ReadGuardedFunctions(const File& module) {
       const char* symbol = format::GetVarint(&bytes[at + sizeof descriptor],
                                              bytes.data() + bytes.size(), line_and_traits);
       if (symbol == nullptr || flag_index >= flags.front().sh_size) {
-        Fail("{} has damaged descriptors", module.path());
+        Fail("{} is damaged, or was built with -fno-zero-initialized-in-bss", module.path());
       }
 
       GuardedFunction& function = functions.emplace_back();
@@ -109,16 +113,21 @@ std::vector<GuardedFunction> ReadGuardedFunctions(const File& module) {
       function.file = sections.TextAt(address + descriptor.file_offset);
       function.line = line_and_traits >> abi::kTraitBits;
       function.local_to_file = (line_and_traits & abi::kLocalToFile) != 0;
-      function.has_unguarded_copies =
-          (line_and_traits & abi::kInlinedInItsFile) != 0 ||
-          inlined.contains(
-              abi::HashIdentity(function.symbol, function.local_to_file ? function.file : ""));
+      function.has_unguarded_copies = (line_and_traits & abi::kInlinedInItsFile) != 0;
+      if ((line_and_traits & abi::kForInlinedCopies) == 0) {
+        inlined.erase(HashOf(function) + abi::kExpectsGuard);
+      }
       at = (symbol - bytes.data()) + function.symbol.size() + 1;
       if ((line_and_traits & abi::kHasGroups) != 0 && at < bytes.size()) {
         function.groups = &bytes[at];
         at += function.groups.size() + 1;
       }
     }
+  }
+  for (GuardedFunction& function : functions) {
+    const uint64_t hash = HashOf(function);
+    function.has_unguarded_copies |=
+        inlined.contains(hash) || inlined.contains(hash + abi::kExpectsGuard);
   }
   return functions;
 }

@@ -14,20 +14,19 @@ struct Ending {
   bool time_is_up = false;
 };
 
-// Takes the recorder, so that the programs run free again however this ends.
 template <typename IsOver>
-Ending RecordUntil(std::unique_ptr<Recorder> recorder, const Options& options,
-                   const StopSignals& signals, IsOver is_over) {
+Ending RecordUntil(Recorder& recorder, const Options& options, const StopSignals& signals,
+                   IsOver is_over) {
   const int64_t start_ns = NowNs();
   Ending ending;
   for (bool over = false; !over && !ending.signal && !ending.time_is_up;) {
     over = is_over();  // Before the step, which then sees all that the program did.
-    recorder->Step();
-    over = over && !recorder->has_processes();
+    recorder.Step();
+    over = over && !recorder.has_processes();
     ending.signal = signals.Take();
     ending.time_is_up = options.duration_ns && NowNs() - start_ns >= *options.duration_ns;
   }
-  ending.totals = recorder->Finish();
+  ending.totals = recorder.Finish();
   return ending;
 }
 
@@ -39,13 +38,13 @@ Result RecordCommand(const Options& options, const std::vector<std::string>& com
   LaunchedProgram program(command, recorder->lobby_id(), signals);
   Ending ending;
   try {
-    ending =
-        RecordUntil(std::move(recorder), options, signals, [&] { return program.HasExited(); });
+    ending = RecordUntil(*recorder, options, signals, [&] { return program.HasExited(); });
   } catch (const Refusal&) {
     program.Signal(SIGKILL);
     program.Wait();
     throw;
   } catch (const Error& error) {
+    recorder.reset();  // Lets the program run free.
     if (!program.HasExited()) {
       options.notify(fmt::format("recording has stopped ({}); the program runs on", error.what()));
     }
@@ -53,6 +52,7 @@ Result RecordCommand(const Options& options, const std::vector<std::string>& com
     throw;
   }
 
+  recorder.reset();
   if (ending.signal) program.Forward(*ending.signal);
   const bool ended_by_us = ending.time_is_up && !program.HasExited();
   if (ended_by_us) program.Signal(SIGTERM);
@@ -63,9 +63,9 @@ Result RecordCommand(const Options& options, const std::vector<std::string>& com
 
 Result RecordProcess(const Options& options, pid_t pid) {
   const StopSignals signals;
-  auto recorder = std::make_unique<Recorder>(options);
-  recorder->Attach(pid);
-  return {.totals = RecordUntil(std::move(recorder), options, signals, [] { return true; }).totals};
+  Recorder recorder(options);
+  recorder.Attach(pid);
+  return {.totals = RecordUntil(recorder, options, signals, [] { return true; }).totals};
 }
 
 }  // namespace hookline::recorder

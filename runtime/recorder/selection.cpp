@@ -80,6 +80,15 @@ std::vector<std::string> Selection::Misses(const std::vector<format::Function>& 
   };
   if (options_.frame) check(options_.frame->selector);
   for (const Rule& rule : options_.rules) check(rule.selector);
+  // What is enabled by its very name is expected whole; a wide pattern always takes in a few such.
+  for (const format::Function& function : functions) {
+    if (function.has_unguarded_copies && std::ranges::any_of(options_.rules, [&](const Rule& rule) {
+          return rule.enable && !rule.selector.text().ends_with('*') &&
+                 rule.selector.kind() == Selector::Kind::kName && Matches(rule.selector, function);
+        })) {
+      messages.push_back(WhyPartial(function.name));
+    }
+  }
   return messages;
 }
 

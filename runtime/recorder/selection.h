@@ -32,7 +32,8 @@ class Selection {
   [[nodiscard]] bool uses_budget() const { return default_state_ == State::kAuto; }
   [[nodiscard]] bool IsFrame(format::FunctionId id) const { return is_frame_[id] != 0; }
 
-  // A message for each of the options' selectors that matches none of `functions`.
+  // A message for each of the options' selectors that matches none of `functions`, or names
+  // one that cannot be recorded whole.
   [[nodiscard]] std::vector<std::string> Misses(
       const std::vector<format::Function>& functions) const;
 

@@ -25,9 +25,14 @@ std::string WhyNoMatch(const Selector& selector, std::span<const std::string_vie
                      near.empty() ? "; if" : " If", HowToKeepFunction(selector.text()));
 }
 
+std::string WhyPartial(std::string_view name) {
+  return fmt::format(
+      "'{}' has copies whose calls leave no zone, inlined or built without the flag; {}", name,
+      HowToKeepFunction(name));
+}
+
 std::string WhyInlinedIsNoFrame(std::string_view name) {
-  return fmt::format("'{}' cannot mark frames: it has inlined copies whose calls leave no zone; {}",
-                     name, HowToKeepFunction(name));
+  return "cannot mark frames: " + WhyPartial(name);
 }
 
 }  // namespace hookline

@@ -71,6 +71,16 @@ TEST_P(Libraries, AnInterposedWrapperRunsOnce) {
   EXPECT_EQ(Tree(), "main(Greet(Greet))");
 }
 
+TEST_P(Libraries, TheProgramMayReplaceWhatTheHooksCall) {
+  Build("a.c", R"(
+    #include <sys/syscall.h>
+    ZONE int mtx_trylock(void* own_kind) { abort(); }
+    ZONE int clock_gettime(clockid_t clock, struct timespec* now) { return syscall(SYS_clock_gettime, clock, now); }
+    int main(void) { puts("ran"); })");
+  EXPECT_EQ(Record({"--monotonic-clock"}), "ran\n");
+  EXPECT_EQ(Tree(), "main");
+}
+
 TEST_P(Libraries, AnInstrumentedAllocatorIsSafe) {
   Build("a.c", R"(
     extern void* __libc_malloc(size_t);

@@ -77,6 +77,12 @@ TEST_P(Linking, HardeningAndSanitizers) {
   }
 }
 
+TEST_P(Linking, TheGnuAssembler) {
+  Build("a.cpp", "int main() { [](void) ZONE { Work(); }(); }", {"-fno-integrated-as"});
+  Record();
+  EXPECT_EQ(Query("SELECT count(*) FROM zone"), "2");
+}
+
 TEST_P(Linking, AssemblyResolversAndNakedFunctions) {
   dir_.Write("data.S", ".data\n.globl answer\nanswer: .long 42\n.section .note.GNU-stack,\"\"\n");
   Build("a.c", R"(

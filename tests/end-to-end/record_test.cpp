@@ -57,6 +57,12 @@ TEST_P(Recording, ADurationEndsAnEndlessProgram) {
   EXPECT_EQ(Losses(), "");
 }
 
+TEST_P(Recording, MessagesToAClosedStreamDoNotLandInTheTrace) {
+  Check(Words{"sh", "-c", R"("$@" 2>&-)", "sh"} +
+        Hookline({"record", "--disable", "typo", "--", "./app"}));
+  EXPECT_EQ(Losses(), "");
+}
+
 TEST_P(Recording, ATypoIsReportedWithNearNames) {
   const Outcome outcome = Run(Hookline({"record", "--enable", "drawsae", "--", "./app"}));
   EXPECT_EQ(outcome.status, 0);

@@ -98,6 +98,55 @@ TEST_P(Selection, AFilterAndAttributesForceFunctionsInOrOut) {
   EXPECT_EQ(Calls(), "physics 600; shown 1; square 307200");
 }
 
+TEST_P(Selection, FunctionsThatOnlyBuildInlinedStillBuildAndAreZones) {
+  Build("a.c", R"(
+    volatile int count = 3;
+    inline int Sum(void) { int sum = 0; for (int i = 0; i < count; ++i) sum += count; return sum; }
+    static inline void Emit(int n) { for (int i = 0; i < count; ++i) __asm__ volatile("# %0" : : "i"(n)); }
+    int main(void) { Emit(1); Emit(2); Emit(3); printf("%d", Sum() + Sum() + Sum()); })");
+  EXPECT_EQ(Record(), "27");
+  EXPECT_EQ(Calls("NOT partial"), "Emit 3; Sum 3; main 1");
+}
+
+TEST_P(Selection, AFlattenedCallerMakesAFunctionPartialUnlessItIsForced) {
+  constexpr std::string_view kSource = R"(
+    volatile int count = 3;
+    static void Update(void) { for (int i = 0; i < count; ++i) Work(); }
+    __attribute__((flatten, noinline)) void Flat(void) { Update(); }
+    int main(void) { Flat(); Update(); })";
+  Build("a.c", kSource);
+  EXPECT_THAT(Run(Hookline({"record", "--enable", "Update", "--", "./app"})).err,
+              HasSubstr("'Update' has copies whose calls leave no zone"));
+  EXPECT_EQ(Calls("partial"), "Update 1");
+  flag_options_ = {"--filter", dir_.Write("rules", "include Update")};
+  Build("a.c", kSource);
+  Record({"--enable", "Update"});
+  EXPECT_EQ(Calls("NOT partial"), "Update 2");
+}
+
+TEST_P(Selection, AFunctionLinkedFromAPlainObjectIsPartial) {
+  dir_.Write("step.h",
+             "extern volatile int count; inline void Step() { for (int i = 0; i < count; ++i) "
+             "count = count; }");
+  dir_.Write("plain.cpp",
+             "#include \"step.h\"\nvolatile int count; void (*volatile step)() = Step;");
+  Check({Compiler(true), "-c", "plain.cpp"});
+  WriteSource("many.cpp", "#include \"step.h\"\nvoid Many() { Step(); Step(); Step(); }");
+  WriteSource("a.cpp", "#include \"step.h\"\nvoid Many(); int main() { Step(); Many(); }");
+  Clang({"-O2", "plain.o", "a.cpp", "many.cpp", "-o", "app"}, /*cxx=*/true);
+  Record();
+  EXPECT_EQ(Calls("partial"), "Step 1");
+}
+
+TEST_P(Selection, AConversionOperatorHasItsName) {
+  Build("a.cpp", R"(
+    #include <string>
+    struct Name { ZONE operator std::string() const { return "x"; } };
+    int main() { puts(std::string(Name()).c_str()); })");
+  Record({"--enable", "Name::operator std::*"});
+  EXPECT_EQ(Query("SELECT count(*) FROM zone"), "1");
+}
+
 class InlinedInOneFile : public ProgramTest {
  protected:
   // `Step` is too slight to be kept, so `main` inlines it; the other file needs its address.

@@ -16,14 +16,18 @@ inline constexpr std::string_view kFlagsSection = "hookline_flags";
 inline constexpr std::string_view kFunctionsSection = "hookline_functions";
 // The `HashIdentity` of each function that one file inlined and another may have guarded.
 inline constexpr std::string_view kInlinedSection = "hookline_inlined";
+// Added to a hash there, it says instead that a file guarded this function and calls it. If no such
+// guard is left, the linker took the function from a file built without the flag.
+inline constexpr uint64_t kExpectsGuard = 0x9e3779b97f4a7c15;
 
 enum Trait : uint8_t {
   kLocalToFile = 1,
   kInlinedInItsFile = 2,
   kHasGroups = 4,  // Their names follow the symbol, with commas between and a zero byte after.
+  kForInlinedCopies = 8,
 };
 
-inline constexpr int kTraitBits = 3;
+inline constexpr int kTraitBits = 4;
 
 // Two things follow: `line << kTraitBits | traits` as a LEB128 number, and the symbol, ending in a
 // zero byte. Offsets count from the descriptor, so that it needs no relocation at load time and
