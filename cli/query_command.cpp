@@ -36,6 +36,7 @@ Command QueryCommand() {
   function_switch(function_id, process_id, ts, enabled, by_budget)
   thread(id, process_id, tid, name, end_ts)    process(id, pid, name, cmdline)
   loss(thread_id, ts, dur, events, reason)
+From hookline.h: zone_note, marked_frame, async_span, flow, counter, message, lock, allocation.
 For example:
   hookline query run.hlt "SELECT ts, dur FROM zone WHERE name = 'update' AND dur > 5e6")",
           .options = WithFrameOptions({{"FILE", "", kCaptureHelp, &request->file},

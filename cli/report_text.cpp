@@ -78,7 +78,8 @@ void PrintFrames(const db::FrameSummary& frames) {
     PrintNote(frames.why_none);
   } else {
     PrintHeading(FormatCount(frames.count, "frame", "frames"),
-                 frames.between_calls
+                 frames.mode == "marked" ? "marked by the program as " + frames.selector
+                 : frames.mode == "between"
                      ? fmt::format("from one call of {} to the next", frames.selector)
                      : "each a call of " + frames.selector);
   }

@@ -13,5 +13,3 @@ add_subdirectory(names)
 add_subdirectory(recorder)
 add_subdirectory(toolchain)
 
-configure_file(include/hookline.h ${PROJECT_BINARY_DIR}/include/hookline/hookline.h COPYONLY)
-install(FILES include/hookline.h DESTINATION include/hookline)

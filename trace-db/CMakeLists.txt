@@ -1,14 +1,15 @@
 add_subdirectory(core)
 
 file(READ schema.sql schema_sql)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS schema.sql)
+file(READ import/derive.sql derive_sql)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS schema.sql import/derive.sql)
 configure_file(schema_sql.h.in schema_sql.h @ONLY)
 
 hookline_library(db
   SOURCES
     check.cpp database.cpp file_kind.cpp open.cpp rows.cpp sqlite.cpp summary.cpp
     import/build_database.cpp import/chunk_encoder.cpp import/chunk_sink.cpp
-    import/duration_histograms.cpp
+    import/duration_histograms.cpp import/note_sink.cpp
     import/frame_refusal.cpp import/frame_sink.cpp import/function_table.cpp import/import.cpp
     import/importer.cpp import/pairer.cpp import/pending_file.cpp import/read_ahead.cpp
     import/statistics_sink.cpp import/thread_table.cpp import/track_follower.cpp

@@ -7,7 +7,7 @@ CREATE TABLE capture (  -- One row.
   clock TEXT,                  -- What the hooks read.
   zone_cost_ps INTEGER,        -- About what recording one zone added to the program's time.
   zones INTEGER NOT NULL,      -- The number of rows in zone.
-  frame_mode TEXT,             -- 'call' or 'between'; NULL if no frames were asked for.
+  frame_mode TEXT,             -- 'call', 'between', or 'marked' by the program; NULL if none.
   frame_selector TEXT,
   frame_problem TEXT,          -- Why the trace's own choice of frames was refused.
   source TEXT NOT NULL,        -- Identifies the trace's bytes and the import's options.
@@ -26,7 +26,8 @@ CREATE TABLE thread (
   process_id INTEGER NOT NULL,
   tid INTEGER,
   name TEXT NOT NULL,
-  end_ts INTEGER               -- When its recording ended.
+  end_ts INTEGER,              -- When its recording ended.
+  is_fiber INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE TABLE function (
@@ -37,6 +38,7 @@ CREATE TABLE function (
   line INTEGER,
   module TEXT,
   groups TEXT,                 -- Names, with commas between them.
+  color INTEGER,               -- Of a manual zone, as 0xRRGGBB.
   has_unguarded_copies INTEGER NOT NULL DEFAULT 0,  -- Inlined where its calls leave no zone.
   was_off INTEGER NOT NULL DEFAULT 0                -- Off for some or all of the capture.
 );
@@ -47,7 +49,7 @@ CREATE TABLE frame (
   thread_id INTEGER NOT NULL,
   ts INTEGER NOT NULL,
   dur INTEGER NOT NULL,
-  zone_id INTEGER NOT NULL,    -- The call that began it.
+  zone_id INTEGER,             -- The call that began it; NULL for a marked frame.
   overhead_dur INTEGER NOT NULL,  -- About how much of dur is the cost of recording its zones.
   settling INTEGER NOT NULL DEFAULT 0  -- Left out of percentiles: the budget was still settling.
 );
@@ -65,7 +67,7 @@ CREATE TABLE unfinished_frame (  -- Calls of the frame function whose whole leng
   thread_id INTEGER NOT NULL,
   ts INTEGER NOT NULL,
   dur INTEGER NOT NULL,        -- It lasted at least this long.
-  zone_id INTEGER NOT NULL
+  zone_id INTEGER
 );
 
 CREATE TABLE function_stats (  -- A row for each function that has a zone.
@@ -88,6 +90,60 @@ CREATE TABLE loss (
   dur INTEGER NOT NULL,
   events INTEGER,              -- NULL if unknown.
   reason TEXT NOT NULL
+);
+
+-- What the program said through hookline.h. An end is NULL if the capture lacks it.
+
+CREATE TABLE zone_note (zone_id INTEGER NOT NULL, text TEXT, value REAL);
+
+CREATE TABLE marked_frame (    -- Of every name; frame has those of capture.frame_selector.
+  name TEXT NOT NULL,
+  key INTEGER NOT NULL,
+  thread_id INTEGER NOT NULL,
+  end_thread_id INTEGER NOT NULL,
+  ts INTEGER NOT NULL,
+  dur INTEGER NOT NULL
+);
+
+CREATE TABLE async_span (
+  name TEXT NOT NULL,
+  key INTEGER NOT NULL,
+  thread_id INTEGER NOT NULL,
+  end_thread_id INTEGER,
+  ts INTEGER NOT NULL,
+  dur INTEGER
+);
+
+CREATE TABLE flow (
+  name TEXT NOT NULL,
+  key INTEGER NOT NULL,
+  step INTEGER NOT NULL,       -- From 1, for each name and key in a process.
+  thread_id INTEGER NOT NULL,
+  ts INTEGER NOT NULL
+);
+
+CREATE TABLE counter (name TEXT NOT NULL, thread_id INTEGER NOT NULL, ts INTEGER NOT NULL, value REAL);
+
+CREATE TABLE message (thread_id INTEGER NOT NULL, ts INTEGER NOT NULL, text TEXT NOT NULL);
+
+CREATE TABLE lock (            -- A row for each time that a thread asked for one.
+  name TEXT NOT NULL,
+  address INTEGER NOT NULL,
+  thread_id INTEGER NOT NULL,
+  ts INTEGER NOT NULL,
+  wait_dur INTEGER,
+  hold_dur INTEGER,
+  holder_thread_id INTEGER     -- Whose release it waited for; NULL if the lock was free.
+);
+
+CREATE TABLE allocation (
+  pool TEXT NOT NULL,
+  address INTEGER NOT NULL,
+  size INTEGER,
+  thread_id INTEGER NOT NULL,
+  ts INTEGER NOT NULL,
+  free_thread_id INTEGER,
+  free_ts INTEGER
 );
 
 -- The storage behind zone.

@@ -53,11 +53,11 @@ std::vector<HistogramBin> FrameHistogram(const Connection& connection, int64_t m
 FrameSummary SummarizeFrames(const Database& database, int64_t top) {
   const Connection& connection = database.connection();
   const Statement row = SelectCapture(connection, R"(
-    frame_selector, frame_mode = 'between',
+    frame_selector, frame_mode,
     (SELECT count(*) FROM unfinished_frame), (SELECT max(dur) FROM unfinished_frame),
     (SELECT total(settling) FROM frame), (SELECT avg(overhead_dur) FROM frame WHERE NOT settling))");
   FrameSummary frames = {.selector = row.Text(0),
-                         .between_calls = row.Int(1) != 0,
+                         .mode = row.Text(1),
                          .count = CountFrames(database) + row.Int(4),
                          .settling_count = row.Int(4),
                          .mean_overhead_dur = row.Int(5),
@@ -151,6 +151,7 @@ std::string WhyNoFrames(const Database& database) {
   }
   if (!row.Bytes(0).empty()) return row.Text(0);
   if (row.Bytes(2) == "call") return fmt::format("no call of '{}' ran to its end", row.Bytes(1));
+  if (row.Bytes(2) == "marked") return fmt::format("no frame named '{}' ended", row.Bytes(1));
   if (row.Bytes(2) == "between") {
     return fmt::format("no thread called '{}' twice without losing events", row.Bytes(1));
   }

@@ -1,4 +1,4 @@
-"""What `hookline record` costs with no options."""
+"""What `hookline record` costs with no options, under its budget."""
 
 from collections.abc import Callable
 

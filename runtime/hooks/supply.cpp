@@ -17,7 +17,7 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
 namespace hookline::hooks {
 namespace {
 
-constexpr int kPatienceMs = 1000;
+constexpr int kRoundPatienceMs = 1000;
 
 // With signals held back, a traced handler cannot find this file's work half done.
 class SignalsBlocked {
@@ -106,24 +106,6 @@ void Remember(ThreadCache& cache, abi::ThreadSlot* slot) {
   cache[taken ? index ^ 1 : index] = slot;
 }
 
-// True once the recorder has done another round, which may have freed something.
-bool AwaitRound(abi::Control& control, abi::Buffers& buffers, uint32_t heartbeat) {
-  if (buffers.stuck_at_heartbeat == heartbeat) return false;
-  ++buffers.waiters;
-  for (int waited_ms = 0; buffers.heartbeat == heartbeat; waited_ms += kNapMs) {
-    int32_t lobby = control.lobby;
-    const bool gone = !SegmentExists(lobby);
-    if (gone) control.lobby.compare_exchange_strong(lobby, abi::kNoSegment);
-    if (gone || waited_ms >= kPatienceMs) {
-      buffers.stuck_at_heartbeat = heartbeat;
-      break;
-    }
-    NapWhileEqual(buffers.heartbeat, heartbeat);
-  }
-  --buffers.waiters;
-  return buffers.heartbeat != heartbeat;
-}
-
 abi::ThreadSlot* Supply(Incarnation& now, abi::Buffers& buffers, abi::ThreadSlot*& slot) {
   uint64_t waiting_since_ticks = 0;
   for (bool waited = false;; waited = true) {
@@ -164,6 +146,23 @@ HOOKLINE_MERGED abi::Buffers* AttachBuffers(Incarnation& now) {
     return attached;
   Syscall(SYS_munmap, area, kReserved);
   return buffers;
+}
+
+HOOKLINE_MERGED bool AwaitRound(abi::Control& control, abi::Buffers& buffers, uint32_t heartbeat) {
+  if (buffers.stuck_at_heartbeat == heartbeat) return false;
+  ++buffers.waiters;
+  for (int waited_ms = 0; buffers.heartbeat == heartbeat; waited_ms += kNapMs) {
+    int32_t lobby = control.lobby;
+    const bool gone = !SegmentExists(lobby);
+    if (gone) control.lobby.compare_exchange_strong(lobby, abi::kNoSegment);
+    if (gone || waited_ms >= kRoundPatienceMs) {
+      buffers.stuck_at_heartbeat = heartbeat;
+      break;
+    }
+    NapWhileEqual(buffers.heartbeat, heartbeat);
+  }
+  --buffers.waiters;
+  return buffers.heartbeat != heartbeat;
 }
 
 HOOKLINE_MERGED abi::ThreadSlot* MakeRoom(Incarnation& now, abi::ThreadSlot* slot) {

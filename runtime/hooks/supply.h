@@ -31,6 +31,9 @@ inline ThreadCache& CacheFor(Incarnation& now, const abi::Buffers& buffers) {
 // Null if no recorder has made them yet, or they are out of reach.
 abi::Buffers* AttachBuffers(Incarnation& now);
 
+// True once the recorder has done another round, which may have freed something.
+bool AwaitRound(abi::Control& control, abi::Buffers& buffers, uint32_t heartbeat);
+
 // Gives this thread a slot, `slot` if it is not null, with room for an event. Waits a while for
 // the recorder if need be. Null if the event must be dropped, which is then counted.
 abi::ThreadSlot* MakeRoom(Incarnation& now, abi::ThreadSlot* slot);

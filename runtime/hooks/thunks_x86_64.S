@@ -35,7 +35,7 @@ BEGIN __hookline_log_keeping_registers
   ret
 END __hookline_log_keeping_registers
 
-// The common case of `Log` in hooks.cpp, which explains it. Leaves rax at the event, with its time
+// The common case of `Log` in log.h, which explains it. Leaves rax at the event, with its time
 // stored, or goes to `slow`. Overwrites rdx, r10, rbx and `spare`. No lock prefix: only this
 // thread's signal handlers compete for the cursor.
 .macro RESERVE_EVENT spare, slow

@@ -37,7 +37,14 @@ struct CaptureState {
     return source == abi::Clock::kCounter ? counter : monotonic;
   }
 
+  // For a mistake in the program, which may make it in a loop.
+  void NotifyOnce(const std::string& message) {
+    constexpr size_t kMostMessages = 100;
+    if (notified.size() < kMostMessages && notified.insert(message).second) options.notify(message);
+  }
+
   const Options& options;
+  std::set<std::string> notified;
   TraceOutput output;
   Catalog catalog;
   Selection selection;

@@ -36,6 +36,10 @@ const std::vector<Guard>& Catalog::GuardsOf(const abi::Module& module, pid_t pid
   std::vector<Guard> guards;
   const std::string module_key = std::to_string(std::hash<std::string>()(path));
   for (GuardedFunction& found : ReadGuardedFunctions(OpenModule(path, module.identity, pid))) {
+    if (found.is_note) {
+      guards.push_back({found.flag_index, 0, &*note_names_.insert(found.symbol).first});
+      continue;
+    }
     if (functions_.size() == format::kMaxFunctions) {
       Fail("{} takes the capture past its limit of {} functions", path, format::kMaxFunctions);
     }
@@ -46,13 +50,14 @@ const std::vector<Guard>& Catalog::GuardsOf(const abi::Module& module, pid_t pid
     guards.push_back({.flag_index = found.flag_index, .function = id});
     if (is_new) {
       functions_.push_back({.id = id,
-                            .name = QualifiedName(found.symbol),
+                            .name = found.is_manual ? found.symbol : QualifiedName(found.symbol),
                             .symbol = std::move(found.symbol),
                             .file = std::move(found.file),
                             .line = found.line,
                             .module = path,
                             .has_unguarded_copies = found.has_unguarded_copies,
-                            .groups = std::move(found.groups)});
+                            .groups = std::move(found.groups),
+                            .rgb = found.rgb});
       news_.push_back(id);
     } else if (found.has_unguarded_copies &&
                !std::exchange(functions_[id - 1].has_unguarded_copies, true)) {

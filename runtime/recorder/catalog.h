@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 #include <unordered_map>
@@ -15,7 +16,8 @@ namespace hookline::recorder {
 
 struct Guard {
   uint32_t flag_index;
-  format::FunctionId function;
+  format::FunctionId function;  // 0 for a note.
+  const std::string* note_name = nullptr;
 };
 
 // Every function of every module seen so far. A function keeps one id across processes, reloads
@@ -29,6 +31,7 @@ class Catalog {
   std::vector<format::Function*> TakeNews();
 
   [[nodiscard]] const std::vector<format::Function>& functions() const { return functions_; }
+  [[nodiscard]] const std::set<std::string>& note_names() const { return note_names_; }
 
  private:
   using FileKey = std::tuple<std::string, uint64_t, int64_t, int64_t>;
@@ -37,6 +40,7 @@ class Catalog {
   std::unordered_map<std::string, format::FunctionId> ids_;
   std::map<FileKey, std::vector<Guard>> modules_;
   std::vector<format::FunctionId> news_;
+  std::set<std::string> note_names_;
 };
 
 }  // namespace hookline::recorder

@@ -54,6 +54,11 @@ void EnableTable::Update() {
   WakeAll(control.modules_seen_end);
 }
 
+std::string_view EnableTable::NoteName(uint32_t flag_id) const {
+  const auto found = note_names_.find(flag_id);
+  return found != note_names_.end() ? *found->second : std::string_view();
+}
+
 void EnableTable::Restore() {
   for (const auto& [id, flag] : flags_) Store(id, flag == Flag::kOn);
 }
@@ -78,6 +83,8 @@ void EnableTable::Adopt(const abi::Module& module) {
   for (const Guard& guard : *guards) {
     if (guard.flag_index >= module.flags_end - module.flags_begin) continue;
     functions_[module.flags_begin + guard.flag_index] = guard.function;
+    if (guard.note_name != nullptr)
+      note_names_[module.flags_begin + guard.flag_index] = guard.note_name;
     flags_.emplace_back(module.flags_begin + guard.flag_index, Flag::kUnset);
   }
 }
@@ -89,10 +96,12 @@ void EnableTable::FollowSelection() {
   auto& [on, off, muted] = switches;
   on.enabled = muted.by_budget = true;
   for (auto& [id, flag] : flags_) {
-    const State state = capture_.selection[functions_[id]];
+    const bool is_note = functions_[id] == 0;
+    const State state = is_note ? State::kOn : capture_.selection[functions_[id]];
     const Flag wanted = state == State::kOn || state == State::kAuto ? Flag::kOn : Flag::kOff;
     if (std::exchange(flag, wanted) == wanted) continue;
     Store(id, wanted == Flag::kOn);
+    if (is_note) continue;
     (wanted == Flag::kOn      ? on
      : state == State::kMuted ? muted
                               : off)

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "capture_state.h"
@@ -24,16 +25,17 @@ class EnableTable {
 
   // Also takes in new modules, and then lets the program go on.
   void Update();
+  void FollowSelection();
   // After the program has switched its own flags off.
   void Restore();
 
   [[nodiscard]] std::span<const format::FunctionId> functions_by_flag() const { return functions_; }
+  [[nodiscard]] std::string_view NoteName(uint32_t flag_id) const;
 
  private:
   enum class Flag : uint8_t { kOff, kOn, kUnset };
 
   void Adopt(const abi::Module& module);
-  void FollowSelection();
   void Store(size_t flag, bool on) const;
   void CheckFrameFunction(const format::Function& function) const;
   void NoteUnnamedModule(const std::string& cause);
@@ -44,7 +46,8 @@ class EnableTable {
   uint32_t modules_end_;
   uint32_t untraceable_modules_ = 0;
   uint64_t followed_version_ = 0;
-  std::vector<format::FunctionId> functions_;     // By flag id.
+  std::vector<format::FunctionId> functions_;  // By flag id.
+  std::unordered_map<uint32_t, const std::string*> note_names_;
   std::vector<std::pair<uint32_t, Flag>> flags_;  // Each id that is in use, and what we stored.
 };
 

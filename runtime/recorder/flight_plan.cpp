@@ -21,6 +21,25 @@ void FlightPlan::Follower::Follow(std::span<const format::FunctionId> codes,
   }
 }
 
+void FlightPlan::Follow(format::ProcessId process, const format::Note& note) {
+  using format::NoteKind;
+  const bool begins = note.kind == NoteKind::kFrameMark || note.kind == NoteKind::kFrameBegin;
+  if ((!begins && note.kind != NoteKind::kFrameEnd) || !selection_.IsFrameName(note.name)) return;
+  // Frames that never end must not pile up.
+  constexpr size_t kMostOpenFrames = 1 << 16;
+  if (marked_starts_ns_.size() == kMostOpenFrames) marked_starts_ns_.clear();
+
+  // Threads are read in turn, so an end on one may come before its start on another.
+  const auto [other, is_first] =
+      marked_starts_ns_.try_emplace({process, note.name, note.key}, note.ts_ns);
+  if (is_first) return;
+  const auto [start_ns, end_ns] = std::minmax({other->second, note.ts_ns});
+  const bool is_pair = note.kind == NoteKind::kFrameMark || begins == (note.ts_ns == start_ns);
+  other->second = end_ns;
+  if (is_pair && note.kind != NoteKind::kFrameMark) marked_starts_ns_.erase(other);
+  if (is_pair) NoteFrame(start_ns, end_ns);
+}
+
 void FlightPlan::NoteFrame(int64_t start_ns, int64_t end_ns) {
   const FlightOptions& flight = *options_.flight;
   if (!flight.keep_ns) {
@@ -28,11 +47,14 @@ void FlightPlan::NoteFrame(int64_t start_ns, int64_t end_ns) {
     if (latest_starts_ns_.size() > flight.keep_frames) latest_starts_ns_.pop();
   }
   if (flight.save_over_ns && end_ns - start_ns > *flight.save_over_ns) {
-    wanted_from_ns_ = std::min(start_ns, KeepFromNs(end_ns));
+    wanted_from_ns_ = std::min(start_ns, wanted_from_ns_ ? *wanted_from_ns_ : KeepFromNs(end_ns));
   }
 }
 
-void FlightPlan::RequestSave(int64_t now_ns) { wanted_from_ns_ = KeepFromNs(now_ns); }
+void FlightPlan::RequestSave(int64_t now_ns) {
+  wanted_from_ns_ = KeepFromNs(now_ns);
+  next_save_ns_ = 0;
+}
 
 int64_t FlightPlan::KeepFromNs(int64_t now_ns) const {
   const FlightOptions& flight = *options_.flight;
@@ -45,6 +67,9 @@ int64_t FlightPlan::KeepFromNs(int64_t now_ns) const {
   // A frame that is still running may turn out to be the slow one.
   for (const Follower* follower : followers_) {
     if (flight.save_over_ns) from_ns = std::min(from_ns, follower->start_ns_.value_or(from_ns));
+  }
+  for (const auto& [frame, start_ns] : marked_starts_ns_) {
+    if (flight.save_over_ns) from_ns = std::min(from_ns, start_ns);
   }
   return std::min(from_ns, wanted_from_ns_.value_or(from_ns));
 }

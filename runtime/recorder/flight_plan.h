@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <queue>
 #include <span>
@@ -36,7 +37,8 @@ class FlightPlan {
   FlightPlan(const Options& options, const Selection& selection)
       : options_(options), selection_(selection) {}
 
-  void NoteFrame(int64_t start_ns, int64_t end_ns);
+  // For frames that the program marks itself.
+  void Follow(format::ProcessId process, const format::Note& note);
   void RequestSave(int64_t now_ns);
 
   [[nodiscard]] int64_t KeepFromNs(int64_t now_ns) const;
@@ -45,12 +47,15 @@ class FlightPlan {
   void NoteSaved(int64_t now_ns);
 
  private:
+  void NoteFrame(int64_t start_ns, int64_t end_ns);
+
   const Options& options_;
   const Selection& selection_;
   std::priority_queue<int64_t, std::vector<int64_t>, std::greater<>> latest_starts_ns_;
   std::optional<int64_t> wanted_from_ns_;  // Of a save that is waiting.
   int64_t next_save_ns_ = 0;
   std::unordered_set<const Follower*> followers_;
+  std::map<std::tuple<format::ProcessId, std::string, uint64_t>, int64_t> marked_starts_ns_;
 };
 
 }  // namespace hookline::recorder

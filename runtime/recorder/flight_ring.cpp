@@ -25,7 +25,9 @@ size_t BytesOf(const format::Record& record) {
                         [&](const auto& block) { format::Serialize(block, bytes); }},
              record);
   // Lists take more room in memory than on the wire.
-  return sizeof record + (std::holds_alternative<format::Zones>(record) ? 1 : 4) * bytes.size();
+  const auto* notes = std::get_if<format::Notes>(&record);
+  return sizeof record + (notes != nullptr ? notes->notes.size() * sizeof(format::Note) : 0) +
+         ((std::holds_alternative<format::Switch>(record) ? 4 : 1) * bytes.size());
 }
 
 }  // namespace
@@ -102,6 +104,12 @@ void FlightRing::WriteTo(format::TraceWriter& writer) const {
                           [&](const format::Zones& zones) {
                             if (zones.base_ns >= from_ns) return writer.Write(zones);
                             if (auto rest = format::ZonesFrom(zones, from_ns)) writer.Write(*rest);
+                          },
+                          [&](format::Notes block) {
+                            std::erase_if(block.notes, [&](const format::Note& note) {
+                              return note.ts_ns < from_ns;
+                            });
+                            writer.Write(block);
                           },
                           [&](const auto& record) { writer.Write(record); }},
                entry.record);

@@ -109,18 +109,28 @@ std::vector<GuardedFunction> ReadGuardedFunctions(const File& module) {
 
       GuardedFunction& function = functions.emplace_back();
       function.flag_index = flag_index;
-      function.symbol = symbol;
       function.file = sections.TextAt(address + descriptor.file_offset);
       function.line = line_and_traits >> abi::kTraitBits;
+      at = symbol - bytes.data();
+      if ((line_and_traits & abi::kManual) != 0) {
+        abi::ManualSite site{};
+        at += bytes.copy(reinterpret_cast<char*>(&site), sizeof site, at);
+        function.symbol = sections.TextAt(address + site.name_offset);
+        function.rgb = site.rgb;
+        function.is_manual = function.local_to_file = true;
+        function.is_note = (line_and_traits & abi::kNote) != 0;
+        continue;
+      }
+      function.symbol = symbol;
+      at += function.symbol.size() + 1;
+      if ((line_and_traits & abi::kHasGroups) != 0 && at < bytes.size()) {
+        function.groups = &bytes[at];
+        at += function.groups.size() + 1;
+      }
       function.local_to_file = (line_and_traits & abi::kLocalToFile) != 0;
       function.has_unguarded_copies = (line_and_traits & abi::kInlinedInItsFile) != 0;
       if ((line_and_traits & abi::kForInlinedCopies) == 0) {
         inlined.erase(HashOf(function) + abi::kExpectsGuard);
-      }
-      at = (symbol - bytes.data()) + function.symbol.size() + 1;
-      if ((line_and_traits & abi::kHasGroups) != 0 && at < bytes.size()) {
-        function.groups = &bytes[at];
-        at += function.groups.size() + 1;
       }
     }
   }

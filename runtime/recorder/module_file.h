@@ -10,7 +10,10 @@ namespace hookline::recorder {
 
 struct GuardedFunction {
   uint32_t flag_index = 0;  // From the start of the module's enable table.
-  std::string symbol;
+  std::string symbol;       // For a site of hookline.h, its name.
+  bool is_manual = false;
+  bool is_note = false;
+  uint32_t rgb = 0;
   std::string file;
   uint32_t line = 0;
   std::string groups;

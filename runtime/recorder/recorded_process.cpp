@@ -1,5 +1,7 @@
 #include "recorded_process.h"
 
+#include <algorithm>
+#include <map>
 #include <utility>
 
 #include "proc.h"
@@ -44,6 +46,7 @@ RecordedProcess::RecordedProcess(Segment control, const Lobby& lobby, CaptureSta
       process_(Describe(control_)),
       pool_(control_.As<abi::Control>(), ClockOf(control_.As<abi::Control>(), capture)),
       enable_table_(control_, process_, capture),
+      notes_(process_, enable_table_, capture),
       checked_for_drops_ns_(NowNs()) {
   const uid_t owner = control_.Status().shm_perm.cuid;
   pool_.segment().GiveTo(owner);
@@ -66,32 +69,51 @@ ThreadReader* RecordedProcess::ReaderOf(uint32_t slot_index, bool from_now) {
   std::unique_ptr<ThreadReader>& reader = readers_[slot_index];
   abi::ThreadSlot& slot = pool_.buffers().threads[slot_index];
   if (reader == nullptr && slot.state == abi::SlotState::kRunning) {
-    reader = std::make_unique<ThreadReader>(slot, from_now, pool_, process_, capture_);
+    reader = std::make_unique<ThreadReader>(slot, from_now, pool_, process_, notes_, capture_);
   }
   return reader.get();
 }
 
+size_t RecordedProcess::ReadThreads(bool last) {
+  // Deaths are noted before the clock is read, so that all of a dead thread's events are in reach.
+  struct Thread {
+    uint32_t slot;
+    bool ends;
+  };
+  std::vector<Thread> threads;
+  for (uint32_t i = 0; i < pool_.slot_count(); ++i) {
+    if (ReaderOf(i, /*from_now=*/false) == nullptr) continue;
+    threads.push_back({i, last || pool_.buffers().threads[i].life.OwnerDied()});
+  }
+  const EventContext context = ContextUntilNow();
+
+  size_t events = 0;
+  std::multimap<int64_t, Thread> switches;
+  const auto read = [&](Thread thread) {
+    ThreadReader& reader = *readers_[thread.slot];
+    events += reader.Read(context, thread.ends);
+    if (reader.pending_switch()) switches.emplace(reader.pending_switch()->ts_ns, thread);
+  };
+  std::ranges::for_each(threads, read);
+  while (!switches.empty()) {
+    const Thread earliest = switches.extract(switches.begin()).mapped();
+    readers_[earliest.slot]->MakeSwitch();
+    read(earliest);
+  }
+
+  for (const Thread& thread : threads) {
+    if (!thread.ends) continue;
+    readers_[thread.slot]->End(context);
+    if (!last) readers_[thread.slot]->Release();
+    readers_[thread.slot].reset();
+  }
+  return events;
+}
+
 size_t RecordedProcess::Poll() {
   enable_table_.Update();
-  const EventContext context = ContextUntilNow();
-  size_t events = 0;
-  uint32_t free_slots = 0;
-  for (uint32_t i = 0; i < pool_.slot_count(); ++i) {
-    ThreadReader* reader = ReaderOf(i, /*from_now=*/false);
-    if (reader == nullptr) {
-      ++free_slots;
-    } else if (pool_.buffers().threads[i].life.OwnerDied()) {
-      const EventContext after_death = ContextUntilNow();
-      events += reader->Read(after_death, /*last=*/true);
-      reader->End(after_death);
-      reader->Release();
-      readers_[i].reset();
-      ++free_slots;
-    } else {
-      events += reader->Read(context, /*last=*/false);
-    }
-  }
-  pool_.PrepareSlots(free_slots);
+  const size_t events = ReadThreads(/*last=*/false);
+  pool_.PrepareSlots(std::count(readers_.begin(), readers_.end(), nullptr));
   pool_.EndRound();
   ResumeIfPaused();
   return events;
@@ -121,17 +143,13 @@ void RecordedProcess::Flush() {
   for (const std::unique_ptr<ThreadReader>& reader : readers_) {
     if (reader != nullptr) reader->Flush();
   }
+  notes_.FlushFibers();
   NoteEventsWithoutThread();
 }
 
 void RecordedProcess::Finish() {
-  const EventContext context = ContextUntilNow();
-  for (uint32_t i = 0; i < pool_.slot_count(); ++i) {
-    if (ThreadReader* reader = ReaderOf(i, /*from_now=*/false)) {
-      reader->Read(context, /*last=*/true);
-      reader->End(context);
-    }
-  }
+  ReadThreads(/*last=*/true);
+  notes_.EndFibers(NowNs());
   ResumeIfPaused();
   NoteEventsWithoutThread();
   capture_.output.NoteEnded(process_);

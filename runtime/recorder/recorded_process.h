@@ -45,6 +45,8 @@ class RecordedProcess {
 
   [[nodiscard]] EventContext ContextUntilNow() const;
   ThreadReader* ReaderOf(uint32_t slot_index, bool from_now);
+  // Returns the number of events taken. Threads that are dead, or all if `last`, end.
+  size_t ReadThreads(bool last);
   void NoteEventsWithoutThread();
   void ResumeIfPaused();
 
@@ -54,6 +56,7 @@ class RecordedProcess {
   format::Process process_;
   EventPool pool_;
   EnableTable enable_table_;
+  NoteHandler notes_;
   std::vector<std::unique_ptr<ThreadReader>> readers_;  // By slot.
   int64_t checked_for_drops_ns_;
 };

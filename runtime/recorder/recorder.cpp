@@ -136,7 +136,7 @@ void Recorder::Flush() {
 
 void Recorder::ReportMisses() {
   if (std::exchange(reported_misses_, true)) return;
-  for (const std::string& message : capture_.selection.Misses(capture_.catalog.functions())) {
+  for (const std::string& message : capture_.selection.Misses(capture_.catalog)) {
     capture_.options.notify(message);
   }
 }

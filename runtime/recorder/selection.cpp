@@ -61,6 +61,10 @@ size_t Selection::Apply(const Rule& rule, const std::vector<format::Function>& f
   return matched;
 }
 
+bool Selection::IsFrameName(const std::string& name) const {
+  return !options_.frame || options_.frame->selector.Matches(name, "", "", "");
+}
+
 void Selection::Mute(format::FunctionId id) {
   if (states_[id] == State::kAuto) states_[id] = State::kMuted;
   ++version_;
@@ -71,14 +75,19 @@ void Selection::UnmuteAll() {
   ++version_;
 }
 
-std::vector<std::string> Selection::Misses(const std::vector<format::Function>& functions) const {
+std::vector<std::string> Selection::Misses(const Catalog& catalog) const {
+  const std::vector<format::Function>& functions = catalog.functions();
   std::vector<std::string> messages;
   const auto check = [&](const Selector& selector) {
     if (std::ranges::none_of(functions, [&](auto& each) { return Matches(selector, each); })) {
       messages.push_back(DescribeMiss(selector, functions));
     }
   };
-  if (options_.frame) check(options_.frame->selector);
+  if (options_.frame && std::ranges::none_of(catalog.note_names(), [this](const std::string& name) {
+        return IsFrameName(name);
+      })) {
+    check(options_.frame->selector);
+  }
   for (const Rule& rule : options_.rules) check(rule.selector);
   // What is enabled by its very name is expected whole; a wide pattern always takes in a few such.
   for (const format::Function& function : functions) {

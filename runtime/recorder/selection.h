@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "catalog.h"
 #include "hookline/recorder/control.h"
 #include "hookline/recorder/record.h"
 
@@ -32,10 +33,12 @@ class Selection {
   [[nodiscard]] bool uses_budget() const { return default_state_ == State::kAuto; }
   [[nodiscard]] bool IsFrame(format::FunctionId id) const { return is_frame_[id] != 0; }
 
-  // A message for each of the options' selectors that matches none of `functions`, or names
+  // For frames that the program marks itself.
+  [[nodiscard]] bool IsFrameName(const std::string& name) const;
+
+  // A message for each of the options' selectors that matches no function, or names
   // one that cannot be recorded whole.
-  [[nodiscard]] std::vector<std::string> Misses(
-      const std::vector<format::Function>& functions) const;
+  [[nodiscard]] std::vector<std::string> Misses(const Catalog& catalog) const;
 
  private:
   const Options& options_;

@@ -15,13 +15,13 @@ constexpr int64_t kHolePatienceNs = 100'000'000;
 }  // namespace
 
 ThreadReader::ThreadReader(abi::ThreadSlot& slot, bool from_now, EventPool& pool,
-                           const format::Process& process, CaptureState& capture)
+                           const format::Process& process, NoteHandler& notes,
+                           CaptureState& capture)
     : slot_(slot),
       pool_(pool),
+      process_(process),
+      notes_(notes),
       capture_(capture),
-      output_(capture.output),
-      pid_(static_cast<pid_t>(process.pid)),
-      track_{.process = process.id, .tid = slot.tid, .name = {}},
       page_(from_now ? slot.page.load() : slot.first_page),
       gap_is_read_(from_now) {
   if (from_now) position_ = ReservedEvents();
@@ -29,25 +29,16 @@ ThreadReader::ThreadReader(abi::ThreadSlot& slot, bool from_now, EventPool& pool
 
 size_t ThreadReader::Read(const EventContext& context, bool last) {
   size_t total = 0;
-  for (uint32_t pages = 0; EventPool::IsPage(page_) && pages < abi::kMaxPages;) {
+  for (uint32_t pages = 0;
+       EventPool::IsPage(page_) && pages < abi::kMaxPages && !pending_switch_;) {
     const abi::Page& page = pool_.buffers().pages[page_];
     if (!std::exchange(gap_is_read_, true)) NoteGap(page.gap, context);
 
     if (position_ == kPageEvents) {
-      const abi::PageIndex next = pool_.buffers().next_page[page_];
-      if (!EventPool::IsPage(next)) break;
-      if (std::exchange(page_has_hole_, false)) {
-        pages_with_holes_.push_back(page_);
-        pool_.AddPage();
-      } else {
-        pool_.Recycle(page_);
-      }
-      page_ = next;
-      position_ = 0;
-      gap_is_read_ = false;
+      if (!TurnPage()) break;
       ++pages;
     } else if (page.events[position_].what != 0) {
-      const size_t taken = Pairer().Consume(std::span(page.events).subspan(position_), context);
+      const size_t taken = TakeEvents(std::span(page.events).subspan(position_), context);
       if (taken == 0) break;
       position_ += taken;
       total += taken;
@@ -55,16 +46,63 @@ size_t ThreadReader::Read(const EventContext& context, bool last) {
     } else if (ShouldSkipHole(last)) {
       ++position_;
       page_has_hole_ = true;
-      const int64_t ts_ns = Pairer().last_ns();
-      output_.AddLoss({.track = track_.id, .ts_ns = ts_ns, .events = 1});
+      capture_.output.AddLoss(
+          {.track = Current().track().id, .ts_ns = Current().pairer().last_ns(), .events = 1});
     } else {
       break;
     }
   }
+  active_since_flush_ |= total != 0;
   if (capture_.selection.uses_budget()) {
-    capture_.budget.Judge(meter_, pid_, static_cast<pid_t>(track_.tid), context.latest_ns());
+    capture_.budget.Judge(meter_, static_cast<pid_t>(process_.pid), static_cast<pid_t>(slot_.tid),
+                          context.latest_ns());
   }
   return total;
+}
+
+bool ThreadReader::TurnPage() {
+  const abi::PageIndex next = pool_.buffers().next_page[page_];
+  if (!EventPool::IsPage(next)) return false;
+  if (std::exchange(page_has_hole_, false)) {
+    pages_with_holes_.push_back(page_);
+    pool_.AddPage();
+  } else {
+    pool_.Recycle(page_);
+  }
+  page_ = next;
+  position_ = 0;
+  gap_is_read_ = false;
+  return true;
+}
+
+size_t ThreadReader::TakeEvents(std::span<const abi::Event> events, const EventContext& context) {
+  if (events.front().what >= HOOKLINE_NOTE) return TakeNote(events, context);
+  return Current().pairer().Consume(events, context);
+}
+
+size_t ThreadReader::TakeNote(std::span<const abi::Event> events, const EventContext& context) {
+  const abi::Event& event = events.front();
+  if (event.ticks > context.latest_ticks) return 0;
+  const size_t count = std::min(events.size(), 1 + (event.frame / sizeof event));
+  const std::string_view bytes(reinterpret_cast<const char*>(&event + 1),
+                               (count - 1) * sizeof event);
+  const uint32_t what = event.what;
+  if (what >= HOOKLINE_PADDING || bytes.size() < sizeof(abi::Note)) return count;
+
+  RawNote note = {.flag_id = what & abi::kFlagIdMask,
+                  .ts_ns = context.scale.ToUnits(event.ticks) * format::kTimeUnitNs};
+  std::memcpy(&note.fields, bytes.data(), sizeof note.fields);
+  note.text = bytes.substr(sizeof note.fields, note.fields.text_bytes);
+  if (note.fields.kind == HOOKLINE_NOTE_FIBER_SWITCH) {
+    pending_switch_ = std::move(note);
+  } else {
+    notes_.Handle(std::move(note), Current());
+  }
+  return count;
+}
+
+void ThreadReader::MakeSwitch() {
+  fiber_ = notes_.FiberFor(*std::exchange(pending_switch_, std::nullopt));
 }
 
 size_t ThreadReader::ReservedEvents() const {
@@ -91,30 +129,23 @@ void ThreadReader::NoteGap(const abi::Gap& gap, const EventContext& context) {
   if (gap.begin_ticks == 0) return;
   const int64_t begin_ns = context.scale.ToUnits(gap.begin_ticks) * format::kTimeUnitNs;
   const int64_t end_ns = context.scale.ToUnits(gap.end_ticks) * format::kTimeUnitNs;
-  ZonePairer& pairer = Pairer();
-  if (gap.dropped_events != 0) {
-    pairer.End(begin_ns);
-    frames_.reset();
-  }
-  output_.AddLoss({.track = track_.id,
-                   .ts_ns = begin_ns,
-                   .duration_ns = std::max<int64_t>(0, end_ns - begin_ns),
-                   .events = gap.dropped_events,
-                   .reason = gap.dropped_events != 0 ? format::LossReason::kDropped
-                                                     : format::LossReason::kStall});
+  if (gap.dropped_events != 0) Current().Break(begin_ns);
+  capture_.output.AddLoss({.track = Current().track().id,
+                           .ts_ns = begin_ns,
+                           .duration_ns = std::max<int64_t>(0, end_ns - begin_ns),
+                           .events = gap.dropped_events,
+                           .reason = gap.dropped_events != 0 ? format::LossReason::kDropped
+                                                             : format::LossReason::kStall});
 }
 
-ZonePairer& ThreadReader::Pairer() {
-  if (!pairer_) {
-    track_.name = name_in_slot_ = NameInSlot();
-    output_.AddTrack(track_);
-    pairer_.emplace(track_.id, slot_.stack_top, output_, [this](auto codes, auto times_units) {
-      if (capture_.flight && !frames_) frames_.emplace(*capture_.flight);
-      if (frames_) frames_->Follow(codes, times_units);
-      if (capture_.selection.uses_budget()) capture_.budget.Count(codes);
-    });
+Timeline& ThreadReader::Current() {
+  if (fiber_ != nullptr) return *fiber_;
+  if (!own_) {
+    name_in_slot_ = NameInSlot();
+    own_.emplace(format::Track{.process = process_.id, .tid = slot_.tid, .name = name_in_slot_},
+                 slot_.stack_top, capture_);
   }
-  return *pairer_;
+  return *own_;
 }
 
 std::string ThreadReader::NameInSlot() const {
@@ -124,17 +155,19 @@ std::string ThreadReader::NameInSlot() const {
 // The slot has the name that a thread gave itself, even if the thread has gone. /proc also has one
 // that it was given by another thread, or by uninstrumented code.
 void ThreadReader::UpdateName() {
-  std::string name = track_.name;
+  std::string name = own_->track().name;
   if (std::string in_slot = NameInSlot(); in_slot != name_in_slot_) name = name_in_slot_ = in_slot;
-  if (!slot_.life.OwnerDied())
-    name = ThreadName(pid_, static_cast<pid_t>(track_.tid)).value_or(name);
-  if (std::exchange(track_.name, name) != name) output_.Write(track_);
+  if (!slot_.life.OwnerDied()) {
+    name =
+        ThreadName(static_cast<pid_t>(process_.pid), static_cast<pid_t>(slot_.tid)).value_or(name);
+  }
+  own_->Rename(name);
 }
 
 void ThreadReader::Flush() {
-  if (!pairer_ || !pairer_->has_unwritten_events()) return;
+  if (!own_ || !std::exchange(active_since_flush_, false)) return;
   UpdateName();
-  pairer_->Flush();
+  own_->pairer().Flush();
 }
 
 void ThreadReader::End(const EventContext& context) {
@@ -145,10 +178,9 @@ void ThreadReader::End(const EventContext& context) {
              .dropped_events = slot_.dropped_events},
             context);
   }
-  if (!pairer_) return;
+  if (!own_) return;
   UpdateName();
-  pairer_->End(context.latest_ns());
-  output_.NoteEnded(track_);
+  own_->End(context.latest_ns());
 }
 
 void ThreadReader::Release() {

@@ -9,7 +9,8 @@
 
 #include "capture_state.h"
 #include "event_pool.h"
-#include "zone_pairer.h"
+#include "note_handler.h"
+#include "timeline.h"
 
 namespace hookline::recorder {
 
@@ -18,10 +19,15 @@ class ThreadReader {
  public:
   // `from_now` skips what the thread wrote for an earlier recorder.
   ThreadReader(abi::ThreadSlot& slot, bool from_now, EventPool& pool,
-               const format::Process& process, CaptureState& capture);
+               const format::Process& process, NoteHandler& notes, CaptureState& capture);
 
   // Returns the number of events taken. A `last` read waits for nothing.
+  //
+  // It stops at a switch of stacks, since another thread may have run that fiber in between. The
+  // caller makes the switches of all threads in order of time, and reads on after each.
   size_t Read(const EventContext& context, bool last);
+  [[nodiscard]] const std::optional<RawNote>& pending_switch() const { return pending_switch_; }
+  void MakeSwitch();
 
   void Flush();
   // After the last read.
@@ -30,23 +36,27 @@ class ThreadReader {
   void Release();
 
  private:
+  bool TurnPage();
+  size_t TakeEvents(std::span<const abi::Event> events, const EventContext& context);
+  size_t TakeNote(std::span<const abi::Event> events, const EventContext& context);
   [[nodiscard]] size_t ReservedEvents() const;
   bool ShouldSkipHole(bool last);
   void NoteGap(const abi::Gap& gap, const EventContext& context);
   [[nodiscard]] std::string NameInSlot() const;
   void UpdateName();
-  ZonePairer& Pairer();
+  Timeline& Current();
 
   abi::ThreadSlot& slot_;
   EventPool& pool_;
+  const format::Process& process_;
+  NoteHandler& notes_;
   CaptureState& capture_;
-  TraceOutput& output_;
   Budget::Meter meter_;
-  std::optional<FlightPlan::Follower> frames_;
-  pid_t pid_;
-  format::Track track_;
   std::string name_in_slot_;
-  std::optional<ZonePairer> pairer_;  // Made with the track, at the first event.
+  std::optional<Timeline> own_;  // Made at the first event.
+  std::shared_ptr<Timeline> fiber_;
+  std::optional<RawNote> pending_switch_;
+  bool active_since_flush_ = false;
 
   abi::PageIndex page_;
   size_t position_ = 0;

@@ -67,6 +67,17 @@ void TraceOutput::AddLoss(const format::Loss& loss) {
   Write(loss);
 }
 
+void TraceOutput::AddNote(format::Note note) {
+  constexpr size_t kBlockNotes = 2048;
+  notes_.notes.push_back(std::move(note));
+  if (notes_.notes.size() == kBlockNotes) FlushNotes();
+}
+
+void TraceOutput::FlushNotes() {
+  if (!notes_.notes.empty()) Write(notes_);
+  notes_.notes.clear();
+}
+
 void TraceOutput::AddFunctions(const std::vector<format::Function>& functions) {
   // Small blocks, so that damage to one costs few names.
   constexpr size_t kBlockBytes = size_t{256} << 10;
@@ -101,6 +112,7 @@ fs::path TraceOutput::SaveSnapshot() {
 }
 
 void TraceOutput::Finish() {
+  FlushNotes();
   if (totals_.processes == 0) return;
   ring_ ? ring_->WriteTo(writer_) : writer_.Write(format::CaptureEnd{.ts_ns = NowNs()});
   ring_.reset();
@@ -108,6 +120,7 @@ void TraceOutput::Finish() {
 }
 
 void TraceOutput::Flush() {
+  FlushNotes();
   if (totals_.processes == 0 || ring_) return;
   writer_.Flush();
   if (staging_path_ && std::rename(staging_path_->c_str(), path_.c_str()) != 0) {

@@ -25,6 +25,7 @@ class TraceOutput {
 
   void AddZones(const format::Zones& zones, uint64_t entries);
   void AddLoss(const format::Loss& loss);
+  void AddNote(format::Note note);
   void AddFunctions(const std::vector<format::Function>& functions);
 
   template <typename Record>
@@ -46,10 +47,13 @@ class TraceOutput {
   [[nodiscard]] const Totals& totals() const { return totals_; }
 
  private:
+  void FlushNotes();
+
   std::filesystem::path path_;
   std::optional<std::filesystem::path> staging_path_;
   format::TraceWriter writer_;
   Totals totals_;
+  format::Notes notes_;
   std::optional<FlightRing> ring_;
   std::deque<std::filesystem::path> snapshots_;
   uint64_t snapshot_number_ = 0;

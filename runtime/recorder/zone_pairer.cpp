@@ -26,14 +26,16 @@ class ZonePairer::Batch {
     const uint64_t reach = std::min(context.latest_ticks - base_ticks, NearbyTicks::kReach);
     const NearbyTicks clock(context.scale, base_ticks);
     const std::span<const format::FunctionId> functions = context.functions;
-    const uint32_t stack_top = pairer.stack_top_;
+    // Any address well above the stack will do.
+    if (!pairer.stack_top_) pairer.stack_top_ = (events.front().frame & ~7U) + (1U << 30);
+    const uint32_t stack_top = *pairer.stack_top_;
 
     Batch batch(pairer, codes, times_units);
     size_t taken = 0;
     for (const abi::Event& event : events) {
       const uint32_t what = event.what.load(std::memory_order_acquire);
       const uint64_t ticks = event.ticks - base_ticks;
-      if (what == 0 || ticks > reach) break;
+      if (what - 1 >= HOOKLINE_NOTE - 1 || ticks > reach) break;  // 0 wraps round.
       // The low bit keeps every real depth above the sentinel's.
       batch.Apply(what, (stack_top - event.frame) | 1, clock.ToUnits(ticks), functions);
       ++taken;
@@ -65,6 +67,11 @@ class ZonePairer::Batch {
         return Enter(function, depth_bytes, Hook::kInBody);
       case HOOKLINE_ENTER_INLINED:
         return EnterInlined(function, depth_bytes);
+      case HOOKLINE_ENTER_MANUAL:
+        LeaveSkipped(depth_bytes + 1);
+        return Push({depth_bytes, function, now_units_, 0, Hook::kManual});
+      case HOOKLINE_EXIT_MANUAL:
+        return ExitManual(function, depth_bytes);
       case HOOKLINE_UNWIND:
         return Unwind();
       case HOOKLINE_RESUME:
@@ -139,14 +146,23 @@ class ZonePairer::Batch {
   void Exit(uint32_t depth_bytes) {
     if (top_->depth_bytes != depth_bytes) [[unlikely]] {
       LeaveSkipped(depth_bytes + 1);
-      if (top_->depth_bytes != depth_bytes) {
-        // Either it began before the capture, or what looked like a jump was a change of stacks.
-        if (pairer_.has_inferred_exits_) pairer_.NoteLoss(pairer_.stack_switches_, now_units_);
-        return;
-      }
+      if (top_->depth_bytes != depth_bytes) return NoteStrayExit();
     }
     while (top_->tail_calls != 0) Pop();
     Pop();
+  }
+
+  void ExitManual(format::FunctionId function, uint32_t depth_bytes) {
+    LeaveSkipped(depth_bytes + 1);
+    const Zone* zone = top_;
+    while (zone->depth_bytes == depth_bytes && zone->function != function) --zone;
+    if (zone->depth_bytes != depth_bytes) return NoteStrayExit();
+    while (top_ >= zone) Pop();
+  }
+
+  // Either it began before the capture, or what looked like a jump was a change of stacks.
+  void NoteStrayExit() {
+    if (pairer_.has_inferred_exits_) pairer_.NoteLoss(pairer_.stack_switches_, now_units_);
   }
 
   // An exception has passed the innermost thunk, and with it any zones above that have none.
@@ -164,8 +180,8 @@ class ZonePairer::Batch {
   int64_t now_units_;
 };
 
-ZonePairer::ZonePairer(format::TrackId track, uint32_t stack_top, TraceOutput& output,
-                       Observer observer)
+ZonePairer::ZonePairer(format::TrackId track, std::optional<uint32_t> stack_top,
+                       TraceOutput& output, Observer observer)
     : track_(track),
       stack_top_(stack_top),
       output_(output),
@@ -199,6 +215,13 @@ size_t ZonePairer::Consume(std::span<const abi::Event> events, const EventContex
   // A block repeats the open zones, so under a deep stack it is made longer.
   if (encoder_->event_count() >= std::max<size_t>(kBlockEvents, open_count_)) Flush();
   return taken;
+}
+
+std::optional<int64_t> ZonePairer::StartOfInnermost(format::FunctionId function) const {
+  for (size_t i = open_count_; i != 0; --i) {
+    if (stack_[i].function == function) return stack_[i].start_units * format::kTimeUnitNs;
+  }
+  return std::nullopt;
 }
 
 void ZonePairer::NoteLoss(format::Loss& loss, int64_t units) {

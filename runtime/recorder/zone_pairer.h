@@ -32,10 +32,11 @@ class ZonePairer {
   using Observer = std::function<void(std::span<const format::FunctionId> codes,
                                       std::span<const int64_t> times_units)>;
 
-  ZonePairer(format::TrackId track, uint32_t stack_top, TraceOutput& output, Observer observer);
+  ZonePairer(format::TrackId track, std::optional<uint32_t> stack_top, TraceOutput& output,
+             Observer observer);
 
-  // Takes some events, none that is unwritten or too late, and returns how many. The first must be
-  // written.
+  // Takes some events, none that is unwritten, too late or a note, and returns how many. The first
+  // must be written.
   size_t Consume(std::span<const abi::Event> events, const EventContext& context);
 
   // Writes what has been gathered.
@@ -43,11 +44,11 @@ class ZonePairer {
   // Leaves the open zones unfinished.
   void End(int64_t ts_ns);
 
-  [[nodiscard]] bool has_unwritten_events() const { return encoder_.has_value(); }
+  [[nodiscard]] std::optional<int64_t> StartOfInnermost(format::FunctionId function) const;
   [[nodiscard]] int64_t last_ns() const { return last_units_ * format::kTimeUnitNs; }
 
  private:
-  enum class Hook : uint8_t { kInBody, kInlined, kThunk };
+  enum class Hook : uint8_t { kInBody, kInlined, kManual, kThunk };
 
   struct Zone {
     // Bytes below the top of the thread's stack, modulo 2^32. Signal and fiber stacks thus come out
@@ -63,7 +64,7 @@ class ZonePairer {
   void NoteLoss(format::Loss& loss, int64_t units);
 
   format::TrackId track_;
-  uint32_t stack_top_;
+  std::optional<uint32_t> stack_top_;
   TraceOutput& output_;
   Observer observer_;
   std::vector<Zone> stack_;  // Storage for `open_count_` zones above a sentinel.

@@ -39,7 +39,7 @@ Words operator+(Words first, const Words& second) {
 ProgramTest::ProgramTest() { setenv("XDG_CACHE_HOME", (dir_ / "cache").c_str(), 1); }
 
 void ProgramTest::WriteSource(const std::string& name, std::string_view source) const {
-  dir_.Write(name, std::string(kPrelude).append(source));
+  dir_.Write(name, std::string(kPrelude).append(source).append("\n"));
 }
 
 void ProgramTest::Build(const std::string& name, std::string_view source, const Words& options) {

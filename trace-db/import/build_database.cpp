@@ -26,6 +26,7 @@ constexpr const char* kBeginSql = R"(
 
 // What the importer would otherwise have to hold in memory.
 constexpr const char* kScratchSql = R"(
+  CREATE TEMP TABLE note (kind, thread_id INTEGER, ts INTEGER, name, key INTEGER, value, text);
   CREATE TEMP TABLE spilled_buckets (slot INTEGER, entries);
   CREATE TEMP TABLE found_frame (function_id INTEGER, thread_id INTEGER, ts INTEGER, dur INTEGER,
                                  zone_id, unfinished, zones);)";
@@ -37,13 +38,11 @@ constexpr const char* kIndexSql = R"(
   CREATE INDEX frame_by_dur ON frame (dur, settling);
   CREATE INDEX zone_chunk_by_thread ON zone_chunk (thread_id, last_ts);
   CREATE INDEX zone_chunk_by_time ON zone_chunk (last_ts);
-  PRAGMA analysis_limit = 1000;
-  ANALYZE main;)";
+  PRAGMA analysis_limit = 1000;)";
 
 void WritePlainZones(Connection& connection, const Progress& progress) {
   constexpr int64_t kZonesPerStep = 1 << 16;
-  RegisterZoneModule(connection);
-  connection.Execute(std::string("CREATE TABLE zone") + kZoneColumnsSql);
+  connection.Execute(std::string("DROP TABLE zone; CREATE TABLE zone") + kZoneColumnsSql);
   const int64_t count = connection.QueryInt("SELECT zones FROM capture").value_or(0);
   Statement copy(connection,
                  "INSERT INTO zone SELECT * FROM hookline_zone WHERE id BETWEEN ? AND ?");
@@ -91,12 +90,13 @@ void BuildDatabase(const ImportSource& source, const ImportOptions& options,
     importer.Finish(source);
   }
   connection.Execute(kIndexSql);
+  RegisterZoneModule(connection);
+  connection.Execute("CREATE VIRTUAL TABLE zone USING hookline_zone");
+  connection.Execute(kDeriveSql);
+  connection.Execute("ANALYZE main");
   if (options.plain) {
     WritePlainZones(connection,
                     [&](double share) { report(reading_share + ((1 - reading_share) * share)); });
-  } else {
-    RegisterZoneModule(connection);
-    connection.Execute("CREATE VIRTUAL TABLE zone USING hookline_zone");
   }
   connection.Execute("COMMIT");
   report(1);

@@ -28,15 +28,6 @@ constexpr const char* kWriteFramesSql = R"(
   SELECT name, thread_id, ts, dur, zone_id FROM found_frame CROSS JOIN function ON id = function_id
   WHERE unfinished ORDER BY ts, zone_id;)";
 
-// Only what the budget mutes in the first frames' 20 ms is settling. A later frame always counts,
-// however it was recorded, and so do all the frames of a run that ended within that time.
-constexpr const char* kMarkSettlingSql = R"(
-  WITH settled(ts) AS (
-    SELECT max(ts) FROM function_switch
-    WHERE by_budget AND ts < (SELECT ts FROM frame WHERE id = 1) + 20000000)
-  UPDATE frame SET settling = 1
-  WHERE id < (SELECT id FROM frame WHERE ts >= (SELECT ts FROM settled) ORDER BY id LIMIT 1))";
-
 }  // namespace
 
 FrameSink::FrameSink(const Connection& connection)
@@ -93,7 +84,6 @@ void FrameSink::AddIntervals(const ZoneBatch& batch) {
 void FrameSink::Finish(uint32_t zone_cost_ps) {
   if (mode_ == format::FrameMode::kBetweenCalls) connection_.Execute(kDropIntervalsOverLossSql);
   connection_.Execute(fmt::format(kWriteFramesSql, zone_cost_ps));
-  connection_.Execute(kMarkSettlingSql);
 }
 
 }  // namespace hookline::db

@@ -8,7 +8,8 @@ namespace hookline::db {
 
 FunctionTable::FunctionTable(const Connection& connection)
     : connection_(connection),
-      insert_(connection, "REPLACE INTO function VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), ?, 0)"),
+      insert_(connection,
+              "REPLACE INTO function VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, 0), ?, 0)"),
       insert_placeholder_(connection, R"(
         INSERT OR IGNORE INTO function (id, name) VALUES (?1, '(unknown function ' || ?1 || ')'))"),
       select_(connection, "SELECT name, file, module, groups FROM function WHERE id = ?"),
@@ -22,7 +23,7 @@ FunctionTable::FunctionTable(const Connection& connection)
 void FunctionTable::Add(const format::Functions& record) {
   for (const format::Function& function : record.functions) {
     insert_.Run(function.id, function.name, function.symbol, function.file, function.line,
-                function.module, function.groups, function.has_unguarded_copies);
+                function.module, function.groups, function.rgb, function.has_unguarded_copies);
   }
 }
 

@@ -28,6 +28,7 @@ Importer::Importer(const Connection& connection, const FrameRule& requested_fram
       chunks_(connection),
       statistics_(connection, functions_),
       frames_(connection),
+      notes_(connection, threads_),
       pairer_(functions_,
               [this](const ZoneBatch& batch) {
                 chunks_.Add(batch);
@@ -75,6 +76,11 @@ void Importer::Add(const format::Zones& block, format::ZoneEvents& events) {
   follower_.Add(block, events);
 }
 
+void Importer::Add(const format::Notes& record) {
+  for (const format::Note& note : record.notes) NoteTime(note.ts_ns);
+  notes_.Add(record);
+}
+
 void Importer::Add(const format::Loss& loss) {
   LossRow row = {.ts = std::min(loss.ts_ns, kLatestNs),
                  .dur = std::min(loss.duration_ns, kLatestNs),
@@ -109,7 +115,7 @@ void Importer::Finish(const ImportSource& source) {
   if (!capture_end_ns_) losses_.Add({.ts = latest_ns_, .reason = "cut"});
   threads_.Finish();
   functions_.Finish(capture_end_ns_.value_or(kLatestNs));
-  FinishFrames();
+  const std::optional<std::string> marked = FinishFrames();
   chunks_.Finish();
   statistics_.Finish();
 
@@ -119,16 +125,19 @@ void Importer::Finish(const ImportSource& source) {
     INSERT INTO capture VALUES (?, ?, nullif(?, 0), nullif(?, ''), nullif(?, 0), ?, ?,
                                 nullif(?, ''), ?, ?, ?))")
       .Run(start_ns, latest_ns_ - start_ns, capture.unix_time_ns, capture.clock,
-           capture.zone_cost_ps, pairer_.zone_count(), NameOf(frame_rule_.mode),
-           frame_rule_.selector, frame_problem_, source.identity, source.on_demand);
+           capture.zone_cost_ps, pairer_.zone_count(), marked ? "marked" : NameOf(frame_rule_.mode),
+           marked.value_or(frame_rule_.selector), frame_problem_, source.identity,
+           source.on_demand);
 }
 
 // The trace's own rule cannot be changed now, so its refusal must not cost the rest of the trace.
-void Importer::FinishFrames() {
-  if (!frame_selector_) return;
+std::optional<std::string> Importer::FinishFrames() {
+  std::optional<std::string> marked = notes_.ChooseFrameName(frame_selector_);
+  if (marked || !frame_selector_) return marked;
   frame_problem_ = FrameRefusal(connection_, *frame_selector_);
   if (frame_problem_ && frames_requested_) throw Error(*frame_problem_);
   if (!frame_problem_) frames_.Finish(capture_ ? capture_->zone_cost_ps : 0);
+  return std::nullopt;
 }
 
 }  // namespace hookline::db

@@ -12,6 +12,7 @@
 #include "import/frame_sink.h"
 #include "import/function_table.h"
 #include "import/loss_table.h"
+#include "import/note_sink.h"
 #include "import/pairer.h"
 #include "import/read_ahead.h"
 #include "import/statistics_sink.h"
@@ -37,13 +38,15 @@ class Importer {
   void Add(const format::Functions& functions) { functions_.Add(functions); }
   void Add(const format::Switch& change) { functions_.Add(change); }
   void Add(const format::Zones& block, format::ZoneEvents& events);
+  void Add(const format::Notes& record);
   void Add(const format::Loss& loss);
   void Add(const format::TrackEnd& end);
   void Add(const format::CaptureEnd& end);
   void Add(const format::Damage& damage);
 
   void UseFrameRule(const FrameRule& rule);
-  void FinishFrames();
+  // Returns the name of the frames that the program marked, if those are the ones to use.
+  std::optional<std::string> FinishFrames();
   // Widens the capture to hold `ts_ns`, and returns it within the range that is safe to add.
   int64_t NoteTime(int64_t ts_ns);
 
@@ -54,6 +57,7 @@ class Importer {
   ChunkSink chunks_;
   StatisticsSink statistics_;
   FrameSink frames_;
+  NoteSink notes_;
   Pairer pairer_;
   TrackFollower follower_;
 

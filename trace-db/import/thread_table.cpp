@@ -6,10 +6,10 @@ ThreadTable::ThreadTable(const Connection& connection)
     : connection_(connection),
       insert_process_(connection, "REPLACE INTO process VALUES (?, ?, ?, ?)"),
       insert_thread_(connection, R"(
-        INSERT INTO thread VALUES (?1, ?2, ?3, ?4, NULL)
-        ON CONFLICT (id) DO UPDATE SET process_id = ?2, tid = ?3, name = ?4)"),
+        INSERT INTO thread VALUES (?1, ?2, nullif(?3, 0), ?4, NULL, ?5)
+        ON CONFLICT (id) DO UPDATE SET process_id = ?2, tid = nullif(?3, 0), name = ?4, is_fiber = ?5)"),
       insert_placeholder_(connection, R"(
-        INSERT OR IGNORE INTO thread VALUES (?1, 0, NULL, '(unknown thread ' || ?1 || ')', NULL))"),
+        INSERT OR IGNORE INTO thread VALUES (?1, 0, NULL, '(unknown thread ' || ?1 || ')', NULL, 0))"),
       select_end_(connection, "SELECT end_ts FROM thread WHERE id = ?"),
       update_end_(connection, "UPDATE thread SET end_ts = ?2 WHERE id = ?1") {}
 
@@ -18,7 +18,8 @@ void ThreadTable::Add(const format::Process& process) {
 }
 
 void ThreadTable::Add(const format::Track& track) {
-  insert_thread_.Run(track.id, track.process, track.tid, track.name);
+  insert_thread_.Run(track.id, track.process, track.tid, track.name,
+                     track.kind == format::TrackKind::kFiber);
 }
 
 void ThreadTable::Finish() {

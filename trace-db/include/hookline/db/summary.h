@@ -36,7 +36,7 @@ struct SlowFrame {
 
 struct FrameSummary {
   std::string selector;
-  bool between_calls = false;
+  std::string mode;  // As `capture.frame_mode`.
   int64_t count = 0;
   int64_t settling_count = 0;  // Of those, the first few that all figures below leave out.
   int64_t mean_overhead_dur = 0;

@@ -42,6 +42,15 @@ static_assert(sizeof(Event) == HOOKLINE_EVENT_BYTES);
 
 inline constexpr uint32_t kFlagIdMask = (1U << HOOKLINE_FLAG_ID_BITS) - 1;
 
+// What follows a `HOOKLINE_NOTE` event. Its text comes next.
+struct Note {
+  uint64_t key;
+  double value;
+  uint32_t kind;
+  uint32_t text_bytes;
+};
+inline constexpr uint32_t kMaxNoteTextBytes = 4096;
+
 // The time that a thread spent without a page, just before this one.
 struct alignas(sizeof(Event)) Gap {
   uint64_t begin_ticks;  // 0 if there was none.

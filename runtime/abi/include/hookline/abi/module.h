@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "hookline/abi/note_kinds.h"
+
 namespace hookline::abi {
 
 // Changes with any layout in this folder. A program and its recorder must agree on it.
@@ -25,9 +27,12 @@ enum Trait : uint8_t {
   kInlinedInItsFile = 2,
   kHasGroups = 4,  // Their names follow the symbol, with commas between and a zero byte after.
   kForInlinedCopies = 8,
+  // Written by hookline.h. A `ManualSite` stands in place of the symbol.
+  kManual = HOOKLINE_TRAIT_MANUAL,
+  kNote = HOOKLINE_TRAIT_NOTE,  // It is no zone, and is on whenever anybody records.
 };
 
-inline constexpr int kTraitBits = 4;
+inline constexpr int kTraitBits = HOOKLINE_TRAIT_BITS;
 
 // Two things follow: `line << kTraitBits | traits` as a LEB128 number, and the symbol, ending in a
 // zero byte. Offsets count from the descriptor, so that it needs no relocation at load time and
@@ -35,6 +40,11 @@ inline constexpr int kTraitBits = 4;
 struct Descriptor {
   int32_t flag_offset;
   int32_t file_offset;
+};
+
+struct ManualSite {
+  int32_t name_offset;
+  uint32_t rgb;
 };
 
 // FNV-1a, so that the plugin and the recorder need no library in common.

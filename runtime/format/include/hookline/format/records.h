@@ -35,6 +35,7 @@ enum class BlockType : uint8_t {
   kLoss,
   kTrackEnd,
   kCaptureEnd,
+  kNotes,
 };
 
 enum class FrameMode : uint8_t { kNone, kCall, kBetweenCalls };
@@ -65,7 +66,7 @@ struct Process {
   static auto Fields(auto& r) { return std::tie(r.id, r.pid, r.name, r.cmdline); }
 };
 
-enum class TrackKind : uint8_t { kThread };
+enum class TrackKind : uint8_t { kThread, kFiber };
 
 // A line of nested zones. Written before its first zones, and again when it is renamed.
 struct Track {
@@ -87,9 +88,10 @@ struct Function {
   std::string module;
   bool has_unguarded_copies = false;  // Inlined somewhere, so that some calls leave no zone.
   std::string groups;                 // Names, with commas between them.
+  uint32_t rgb = 0;                   // A manual zone's colour; 0 for none.
   static auto Fields(auto& r) {
     return std::tie(r.id, r.name, r.symbol, r.file, r.line, r.module, r.has_unguarded_copies,
-                    r.groups);
+                    r.groups, r.rgb);
   }
 };
 
@@ -134,6 +136,45 @@ struct Zones {
   static auto Fields(auto& r) {
     return std::tie(r.track, r.base_ns, r.open_zones, r.event_count, r.codes, r.deltas);
   }
+};
+
+enum class NoteKind : uint8_t {
+  kZoneText,
+  kZoneValue,
+  kFrameMark,
+  kFrameBegin,
+  kFrameEnd,
+  kSpanBegin,
+  kSpanEnd,
+  kFlow,
+  kCounter,
+  kMessage,
+  kLockWait,
+  kLockHeld,
+  kLockRelease,
+  kAlloc,
+  kFree,
+};
+
+// Something that the program said through hookline.h. A note on a zone has that zone's start as its
+// time, and the zone's function as its key.
+struct Note {
+  NoteKind kind = NoteKind::kMessage;
+  TrackId track = 0;
+  int64_t ts_ns = 0;
+  std::string name;
+  uint64_t key = 0;
+  uint64_t value_bits = 0;  // Of a `double`.
+  std::string text;
+  static auto Fields(auto& r) {
+    return std::tie(r.kind, r.track, r.ts_ns, r.name, r.key, r.value_bits, r.text);
+  }
+};
+
+struct Notes {
+  static constexpr BlockType kType = BlockType::kNotes;
+  std::vector<Note> notes;
+  static auto Fields(auto& r) { return std::tie(r.notes); }
 };
 
 enum class LossReason : uint8_t {

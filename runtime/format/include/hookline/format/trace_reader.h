@@ -18,7 +18,7 @@ struct Damage {
 };
 
 using Record = std::variant<Capture, Process, Track, Functions, Switch, Zones, Loss, TrackEnd,
-                            CaptureEnd, Damage>;
+                            CaptureEnd, Notes, Damage>;
 
 // Whether a file that starts with these bytes is a trace, of any version.
 bool StartsLikeTrace(std::string_view first_bytes);

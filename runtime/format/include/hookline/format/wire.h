@@ -41,7 +41,7 @@ bool Deserialize(std::string_view& in, T& value) {
   if constexpr (WireNumber<T>) {
     uint64_t wide = 0;
     const char* next = GetVarint(in.data(), in.data() + in.size(), wide);
-    if (next == nullptr || wide >> 63 != 0) return false;
+    if (next == nullptr || (std::is_signed_v<T> && wide >> 63 != 0)) return false;
     in.remove_prefix(next - in.data());
     value = static_cast<T>(wide);
     return static_cast<uint64_t>(value) == wide;

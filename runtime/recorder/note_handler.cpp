@@ -1,0 +1,77 @@
+#include "note_handler.h"
+
+#include <bit>
+
+#include "hookline/abi/note_kinds.h"
+
+namespace hookline::recorder {
+
+static_assert(static_cast<int>(format::NoteKind::kFree) == HOOKLINE_NOTE_FREE);
+
+void NoteHandler::Handle(RawNote note, Timeline& current) {
+  const uint32_t kind = note.fields.kind;
+  if (kind <= HOOKLINE_NOTE_FREE) {
+    Store(std::move(note), current);
+  } else if (kind == HOOKLINE_NOTE_FIBER_DONE) {
+    if (const auto fiber = fibers_.extract(note.fields.key)) fiber.mapped()->End(note.ts_ns);
+  } else if (kind == HOOKLINE_NOTE_ENABLE || kind == HOOKLINE_NOTE_DISABLE) {
+    Switch(kind == HOOKLINE_NOTE_ENABLE, note.text);
+  } else if (kind == HOOKLINE_NOTE_SNAPSHOT && capture_.flight) {
+    capture_.flight->RequestSave(note.ts_ns);
+  }
+}
+
+void NoteHandler::Store(RawNote raw, Timeline& current) {
+  format::Note note = {.kind = static_cast<format::NoteKind>(raw.fields.kind),
+                       .track = current.track().id,
+                       .ts_ns = raw.ts_ns,
+                       .name = std::string(enable_table_.NoteName(raw.flag_id)),
+                       .key = raw.fields.key,
+                       .value_bits = std::bit_cast<uint64_t>(raw.fields.value),
+                       .text = std::move(raw.text)};
+  if (note.kind == format::NoteKind::kZoneText || note.kind == format::NoteKind::kZoneValue) {
+    const std::span functions = enable_table_.functions_by_flag();
+    const format::FunctionId function = raw.flag_id < functions.size() ? functions[raw.flag_id] : 0;
+    const std::optional<int64_t> start_ns = current.pairer().StartOfInnermost(function);
+    if (!start_ns) return;  // The zone began before the capture.
+    note.key = function;
+    note.ts_ns = *start_ns;
+  }
+  if (capture_.flight) capture_.flight->Follow(process_.id, note);
+  capture_.output.AddNote(std::move(note));
+}
+
+void NoteHandler::Switch(bool enable, const std::string& selector) {
+  try {
+    const Rule rule = {enable, Selector(selector)};
+    if (capture_.selection.Apply(rule, capture_.catalog.functions()) == 0) {
+      capture_.NotifyOnce(DescribeMiss(rule.selector, capture_.catalog.functions()));
+    }
+  } catch (const Error& error) {
+    capture_.NotifyOnce(error.what());
+  }
+  enable_table_.FollowSelection();
+}
+
+std::shared_ptr<Timeline> NoteHandler::FiberFor(const RawNote& note) {
+  if (note.fields.key == 0) return nullptr;
+  std::shared_ptr<Timeline>& fiber = fibers_[note.fields.key];
+  if (fiber == nullptr) {
+    fiber =
+        std::make_shared<Timeline>(format::Track{.kind = format::TrackKind::kFiber,
+                                                 .process = process_.id,
+                                                 .name = note.text.empty() ? "fiber" : note.text},
+                                   std::nullopt, capture_);
+  }
+  return fiber;
+}
+
+void NoteHandler::FlushFibers() {
+  for (const auto& [key, fiber] : fibers_) fiber->pairer().Flush();
+}
+
+void NoteHandler::EndFibers(int64_t ts_ns) {
+  for (const auto& [key, fiber] : fibers_) fiber->End(ts_ns);
+}
+
+}  // namespace hookline::recorder

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <unordered_map>
+
+#include "capture_state.h"
+#include "enable_table.h"
+#include "timeline.h"
+
+namespace hookline::recorder {
+
+struct RawNote {
+  uint32_t flag_id;
+  int64_t ts_ns;
+  abi::Note fields;
+  std::string text;
+};
+
+// Acts on what one process says through hookline.h, other than its zones.
+class NoteHandler {
+ public:
+  NoteHandler(const format::Process& process, EnableTable& enable_table, CaptureState& capture)
+      : process_(process), enable_table_(enable_table), capture_(capture) {}
+
+  // `current` is the timeline of the stack that the note was made on.
+  void Handle(RawNote note, Timeline& current);
+  // For a switch: the fiber's timeline, or null for the thread's own stack.
+  std::shared_ptr<Timeline> FiberFor(const RawNote& note);
+
+  void FlushFibers();
+  void EndFibers(int64_t ts_ns);
+
+ private:
+  void Store(RawNote note, Timeline& current);
+  void Switch(bool enable, const std::string& selector);
+
+  const format::Process& process_;
+  EnableTable& enable_table_;
+  CaptureState& capture_;
+  std::unordered_map<uint64_t, std::shared_ptr<Timeline>> fibers_;
+};
+
+}  // namespace hookline::recorder

@@ -1,0 +1,42 @@
+#include "timeline.h"
+
+#include <utility>
+
+namespace hookline::recorder {
+namespace {
+
+format::Track Added(format::Track track, TraceOutput& output) {
+  output.AddTrack(track);
+  return track;
+}
+
+}  // namespace
+
+Timeline::Timeline(format::Track track, std::optional<uint32_t> stack_top, CaptureState& capture)
+    : capture_(capture),
+      track_(Added(std::move(track), capture.output)),
+      pairer_(track_.id, stack_top, capture.output,
+              [this](auto codes, auto times_units) { Observe(codes, times_units); }) {}
+
+void Timeline::Observe(std::span<const format::FunctionId> codes,
+                       std::span<const int64_t> times_units) {
+  if (capture_.flight && !frames_) frames_.emplace(*capture_.flight);
+  if (frames_) frames_->Follow(codes, times_units);
+  if (capture_.selection.uses_budget()) capture_.budget.Count(codes);
+}
+
+void Timeline::Rename(const std::string& name) {
+  if (std::exchange(track_.name, name) != name) capture_.output.Write(track_);
+}
+
+void Timeline::Break(int64_t ts_ns) {
+  pairer_.End(ts_ns);
+  frames_.reset();
+}
+
+void Timeline::End(int64_t ts_ns) {
+  Break(ts_ns);
+  capture_.output.NoteEnded(track_);
+}
+
+}  // namespace hookline::recorder

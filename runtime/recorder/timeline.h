@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "capture_state.h"
+#include "zone_pairer.h"
+
+namespace hookline::recorder {
+
+// The zones of one stack, a thread's own or a fiber's, as a track of the trace.
+class Timeline {
+ public:
+  // A fiber's `stack_top` is unknown.
+  Timeline(format::Track track, std::optional<uint32_t> stack_top, CaptureState& capture);
+  Timeline(const Timeline&) = delete;
+  Timeline& operator=(const Timeline&) = delete;
+
+  void Rename(const std::string& name);
+  // Events were lost here, so the open zones end unfinished.
+  void Break(int64_t ts_ns);
+  void End(int64_t ts_ns);
+
+  [[nodiscard]] ZonePairer& pairer() { return pairer_; }
+  [[nodiscard]] const format::Track& track() const { return track_; }
+
+ private:
+  void Observe(std::span<const format::FunctionId> codes, std::span<const int64_t> times_units);
+
+  CaptureState& capture_;
+  format::Track track_;
+  ZonePairer pairer_;
+  std::optional<FlightPlan::Follower> frames_;
+};
+
+}  // namespace hookline::recorder
