@@ -18,6 +18,7 @@ class Workload:
     sources: tuple[Path, ...]
     brief_size: int  # Long enough that cold caches do not count.
     traced_size: int  # Between 10 and 25 million calls.
+    steady_size: int  # Over a second, so that it takes in a retry of the muted functions.
     compile_flags: tuple[str, ...] = ()
     arguments: tuple[str, ...] = ()
 
@@ -34,6 +35,7 @@ WORKLOADS = {
             sources=tuple(sorted(set(LUA.glob("src/*.c")) - {LUA / "src/luac.c"})),
             brief_size=6,
             traced_size=3,
+            steady_size=60,
             # Fixed seeds make each run do the same work.
             compile_flags=("-DLUA_USE_POSIX", "-Dluai_makeseed(L)=0", "-Dl_randomizePivot()=0"),
             arguments=(str(OURS / "mixed.lua"),),
@@ -44,10 +46,16 @@ WORKLOADS = {
             sources=(*sorted(BOX2D.glob("src/**/*.cpp")), OURS / "pyramid.cpp"),
             brief_size=80,
             traced_size=300,
+            steady_size=1200,
             compile_flags=("-DNDEBUG", f"-I{BOX2D}/include", f"-I{BOX2D}/src"),
         ),
         Workload(
-            name="leaf", driver="clang", sources=(OURS / "leaf.c",), brief_size=10, traced_size=15
+            name="leaf",
+            driver="clang",
+            sources=(OURS / "leaf.c",),
+            brief_size=10,
+            traced_size=15,
+            steady_size=1000,
         ),
     )
 }

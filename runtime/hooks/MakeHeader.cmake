@@ -7,8 +7,9 @@
 # that file's, and its sections form one group, of which the linker keeps a single copy.
 function(embeddable path result)
   file(READ ${path} text)
+  # `.size` goes too: it fails on a symbol that link-time optimisation has discarded.
   set(group "__hookline_embedded,comdat")
-  string(REGEX REPLACE "\n[ \t]*\\.(file|ident|addrsig)[^\n]*" "" text "\n${text}")
+  string(REGEX REPLACE "\n[ \t]*\\.(file|ident|addrsig|size)[^\n]*" "" text "\n${text}")
   string(REGEX REPLACE "[ \t]+" " " text "${text}")
   string(REGEX REPLACE "(# |//|#APP|#NO_APP)[^\n]*" "" text "${text}")
   string(REGEX REPLACE " *\n[ \n]*" "\n" text "${text}")
@@ -33,11 +34,9 @@ function(embeddable path result)
   string(REGEX REPLACE "(\\.init_array\\.00002)[^\n]*" "\\1,\"aw\",%init_array" text "${text}")
   string(REGEX REPLACE "(\n\\.(push)?section [^,\n]*), ?\"([a-zR]*)\", ?[@%]([a-z_]*)"
     "\\1,\"\\3G\",%\\4,${group}" text "${text}")
-  set(text ".ifndef __hookline_embedded
-.pushsection .text.hookline,\"axG\",%progbits,${group}
-.weak __hookline_embedded
-.hidden __hookline_embedded
-__hookline_embedded:${text}.popsection
+  set(text ".ifndef .Lhookline_embedded
+.set .Lhookline_embedded, 1
+.pushsection .text.hookline,\"axG\",%progbits,${group}${text}.popsection
 .endif")
   string(REPLACE "\\" "\\\\" text "${text}")
   string(REPLACE "\"" "\\\"" text "${text}")
