@@ -50,7 +50,7 @@ CREATE TABLE frame (
   ts INTEGER NOT NULL,
   dur INTEGER NOT NULL,
   zone_id INTEGER,             -- The call that began it; NULL for a marked frame.
-  overhead_dur INTEGER NOT NULL,  -- About how much of dur is the cost of recording its zones.
+  overhead_dur INTEGER,        -- About what its zones cost; NULL if it ended on another thread.
   settling INTEGER NOT NULL DEFAULT 0  -- Left out of percentiles: the budget was still settling.
 );
 

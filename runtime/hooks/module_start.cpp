@@ -30,7 +30,9 @@ extern "C" [[gnu::visibility("hidden")]] uint8_t __start_hookline_flags_end[];
 namespace hookline::hooks {
 namespace {
 
+// A recorder that is awake may be reading a large module.
 constexpr int kPatienceMs = 10'000;
+constexpr int kPatienceIfAsleepMs = 1'000;
 
 int32_t LobbyFromEnvironment() {
   const char* text = secure_getenv(abi::kLobbyVariable);
@@ -131,26 +133,31 @@ bool ShareFlags(Incarnation& now) {
   return shared;
 }
 
-bool RingRecorder(int32_t lobby_segment, int32_t caller) {
+// False if there is no recorder, or it is not worth waiting for any longer.
+bool RingRecorder(int32_t lobby_segment, int32_t caller, int waited_ms) {
   auto* lobby = AttachSegment<abi::Lobby>(lobby_segment);
   if (lobby == nullptr) return false;
-  const bool is_lobby = lobby->magic == abi::Lobby::kMagic;
-  if (is_lobby) {
+  bool wait = false;
+  if (lobby->magic == abi::Lobby::kMagic) {
+    if (waited_ms >= (lobby->asleep != 0 ? kPatienceIfAsleepMs : kPatienceMs)) {
+      lobby->given_up_ns = abi::ReadClock(abi::Clock::kMonotonic);
+    }
+    wait = lobby->given_up_ns == 0;
     lobby->Post(caller);
     Syscall(SYS_futex, &lobby->doorbell, FUTEX_WAKE, 1);
   }
   Syscall(SYS_shmdt, lobby);
-  return is_lobby;
+  return wait;
 }
 
 // `modules_end` is stored before `lobby` is read, and a recorder does the reverse, so one that
 // arrives just now either is waited for or sees the module by itself.
 void AwaitRecorder(const Incarnation& now) {
   abi::Control& control = *now.control;
-  for (int waited_ms = 0; waited_ms < kPatienceMs; waited_ms += kNapMs) {
+  for (int waited_ms = 0;; waited_ms += kNapMs) {
     const uint32_t seen_end = control.modules_seen_end;
     if (seen_end >= control.modules_end) return;
-    if (!RingRecorder(control.lobby, now.control_segment)) return;
+    if (!RingRecorder(control.lobby, now.control_segment, waited_ms)) return;
     NapWhileEqual(control.modules_seen_end, seen_end);
   }
 }

@@ -82,7 +82,8 @@ abi::ThreadSlot* FindOrClaimSlot(abi::Buffers& buffers, uint64_t waiting_since_t
     // ThreadSanitizer objects to a mutex that is never unlocked, but overlooks the C11 name. Many
     // programs define that name themselves, so it is no choice for the rest.
     if (__tsan_init != nullptr) {
-      mtx_trylock(reinterpret_cast<mtx_t*>(&slot.life));
+      mtx_trylock(
+          reinterpret_cast<mtx_t*>(&slot.life));  // NOLINT(*-unused-return-value): it is free.
     } else {
       pthread_mutex_trylock(reinterpret_cast<pthread_mutex_t*>(&slot.life));
     }

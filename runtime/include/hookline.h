@@ -108,6 +108,7 @@
 #include "hookline_private.h"
 
 #ifdef __cplusplus
+extern "C++" {
 namespace hookline {
 
 /* A mutex that records its waits and holds: `hookline::Lockable<std::mutex> queue{"queue"};` */
@@ -138,6 +139,7 @@ class Lockable {
 };
 
 }  // namespace hookline
+}
 #endif
 
 #endif

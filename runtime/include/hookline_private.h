@@ -9,9 +9,10 @@
     !(defined(__x86_64__) || defined(__aarch64__))
 
 #define HOOKLINE_ZONE_(name, rgb) ((void)0)
-#define HOOKLINE_ZONE_NOTE_(kind, value, text) ((void)sizeof(value), (void)sizeof(&*(text)))
+#define HOOKLINE_ZONE_NOTE_(kind, value, text) \
+  ((void)sizeof((double)(value)), (void)sizeof(&*(text)))
 #define HOOKLINE_NOTE_(kind, name, key, value, text) \
-  ((void)sizeof(key), (void)sizeof(value), (void)sizeof(&*(text)))
+  ((void)sizeof((uint64_t)(key)), (void)sizeof((double)(value)), (void)sizeof(&*(text)))
 #define HOOKLINE_THREAD_NAME_(text) ((void)sizeof(&*(text)))
 
 #else

@@ -14,6 +14,9 @@ constexpr double kSpentOnZones = 0.4;
 
 // About 10,000 zones, so that short bursts and small programs are recorded whole.
 constexpr double kToleratedDebtNs = 200'000;
+// A thread that works little between sleeps would take many frames to run that up.
+constexpr double kToleratedLastingDebtNs = 20'000;
+constexpr int64_t kLastingNs = 20'000'000;
 // A retried function has already been too busy once.
 constexpr double kToleratedDebtOnRetryNs = 10'000;
 constexpr uint64_t kFewestCallsToMute = 16;
@@ -24,7 +27,7 @@ constexpr int64_t kLongestRetryNs = 4'000'000'000;
 // There is room for a retry once nothing has had to be muted for this long.
 constexpr int64_t kCalmNs = 250'000'000;
 // Several scheduler ticks, at which the kernel updates a thread's time.
-constexpr int64_t kCpuSampleNs = 100'000'000;
+constexpr int64_t kCpuSampleNs = 15'000'000;
 
 }  // namespace
 
@@ -57,9 +60,11 @@ void Budget::Judge(Meter& meter, pid_t pid, pid_t tid, int64_t now_ns) {
   meter.debt_ns_ += cost_ns - (allowance_ * active_ns);
   meter.active_ns_ += active_ns;
 
-  const double tolerated_ns =
-      now_ns < retrying_until_ns_ ? kToleratedDebtOnRetryNs : kToleratedDebtNs;
-  const bool muted = meter.debt_ns_ > tolerated_ns && MuteBusiest(meter);
+  if (meter.in_debt_since_ns_ == 0) meter.in_debt_since_ns_ = now_ns;
+  double tolerated_ns = kToleratedDebtNs;
+  if (now_ns - meter.in_debt_since_ns_ > kLastingNs) tolerated_ns = kToleratedLastingDebtNs;
+  if (now_ns < retrying_until_ns_) tolerated_ns = kToleratedDebtOnRetryNs;
+  const bool muted = zones != 0 && meter.debt_ns_ > tolerated_ns && MuteBusiest(meter);
   if (muted) {
     retry_at_ns_ = retry_at_ns_ == INT64_MAX ? now_ns + retry_interval_ns_
                                              : std::max(retry_at_ns_, now_ns + kCalmNs);
@@ -67,6 +72,7 @@ void Budget::Judge(Meter& meter, pid_t pid, pid_t tid, int64_t now_ns) {
   }
   if (muted || meter.debt_ns_ <= 0) {
     meter.debt_ns_ = meter.active_ns_ = 0;
+    meter.in_debt_since_ns_ = 0;
     if (!meter.calls_.empty()) meter.calls_.clear();
   }
 }

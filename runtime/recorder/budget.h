@@ -22,6 +22,7 @@ class Budget {
     // Cost beyond the allowance. It never goes below 0: a quiet spell saves up no room for a burst,
     // which would all fall into one frame.
     double debt_ns_ = 0;
+    int64_t in_debt_since_ns_ = 0;
     double active_ns_ = 0;  // These two since the debt was last 0.
     std::unordered_map<format::FunctionId, uint64_t> calls_;
     double running_share_ = 1;

@@ -37,8 +37,12 @@ class FlightPlan {
   FlightPlan(const Options& options, const Selection& selection)
       : options_(options), selection_(selection) {}
 
-  // For frames that the program marks itself.
+  // For frames that the program marks itself. They are followed at the end of the round, in order
+  // of time, since threads are read in turn and a frame may end on another.
   void Follow(format::ProcessId process, const format::Note& note);
+  void EndRound();
+  // Whether it goes by frames and has seen none.
+  [[nodiscard]] bool LacksFrames() const;
   void RequestSave(int64_t now_ns);
 
   [[nodiscard]] int64_t KeepFromNs(int64_t now_ns) const;
@@ -47,15 +51,24 @@ class FlightPlan {
   void NoteSaved(int64_t now_ns);
 
  private:
-  void NoteFrame(int64_t start_ns, int64_t end_ns);
+  // The frames of one name; those of the frame function have none.
+  struct Series {
+    uint64_t count = 0;
+    std::priority_queue<int64_t, std::vector<int64_t>, std::greater<>> latest_starts_ns;
+    std::map<std::pair<format::ProcessId, uint64_t>, int64_t> open_starts_ns;  // By key.
+  };
+
+  void NoteFrame(Series& series, int64_t start_ns, int64_t end_ns);
 
   const Options& options_;
   const Selection& selection_;
-  std::priority_queue<int64_t, std::vector<int64_t>, std::greater<>> latest_starts_ns_;
+  std::map<std::string, Series> marked_;
+  Series calls_;
+  const Series* leader_ = &calls_;  // The one with the most frames, which an import would choose.
+  std::multimap<int64_t, std::pair<format::ProcessId, format::Note>> round_notes_;  // By time.
+  std::unordered_set<const Follower*> followers_;
   std::optional<int64_t> wanted_from_ns_;  // Of a save that is waiting.
   int64_t next_save_ns_ = 0;
-  std::unordered_set<const Follower*> followers_;
-  std::map<std::tuple<format::ProcessId, std::string, uint64_t>, int64_t> marked_starts_ns_;
 };
 
 }  // namespace hookline::recorder

@@ -24,7 +24,14 @@ std::vector<int32_t> Lobby::TakeCallers() {
 }
 
 void Lobby::Sleep(int64_t duration_ns) const {
-  WaitWhileEqual(segment_.As<abi::Lobby>().doorbell, answered_rings_, duration_ns);
+  auto& lobby = segment_.As<abi::Lobby>();
+  lobby.asleep = 1;
+  WaitWhileEqual(lobby.doorbell, answered_rings_, duration_ns);
+  lobby.asleep = 0;
+}
+
+int64_t Lobby::TakeGivenUpNs() const {
+  return static_cast<int64_t>(segment_.As<abi::Lobby>().given_up_ns.exchange(0));
 }
 
 }  // namespace hookline::recorder

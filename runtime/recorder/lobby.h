@@ -14,6 +14,8 @@ class Lobby {
 
   // The control segments that have rung since the last call.
   std::vector<int32_t> TakeCallers();
+  // Since when new processes and modules have started without waiting; 0 if they have not.
+  [[nodiscard]] int64_t TakeGivenUpNs() const;
   // Returns early if one rings.
   void Sleep(int64_t duration_ns) const;
 

@@ -12,8 +12,6 @@ void NoteHandler::Handle(RawNote note, Timeline& current) {
   const uint32_t kind = note.fields.kind;
   if (kind <= HOOKLINE_NOTE_FREE) {
     Store(std::move(note), current);
-  } else if (kind == HOOKLINE_NOTE_FIBER_DONE) {
-    if (const auto fiber = fibers_.extract(note.fields.key)) fiber.mapped()->End(note.ts_ns);
   } else if (kind == HOOKLINE_NOTE_ENABLE || kind == HOOKLINE_NOTE_DISABLE) {
     Switch(kind == HOOKLINE_NOTE_ENABLE, note.text);
   } else if (kind == HOOKLINE_NOTE_SNAPSHOT && capture_.flight) {
@@ -37,7 +35,10 @@ void NoteHandler::Store(RawNote raw, Timeline& current) {
     note.key = function;
     note.ts_ns = *start_ns;
   }
-  if (capture_.flight) capture_.flight->Follow(process_.id, note);
+  if (note.kind >= format::NoteKind::kFrameMark && note.kind <= format::NoteKind::kFrameEnd) {
+    note.value_bits = std::bit_cast<uint64_t>(static_cast<double>(current.pairer().zone_count()));
+    if (capture_.flight) capture_.flight->Follow(process_.id, note);
+  }
   capture_.output.AddNote(std::move(note));
 }
 
@@ -64,6 +65,10 @@ std::shared_ptr<Timeline> NoteHandler::FiberFor(const RawNote& note) {
                                    std::nullopt, capture_);
   }
   return fiber;
+}
+
+void NoteHandler::EndFiber(const RawNote& note) {
+  if (const auto fiber = fibers_.extract(note.fields.key)) fiber.mapped()->End(note.ts_ns);
 }
 
 void NoteHandler::FlushFibers() {

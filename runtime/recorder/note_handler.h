@@ -28,12 +28,13 @@ class NoteHandler {
   void Handle(RawNote note, Timeline& current);
   // For a switch: the fiber's timeline, or null for the thread's own stack.
   std::shared_ptr<Timeline> FiberFor(const RawNote& note);
+  void EndFiber(const RawNote& note);
 
   void FlushFibers();
   void EndFibers(int64_t ts_ns);
 
  private:
-  void Store(RawNote note, Timeline& current);
+  void Store(RawNote raw, Timeline& current);
   void Switch(bool enable, const std::string& selector);
 
   const format::Process& process_;

@@ -43,6 +43,12 @@ Recorder::Recorder(const Options& options) : capture_(options), flushed_ns_(NowN
 void Recorder::Attach(pid_t pid) { processes_.emplace_back(FindControl(pid), lobby_, capture_); }
 
 void Recorder::WelcomeCallers() {
+  if (const int64_t given_up_ns = lobby_.TakeGivenUpNs(); given_up_ns > 0) {
+    const int64_t now_ns = std::max(NowNs(), given_up_ns);
+    capture_.output.AddLoss({.ts_ns = given_up_ns,
+                             .duration_ns = now_ns - given_up_ns,
+                             .reason = format::LossReason::kPaused});
+  }
   for (const int32_t id : lobby_.TakeCallers()) {
     if (std::ranges::count(processes_, id, &RecordedProcess::control_id) != 0) continue;
     if (Answer(id, [this](const Request& request) { return Serve(request); })) continue;
@@ -83,6 +89,7 @@ size_t Recorder::Poll() {
     if (ended) process->Finish();
     process = ended ? processes_.erase(process) : std::next(process);
   }
+  if (capture_.flight) capture_.flight->EndRound();
   return events;
 }
 
@@ -139,11 +146,18 @@ void Recorder::ReportMisses() {
   for (const std::string& message : capture_.selection.Misses(capture_.catalog)) {
     capture_.options.notify(message);
   }
+  if (capture_.flight && capture_.flight->LacksFrames()) {
+    capture_.options.notify(
+        "no frame has ended, and --keep-last N and --save-over go by frames; give --frame FUNC");
+  }
 }
 
 Totals Recorder::Finish() {
   for (; !processes_.empty(); processes_.pop_front()) processes_.front().Finish();
-  if (capture_.flight) Flush();
+  if (capture_.flight) {
+    capture_.flight->EndRound();
+    Flush();
+  }
   capture_.output.Finish();
   if (capture_.output.totals().processes != 0) ReportMisses();
   Totals totals = capture_.output.totals();

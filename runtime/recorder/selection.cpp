@@ -15,8 +15,9 @@ State StateAfter(const Rule& rule) { return rule.enable ? State::kOn : State::kO
 Selection::Selection(const Options& options)
     : options_(options),
       rules_(options.rules),
-      default_state_(options.budget || std::ranges::none_of(rules_, &Rule::enable) ? State::kAuto
-                                                                                   : State::kOff) {}
+      default_state_(options.budget || std::ranges::none_of(options.rules, &Rule::enable)
+                         ? State::kAuto
+                         : State::kOff) {}
 
 void Selection::Admit(format::Function& function) {
   if (function.id < states_.size()) return;
@@ -25,21 +26,16 @@ void Selection::Admit(format::Function& function) {
       function.groups.append(function.groups.empty() ? "" : ",").append(group.name);
     }
   }
-  const auto last_match = std::find_if(rules_.rbegin(), rules_.rend(), [&](const Rule& rule) {
-    return Matches(rule.selector, function);
-  });
+  const Rule* last_match = rules_.LastMatch(function);
   const bool is_frame = options_.frame && Matches(options_.frame->selector, function);
   is_frame_.push_back(is_frame ? 1 : 0);
-  states_.push_back(is_frame                      ? State::kOn
-                    : last_match != rules_.rend() ? StateAfter(*last_match)
-                                                  : default_state_);
+  states_.push_back(is_frame                ? State::kOn
+                    : last_match != nullptr ? StateAfter(*last_match)
+                                            : default_state_);
 }
 
 size_t Selection::Apply(const Rule& rule, const std::vector<format::Function>& functions) {
-  // The earlier use of a selector no longer decides anything, so toggling takes no memory.
-  std::erase_if(rules_,
-                [&](const Rule& old) { return old.selector.text() == rule.selector.text(); });
-  rules_.push_back(rule);
+  rules_.Add(rule);
   ++version_;
 
   // Neighbours mostly share their file and module, and paths are slow to match.
@@ -78,26 +74,29 @@ void Selection::UnmuteAll() {
 std::vector<std::string> Selection::Misses(const Catalog& catalog) const {
   const std::vector<format::Function>& functions = catalog.functions();
   std::vector<std::string> messages;
-  const auto check = [&](const Selector& selector) {
-    if (std::ranges::none_of(functions, [&](auto& each) { return Matches(selector, each); })) {
-      messages.push_back(DescribeMiss(selector, functions));
-    }
+  size_t count = 0;
+  const auto add = [&](auto describe) {
+    constexpr size_t kMostMessages = 10;
+    if (++count <= kMostMessages) messages.push_back(describe());
   };
-  if (options_.frame && std::ranges::none_of(catalog.note_names(), [this](const std::string& name) {
-        return IsFrameName(name);
-      })) {
-    check(options_.frame->selector);
+  const auto is_frame_name = [this](const std::string& name) { return IsFrameName(name); };
+  if (options_.frame && std::ranges::count(is_frame_, 1) == 0 &&
+      std::ranges::none_of(catalog.note_names(), is_frame_name)) {
+    add([&] { return DescribeMiss(options_.frame->selector, functions); });
   }
-  for (const Rule& rule : options_.rules) check(rule.selector);
-  // What is enabled by its very name is expected whole; a wide pattern always takes in a few such.
+  const RuleList rules(options_.rules);
+  for (const Rule* rule : rules.Unmatched(functions)) {
+    add([&] { return DescribeMiss(rule->selector, functions); });
+  }
+  // What is enabled by its very name is expected whole; a pattern always takes in a few such.
   for (const format::Function& function : functions) {
-    if (function.has_unguarded_copies && std::ranges::any_of(options_.rules, [&](const Rule& rule) {
-          return rule.enable && !rule.selector.text().ends_with('*') &&
-                 rule.selector.kind() == Selector::Kind::kName && Matches(rule.selector, function);
-        })) {
-      messages.push_back(WhyPartial(function.name));
+    const Rule* rule = function.has_unguarded_copies ? rules.LastMatch(function) : nullptr;
+    if (rule != nullptr && rule->enable && rule->selector.ExactName()) {
+      add([&] { return WhyPartial(function.name); });
     }
   }
+  if (count > messages.size())
+    messages.push_back(fmt::format("and {} more", count - messages.size()));
   return messages;
 }
 

@@ -8,6 +8,7 @@
 #include "catalog.h"
 #include "hookline/recorder/control.h"
 #include "hookline/recorder/record.h"
+#include "rule_list.h"
 
 namespace hookline::recorder {
 
@@ -42,16 +43,12 @@ class Selection {
 
  private:
   const Options& options_;
-  std::vector<Rule> rules_;
+  RuleList rules_;
   State default_state_;
   std::vector<State> states_ = {State::kOff};
   std::vector<uint8_t> is_frame_ = {0};
   uint64_t version_ = 0;
 };
-
-inline bool Matches(const Selector& selector, const format::Function& function) {
-  return selector.Matches(function.name, function.file, function.module, function.groups);
-}
 
 // Throws `Error` if there is none.
 std::vector<ListedFunction> ListMatches(const Selector& selector,

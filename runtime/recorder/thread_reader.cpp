@@ -93,7 +93,8 @@ size_t ThreadReader::TakeNote(std::span<const abi::Event> events, const EventCon
                   .ts_ns = context.scale.ToUnits(event.ticks) * format::kTimeUnitNs};
   std::memcpy(&note.fields, bytes.data(), sizeof note.fields);
   note.text = bytes.substr(sizeof note.fields, note.fields.text_bytes);
-  if (note.fields.kind == HOOKLINE_NOTE_FIBER_SWITCH) {
+  if (note.fields.kind == HOOKLINE_NOTE_FIBER_SWITCH ||
+      note.fields.kind == HOOKLINE_NOTE_FIBER_DONE) {
     pending_switch_ = std::move(note);
   } else {
     notes_.Handle(std::move(note), Current());
@@ -102,7 +103,9 @@ size_t ThreadReader::TakeNote(std::span<const abi::Event> events, const EventCon
 }
 
 void ThreadReader::MakeSwitch() {
-  fiber_ = notes_.FiberFor(*std::exchange(pending_switch_, std::nullopt));
+  const RawNote note = *std::exchange(pending_switch_, std::nullopt);
+  if (note.fields.kind == HOOKLINE_NOTE_FIBER_DONE) return notes_.EndFiber(note);
+  fiber_ = notes_.FiberFor(note);
 }
 
 size_t ThreadReader::ReservedEvents() const {

@@ -23,8 +23,9 @@ class ThreadReader {
 
   // Returns the number of events taken. A `last` read waits for nothing.
   //
-  // It stops at a switch of stacks, since another thread may have run that fiber in between. The
-  // caller makes the switches of all threads in order of time, and reads on after each.
+  // It stops where a fiber is resumed or ended, since another thread may have run that fiber in
+  // between. The caller makes the switches of all threads in order of time, and reads on after
+  // each.
   size_t Read(const EventContext& context, bool last);
   [[nodiscard]] const std::optional<RawNote>& pending_switch() const { return pending_switch_; }
   void MakeSwitch();

@@ -230,7 +230,9 @@ void ZonePairer::NoteLoss(format::Loss& loss, int64_t units) {
 }
 
 void ZonePairer::Flush() {
-  if (encoder_) output_.AddZones(std::move(*encoder_).Finish(), std::exchange(entries_, 0));
+  if (encoder_)
+    output_.AddZones(std::move(*encoder_).Finish(),
+                     entries_ - std::exchange(written_entries_, entries_));
   encoder_.reset();
   for (format::Loss* loss : {&stack_switches_, &too_deep_}) {
     if (loss->events != 0) output_.AddLoss(*loss);

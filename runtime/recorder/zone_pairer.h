@@ -45,6 +45,7 @@ class ZonePairer {
   void End(int64_t ts_ns);
 
   [[nodiscard]] std::optional<int64_t> StartOfInnermost(format::FunctionId function) const;
+  [[nodiscard]] uint64_t zone_count() const { return entries_; }
   [[nodiscard]] int64_t last_ns() const { return last_units_ * format::kTimeUnitNs; }
 
  private:
@@ -72,6 +73,7 @@ class ZonePairer {
   int64_t last_units_ = 0;
   std::optional<format::ZoneEncoder> encoder_;
   uint64_t entries_ = 0;
+  uint64_t written_entries_ = 0;
   bool has_inferred_exits_ = false;
   format::Loss stack_switches_;
   format::Loss too_deep_;

@@ -25,14 +25,7 @@ bool PathMatches(const std::string& pattern, const std::string& path) {
   return false;
 }
 
-// Nobody types `(anonymous namespace)::update`, so that qualifier is optional.
-bool NameMatches(const std::string& pattern, const std::string& name) {
-  if (GlobMatches(pattern, name.c_str())) return true;
-  constexpr std::string_view kAnonymous = "(anonymous namespace)::";
-  const size_t at = name.find(kAnonymous);
-  return at != std::string::npos &&
-         NameMatches(pattern, std::string(name).erase(at, kAnonymous.size()));
-}
+constexpr std::string_view kAnonymous = "(anonymous namespace)::";
 
 std::shared_ptr<regex_t> CompileRegex(const std::string& pattern) {
   auto regex = std::make_unique<regex_t>();
@@ -81,9 +74,12 @@ bool Selector::Matches(const std::string& name, const std::string& file, const s
                        std::string_view groups) const {
   switch (kind_) {
     case Kind::kName:
-      // Most names fail on their first letters, and a saved preset has thousands of selectors.
-      return (name.starts_with(plain_start_) || name.find('(') != std::string::npos) &&
-             NameMatches(pattern_, name);
+      if (name.find(kAnonymous) == std::string::npos) {
+        return name.starts_with(plain_start_) && GlobMatches(pattern_, name.c_str());
+      }
+      return std::ranges::any_of(SpellingsOf(name), [this](const std::string& spelling) {
+        return GlobMatches(pattern_, spelling.c_str());
+      });
     case Kind::kFile:
       return PathMatches(pattern_, file);
     case Kind::kModule:
@@ -96,6 +92,25 @@ bool Selector::Matches(const std::string& name, const std::string& file, const s
       return regexec(regex_.get(), name.c_str(), 0, nullptr, 0) == 0;
   }
   return false;
+}
+
+std::optional<std::string> Selector::ExactName() const {
+  if (kind_ != Kind::kName) return std::nullopt;
+  std::string name;
+  for (size_t i = 0; i < pattern_.size(); ++i) {
+    if (std::string_view("*?[").find(pattern_[i]) != std::string_view::npos) return std::nullopt;
+    if (pattern_[i] == '\\' && i + 1 < pattern_.size()) ++i;
+    name += pattern_[i];
+  }
+  return name;
+}
+
+std::vector<std::string> SpellingsOf(const std::string& name) {
+  std::vector<std::string> spellings = {name};
+  for (size_t at = 0; (at = spellings.back().find(kAnonymous)) != std::string::npos;) {
+    spellings.push_back(std::string(spellings.back()).erase(at, kAnonymous.size()));
+  }
+  return spellings;
 }
 
 std::vector<std::string_view> SplitGroups(std::string_view groups) {

@@ -195,6 +195,44 @@ TEST_P(Api, AFiberKeepsOneTrackAsItMovesBetweenThreads) {
   EXPECT_EQ(Losses(), "");
 }
 
+TEST_P(Api, TheFlightRecorderFollowsTheMainFramesAcrossThreads) {
+  BuildPlain("a.cpp", R"(
+    #include <thread>
+    struct Request { unsigned size : 3; } request;
+    int main() {
+      HOOKLINE_FRAME_END("request", 9);
+      for (int i = 1; i <= 300; ++i) {
+        if (i % 100 == 0) HOOKLINE_FRAME_MARK("level");
+        HOOKLINE_FRAME_BEGIN("request", &request);
+        HOOKLINE_COUNTER("size", request.size);
+        std::thread([i] { usleep(i == 150 ? 400000 : 0); HOOKLINE_FRAME_END("request", &request); }).join();
+        if (i == 150) usleep(50000);
+      }
+    })");
+  Record({"--keep-last", "10", "--save-over", "300ms"});
+  EXPECT_EQ(Query("SELECT name, count(*) FROM frame"), "request 10");
+  Check({"mv", "run-1.hlt", "run.hlt"});
+  EXPECT_EQ(Query("SELECT count(*) FROM frame WHERE dur > 3e8"), "1");
+  BuildPlain("a.cpp",
+             "struct { unsigned size : 3; } s; int main() { HOOKLINE_COUNTER(\"n\", s.size); "
+             "return s.size; }",
+             {"-DHOOKLINE_OFF"});
+}
+
+TEST_P(Api, AFibersKeyIsFreedInOrderOfTime) {
+  BuildPlain("a.cpp", R"(
+    #include <thread>
+    int main() {
+      { HOOKLINE_ZONE("first"); }
+      for (int i = 0; i < 200; ++i) {
+        std::thread([] { HOOKLINE_FIBER_SWITCH(1, "job"); { HOOKLINE_ZONE("run"); } HOOKLINE_FIBER_SWITCH(0, ""); }).join();
+        HOOKLINE_FIBER_DONE(1);
+      }
+    })");
+  Record();
+  EXPECT_EQ(Query("SELECT count(DISTINCT thread_id) FROM zone WHERE name = 'run'"), "200");
+}
+
 using ApiWithTheFlag = ProgramTest;
 HOOKLINE_TEST_WITH_EACH_CLANG(ApiWithTheFlag);
 

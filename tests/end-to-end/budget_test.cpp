@@ -29,6 +29,15 @@ TEST_P(Budget, MutesTheBusiestAndKeepsTheUpperTreeAndWhatWasNamed) {
   EXPECT_THAT(Check(Hookline({"report", "run.hlt", "--top", "9"})), HasSubstr("Hot (partial)"));
 }
 
+TEST_P(Budget, SleepingBetweenFramesEarnsNothing) {
+  Build("a.c", R"(
+    ZONE void Hot(void) { Work(); }
+    ZONE void Tick(void) { for (int i = 0; i < 300; ++i) Hot(); }
+    int main(void) { for (int n = 0; n < 28; ++n) Tick(), usleep(16000); })");
+  Record({"--frame", "Tick"});
+  EXPECT_EQ(Query("SELECT name FROM function_stats WHERE partial"), "Hot");
+}
+
 TEST_P(Budget, AMutedFunctionComesBackWhenTheProgramCalmsDown) {
   StartProgram("a.c", R"(
     ZONE void Step(void) { Work(); }

@@ -72,6 +72,23 @@ TEST_P(Dying, HooksGoOffWhileTheRecorderIsStoppedAndTheGapIsALoss) {
       "3000000");
 }
 
+TEST_P(Dying, ForksDoNotEachWaitForAStoppedRecorder) {
+  Build("a.c", R"(
+    int main(void) {
+      puts("ready"), fflush(stdout), getchar();
+      for (int i = 0; i < 100; ++i) fork() ? (void)wait(0) : _exit(0);
+      puts("forked");
+    })");
+  Child recorder(Hookline({"record", "--", "./app"}), dir_.path());
+  recorder.AwaitOutput("ready");
+  kill(recorder.pid(), SIGSTOP);
+  recorder.SendInput("\n");
+  recorder.AwaitOutput("forked");
+  kill(recorder.pid(), SIGCONT);
+  recorder.Wait();
+  EXPECT_EQ(Losses(), "paused");
+}
+
 TEST_P(Dying, TheProgramOutlivesAKilledRecorder) {
   Build("a.c", kBursts);
   Child recorder(Hookline({"record", "--enable", "*", "--", "./app"}), dir_.path());

@@ -40,6 +40,12 @@ TEST(Selector, GroupsMatchByWholeName) {
   EXPECT_FALSE(Selects("group:phys"));
 }
 
+TEST(Selector, KnowsWhenItIsOneName) {
+  EXPECT_EQ(Selector(R"(Grid<int\*>::at)").ExactName(), "Grid<int*>::at");
+  EXPECT_EQ(Selector("Grid*").ExactName(), std::nullopt);
+  EXPECT_EQ(Selector("file:grid").ExactName(), std::nullopt);
+}
+
 TEST(Selector, RegularExpressionsSearch) {
   EXPECT_TRUE(Selects("re:::(Step|Solve)$"));
   EXPECT_FALSE(Selects("re:^Step"));

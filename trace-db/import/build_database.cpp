@@ -40,6 +40,30 @@ constexpr const char* kIndexSql = R"(
   CREATE INDEX zone_chunk_by_time ON zone_chunk (last_ts);
   PRAGMA analysis_limit = 1000;)";
 
+// `check` cancels by throwing, which must not pass through SQLite.
+void ExecuteCancellably(const Connection& connection, const char* sql,
+                        std::function<void()> check) {
+  struct Checker {
+    std::function<void()> check;
+    std::exception_ptr failure;
+  } checker = {std::move(check), nullptr};
+  const auto handler = [](void* data) {
+    auto& state = *static_cast<Checker*>(data);
+    try {
+      state.check();
+    } catch (...) {
+      state.failure = std::current_exception();
+    }
+    return state.failure ? 1 : 0;
+  };
+  constexpr int kStepsBetweenChecks = 1'000'000;
+  sqlite3_progress_handler(connection.handle(), kStepsBetweenChecks, handler, &checker);
+  const int status = sqlite3_exec(connection.handle(), sql, nullptr, nullptr, nullptr);
+  sqlite3_progress_handler(connection.handle(), 0, nullptr, nullptr);
+  if (checker.failure) std::rethrow_exception(checker.failure);
+  connection.Check(status);
+}
+
 void WritePlainZones(Connection& connection, const Progress& progress) {
   constexpr int64_t kZonesPerStep = 1 << 16;
   connection.Execute(std::string("DROP TABLE zone; CREATE TABLE zone") + kZoneColumnsSql);
@@ -92,7 +116,7 @@ void BuildDatabase(const ImportSource& source, const ImportOptions& options,
   connection.Execute(kIndexSql);
   RegisterZoneModule(connection);
   connection.Execute("CREATE VIRTUAL TABLE zone USING hookline_zone");
-  connection.Execute(kDeriveSql);
+  ExecuteCancellably(connection, kDeriveSql, [&] { report(reading_share); });
   connection.Execute("ANALYZE main");
   if (options.plain) {
     WritePlainZones(connection,

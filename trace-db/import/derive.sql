@@ -8,13 +8,15 @@ SELECT note.rowid AS serial, note.*, process_id FROM note JOIN thread ON thread.
 INSERT INTO counter SELECT name, thread_id, ts, value FROM note WHERE kind = 'counter' ORDER BY ts;
 INSERT INTO message SELECT thread_id, ts, text FROM note WHERE kind = 'message' ORDER BY ts;
 
+-- One pass over the zones of these functions is far quicker than a search for each note.
+CREATE INDEX temp.note_by_zone ON note (thread_id, ts, key) WHERE kind IN ('zone_text', 'zone_value');
 INSERT INTO zone_note
-SELECT * FROM (
-  SELECT (SELECT max(id) FROM zone
-          WHERE thread_id = note.thread_id AND ts = note.ts AND function_id = note.key) AS zone_id,
-         iif(kind = 'zone_text', text, NULL), iif(kind = 'zone_value', value, NULL)
-  FROM note WHERE kind IN ('zone_text', 'zone_value'))
-WHERE zone_id IS NOT NULL;
+SELECT max(zone.id), iif(kind = 'zone_text', text, NULL), iif(kind = 'zone_value', value, NULL)
+FROM zone CROSS JOIN note
+  ON note.thread_id = zone.thread_id AND note.ts = zone.ts AND note.key = zone.function_id
+WHERE kind IN ('zone_text', 'zone_value')
+  AND zone.function_id IN (SELECT key FROM note WHERE kind IN ('zone_text', 'zone_value'))
+GROUP BY note.rowid;
 
 INSERT INTO flow
 SELECT name, key, row_number() OVER (PARTITION BY process_id, name, key ORDER BY ts, serial),
@@ -22,12 +24,12 @@ SELECT name, key, row_number() OVER (PARTITION BY process_id, name, key ORDER BY
 FROM own_note WHERE kind = 'flow' ORDER BY ts;
 
 CREATE TEMP TABLE interval AS
-SELECT kind, name, key, value, thread_id, ts,
+SELECT kind, name, key, value, next_value, thread_id, ts,
        iif(next_kind IN ('frame_mark', 'frame_end', 'span_end', 'free'), next_ts, NULL) AS end_ts,
        iif(next_kind IN ('frame_mark', 'frame_end', 'span_end', 'free'), next_thread_id, NULL)
          AS end_thread_id
 FROM (SELECT *, lead(kind) OVER same AS next_kind, lead(ts) OVER same AS next_ts,
-             lead(thread_id) OVER same AS next_thread_id
+             lead(thread_id) OVER same AS next_thread_id, lead(value) OVER same AS next_value
       FROM own_note
       WHERE kind IN ('frame_mark', 'frame_begin', 'frame_end', 'span_begin', 'span_end', 'alloc', 'free')
       WINDOW same AS (
@@ -46,20 +48,21 @@ SELECT name, key, value, thread_id, ts, end_thread_id, end_ts FROM interval WHER
 ORDER BY ts;
 
 -- A frame over lost events may really be several.
+CREATE TEMP TABLE lost_notes AS SELECT * FROM loss WHERE reason IN ('dropped', 'paused', 'damaged');
+DELETE FROM interval AS f
+WHERE kind IN ('frame_mark', 'frame_begin') AND EXISTS (
+  SELECT * FROM lost_notes AS l WHERE l.ts < f.end_ts AND l.ts + l.dur >= f.ts);
+
 INSERT INTO marked_frame
-SELECT name, key, thread_id, end_thread_id, ts, end_ts - ts FROM interval AS f
-WHERE kind IN ('frame_mark', 'frame_begin') AND end_ts IS NOT NULL AND NOT EXISTS (
-  SELECT * FROM (SELECT * FROM loss WHERE reason IN ('dropped', 'paused', 'damaged') LIMIT -1) AS l
-  WHERE l.ts < f.end_ts AND l.ts + l.dur >= f.ts)
-ORDER BY ts;
+SELECT name, key, thread_id, end_thread_id, ts, end_ts - ts FROM interval
+WHERE kind IN ('frame_mark', 'frame_begin') AND end_ts IS NOT NULL ORDER BY ts;
 
 INSERT INTO frame (name, thread_id, ts, dur, overhead_dur)
-SELECT name, thread_id, f.ts, f.dur,
-       min(f.dur, ifnull(zone_cost_ps, 0) * (
-         SELECT count(*) FROM zone
-         WHERE thread_id = f.thread_id AND ts >= f.ts AND ts < f.ts + f.dur) / 1000)
-FROM capture JOIN marked_frame AS f ON frame_mode = 'marked' AND name = frame_selector
-ORDER BY f.ts;
+SELECT name, thread_id, f.ts, end_ts - f.ts,
+       iif(thread_id = end_thread_id,
+           min(end_ts - f.ts, CAST(zone_cost_ps * (next_value - value) / 1000 AS INTEGER)), NULL)
+FROM capture JOIN interval AS f ON frame_mode = 'marked' AND name = frame_selector
+WHERE kind IN ('frame_mark', 'frame_begin') AND end_ts IS NOT NULL ORDER BY f.ts;
 
 INSERT INTO unfinished_frame
 SELECT name, thread_id, f.ts, max(0, capture.ts + capture.dur - f.ts), NULL

@@ -25,7 +25,10 @@ inline constexpr const char* kLobbyVariable = "HOOKLINE_LOBBY";
 struct Lobby {
   static constexpr uint64_t kMagic = 0x7962626f4c6c4848;
   uint64_t magic;
-  std::atomic<uint32_t> doorbell;                  // A futex.
+  std::atomic<uint32_t> doorbell;  // A futex.
+  std::atomic<uint32_t> asleep;    // Between rounds, when a ring should wake it at once.
+  // If not 0, a process stopped waiting at this time, and others do not start to.
+  std::atomic<uint64_t> given_up_ns;
   std::array<std::atomic<int32_t>, 1024> callers;  // Segments to look at, or `kNoSegment`.
 
   // The caller then wakes the futex, and posts again if nothing comes of it.

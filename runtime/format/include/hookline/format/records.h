@@ -157,7 +157,8 @@ enum class NoteKind : uint8_t {
 };
 
 // Something that the program said through hookline.h. A note on a zone has that zone's start as its
-// time, and the zone's function as its key.
+// time, and the zone's function as its key. A frame's notes have as value their track's zones so
+// far.
 struct Note {
   NoteKind kind = NoteKind::kMessage;
   TrackId track = 0;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,8 @@ class Selector {
 
   [[nodiscard]] bool Matches(const std::string& name, const std::string& file,
                              const std::string& module, std::string_view groups) const;
+  // The one name that it selects, if it is a name without wildcards.
+  [[nodiscard]] std::optional<std::string> ExactName() const;
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] const std::string& pattern() const { return pattern_; }
@@ -32,6 +35,9 @@ class Selector {
   std::string plain_start_;  // What every match of a glob begins with.
   std::shared_ptr<regex_t> regex_;
 };
+
+// The name, and what else a selector may call it: nobody types `(anonymous namespace)::`.
+std::vector<std::string> SpellingsOf(const std::string& name);
 
 // A function's groups are kept as one text, with commas between the names.
 std::vector<std::string_view> SplitGroups(std::string_view groups);
