@@ -247,8 +247,8 @@ TEST_P(ApiWithTheFlag, ManualAndAutomaticZonesNest) {
 }
 
 TEST_P(ApiWithTheFlag, AlsoOnAarch64) {
-  if (!std::filesystem::exists("/usr/aarch64-linux-gnu/include/c++"))
-    GTEST_SKIP() << "no cross libraries";
+  if (!std::filesystem::exists(HOOKLINE_BUILD_DIR "/lib/hookline/libhookline-aarch64.a"))
+    GTEST_SKIP() << "this build has no AArch64 runtime";
   flag_options_ = {"--compiler", Compiler() + " --target=aarch64-linux-gnu"};
   Build("a.c", kMixed, {"--target=aarch64-linux-gnu"});
   Record({}, {"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "./app"});

@@ -89,8 +89,8 @@ TEST_P(CallingConvention, ResultsAreBitIdentical) {
 class Emulated : public ProgramTest {
  protected:
   void SetUp() override {
-    if (!std::filesystem::exists("/usr/aarch64-linux-gnu/include/c++")) {
-      GTEST_SKIP() << "needs the AArch64 cross libraries and qemu-user";
+    if (!std::filesystem::exists(HOOKLINE_BUILD_DIR "/lib/hookline/libhookline-aarch64.a")) {
+      GTEST_SKIP() << "this build has no AArch64 runtime";
     }
     flag_options_ = {"--compiler", Compiler() + " " + target_.front()};
   }
