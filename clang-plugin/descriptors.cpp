@@ -30,15 +30,25 @@ llvm::GlobalVariable* Descriptors::NewGlobal(llvm::Type* type, bool constant,
   return global;
 }
 
+// The linker merges equal strings, so a folder's name is stored once for all its files.
 llvm::GlobalVariable* Descriptors::FileName(llvm::StringRef path) {
-  llvm::GlobalVariable*& global = file_names_[path];
-  if (global == nullptr) {
-    llvm::Constant* text = llvm::ConstantDataArray::getString(module_.getContext(), path);
-    global = NewGlobal(text->getType(), /*constant=*/true, "hookline.file");
-    global->setInitializer(text);
-    global->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
-  }
-  return global;
+  llvm::GlobalVariable*& file = file_names_[path];
+  if (file != nullptr) return file;
+  llvm::LLVMContext& context = module_.getContext();
+  const size_t name_start = path.rfind('/') + 1;
+  llvm::Constant* folder_text =
+      llvm::ConstantDataArray::getString(context, path.take_front(name_start));
+  llvm::GlobalVariable* folder =
+      NewGlobal(folder_text->getType(), /*constant=*/true, "hookline.folder");
+  folder->setInitializer(folder_text);
+  folder->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+
+  llvm::Constant* name = llvm::ConstantDataArray::getString(context, path.drop_front(name_start));
+  auto* type = llvm::StructType::get(context, {llvm::Type::getInt32Ty(context), name->getType()},
+                                     /*isPacked=*/true);
+  file = NewGlobal(type, /*constant=*/true, "hookline.file");
+  file->setInitializer(llvm::ConstantStruct::get(type, {RelativeOffset(folder, file), name}));
+  return file;
 }
 
 llvm::GlobalVariable* Descriptors::Add(llvm::Function& function, bool has_unguarded_copies) {

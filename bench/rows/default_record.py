@@ -50,9 +50,12 @@ def measure(subject: Subject) -> list[Row]:
     plain = subject.build(Variant.PLAIN).command
     recorded = Hookline(subject, by_default=True).fresh_command
 
+    def best_s(command: Callable[[int], Command], length: int) -> float:
+        return min(run(command(length)).wall_s for _ in range(2))
+
     def steady_s(command: Callable[[int], Command]) -> float:
         """The difference between two lengths leaves out starting, settling and finishing."""
-        return run(command(steady_size)).wall_s - run(command(size)).wall_s
+        return best_s(command, steady_size) - best_s(command, size)
 
     slowdown = estimate(steady_s(recorded) / steady_s(plain) - 1 for _ in range(subject.rounds))
     target = f"≤ {MAX_SLOWDOWN:.0%}"

@@ -4,6 +4,9 @@ set(freestanding -fno-exceptions -fno-rtti -fno-builtin -fno-plt -fno-lto -fno-s
   -fno-sanitize=all -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
 set(x86_64_options -fcf-protection=full -mno-avx)
 set(aarch64_options -mbranch-protection=standard -mno-outline-atomics)
+# Nothing unwinds through start-up or with signals blocked, and the tables would be in every program.
+set_source_files_properties(module_start.cpp process_state.cpp supply.cpp
+  PROPERTIES COMPILE_OPTIONS "-fno-asynchronous-unwind-tables;-fno-unwind-tables")
 file(GLOB all_sources *.cpp *.h ../abi/include/hookline/abi/*.h)
 
 function(hookline_hooks machine)

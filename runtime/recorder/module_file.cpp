@@ -48,23 +48,36 @@ class Sections {
     return bytes;
   }
 
-  const std::string& TextAt(uint64_t address) {
-    const auto [entry, is_new] = texts_.try_emplace(address);
-    if (!is_new) return entry->second;
-    for (const auto& [name, header] : headers_) {
-      if (header.sh_type == SHT_PROGBITS && address - header.sh_addr < header.sh_size) {
-        const std::string bytes = Read(header.sh_offset + (address - header.sh_addr), PATH_MAX);
-        entry->second = bytes.substr(0, bytes.find('\0'));
-      }
+  [[nodiscard]] std::string TextAt(uint64_t address) const {
+    const std::string bytes = ReadAt(address, PATH_MAX);
+    return bytes.substr(0, bytes.find('\0'));
+  }
+
+  const std::string& PathAt(uint64_t address) {
+    const auto [entry, is_new] = paths_.try_emplace(address);
+    if (is_new) {
+      int32_t folder_offset = 0;
+      ReadAt(address, sizeof folder_offset)
+          .copy(reinterpret_cast<char*>(&folder_offset), sizeof folder_offset);
+      entry->second = TextAt(address + folder_offset) + TextAt(address + sizeof folder_offset);
     }
     return entry->second;
   }
 
  private:
+  [[nodiscard]] std::string ReadAt(uint64_t address, uint64_t size) const {
+    for (const auto& [name, header] : headers_) {
+      if (header.sh_type == SHT_PROGBITS && address - header.sh_addr < header.sh_size) {
+        return Read(header.sh_offset + (address - header.sh_addr), size);
+      }
+    }
+    return "";
+  }
+
   const File& file_;
   uint64_t file_bytes_;
   std::vector<std::pair<std::string, GElf_Shdr>> headers_;
-  std::unordered_map<uint64_t, std::string> texts_;
+  std::unordered_map<uint64_t, std::string> paths_;
 };
 
 uint64_t HashOf(const GuardedFunction& function) {
@@ -109,19 +122,20 @@ std::vector<GuardedFunction> ReadGuardedFunctions(const File& module) {
 
       GuardedFunction& function = functions.emplace_back();
       function.flag_index = flag_index;
-      function.file = sections.TextAt(address + descriptor.file_offset);
       function.line = line_and_traits >> abi::kTraitBits;
       at = symbol - bytes.data();
       if ((line_and_traits & abi::kManual) != 0) {
         abi::ManualSite site{};
         at += bytes.copy(reinterpret_cast<char*>(&site), sizeof site, at);
         function.symbol = sections.TextAt(address + site.name_offset);
+        function.file = sections.TextAt(address + descriptor.file_offset);
         function.rgb = site.rgb;
         function.is_manual = function.local_to_file = true;
         function.is_note = (line_and_traits & abi::kNote) != 0;
         continue;
       }
       function.symbol = symbol;
+      function.file = sections.PathAt(address + descriptor.file_offset);
       at += function.symbol.size() + 1;
       if ((line_and_traits & abi::kHasGroups) != 0 && at < bytes.size()) {
         function.groups = &bytes[at];

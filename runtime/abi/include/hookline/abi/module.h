@@ -39,6 +39,7 @@ inline constexpr int kTraitBits = HOOKLINE_TRAIT_BITS;
 // reads the same from the file.
 struct Descriptor {
   int32_t flag_offset;
+  // There: the offset of its folder's name, then its own. For `kManual`, just the whole path.
   int32_t file_offset;
 };
 
