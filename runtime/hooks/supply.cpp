@@ -81,12 +81,10 @@ abi::ThreadSlot* FindOrClaimSlot(abi::Buffers& buffers, uint64_t waiting_since_t
     }
     // ThreadSanitizer objects to a mutex that is never unlocked, but overlooks the C11 name. Many
     // programs define that name themselves, so it is no choice for the rest.
-    if (__tsan_init != nullptr) {
-      mtx_trylock(
-          reinterpret_cast<mtx_t*>(&slot.life));  // NOLINT(*-unused-return-value): it is free.
-    } else {
-      pthread_mutex_trylock(reinterpret_cast<pthread_mutex_t*>(&slot.life));
-    }
+    [[maybe_unused]] const int cannot_fail =
+        __tsan_init != nullptr
+            ? mtx_trylock(reinterpret_cast<mtx_t*>(&slot.life))
+            : pthread_mutex_trylock(reinterpret_cast<pthread_mutex_t*>(&slot.life));
     slot.tid = Syscall(SYS_gettid);
     slot.stack_top = StackTop();
     Syscall(SYS_prctl, PR_GET_NAME, slot.name.data());
