@@ -103,7 +103,11 @@ bool DecodeZones(const Zones& record, ZoneEvents& events) {
 std::optional<Zones> ZonesFrom(const Zones& record, int64_t from_ns) {
   ZoneEvents events;
   if (!DecodeZones(record, events)) return std::nullopt;
-  const size_t first = std::ranges::lower_bound(events.times_ns, from_ns) - events.times_ns.begin();
+  size_t first = std::ranges::lower_bound(events.times_ns, from_ns) - events.times_ns.begin();
+  // A zone that ends at that very time has no part in what follows.
+  while (first < events.codes.size() && events.codes[first] == kExitCode &&
+         events.times_ns[first] == from_ns)
+    ++first;
   if (first == events.codes.size()) return std::nullopt;
   std::vector<OpenZone> open_zones = record.open_zones;
   for (size_t i = 0; i < first; ++i) {

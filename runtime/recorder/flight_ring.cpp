@@ -102,7 +102,7 @@ void FlightRing::WriteTo(format::TraceWriter& writer) const {
   for (const Entry& entry : entries_) {
     std::visit(Overloaded{[](const format::Damage&) {},
                           [&](const format::Zones& zones) {
-                            if (zones.base_ns >= from_ns) return writer.Write(zones);
+                            if (zones.base_ns > from_ns) return writer.Write(zones);
                             if (auto rest = format::ZonesFrom(zones, from_ns)) writer.Write(*rest);
                           },
                           [&](format::Notes block) {

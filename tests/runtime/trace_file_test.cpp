@@ -88,5 +88,15 @@ TEST(ZoneStream, RandomEventsSurviveEncoding) {
   EXPECT_FALSE(DecodeZones(record, events));
 }
 
+TEST(ZoneStream, ACutLeavesOutAZoneThatEndsRightThere) {
+  ZoneEncoder encoder(1, 0, {});
+  encoder.Append(std::vector<FunctionId>{1, 2, 0, 3, 0}, std::vector<int64_t>{0, 1, 5, 5, 9});
+  const std::optional<Zones> rest = ZonesFrom(std::move(encoder).Finish(), 5 * kTimeUnitNs);
+  ZoneEvents events;
+  ASSERT_TRUE(rest && DecodeZones(*rest, events));
+  EXPECT_THAT(rest->open_zones, ElementsAre(OpenZone{1, 0}));
+  EXPECT_THAT(events.codes, ElementsAre(3, 0));
+}
+
 }  // namespace
 }  // namespace hookline::format
