@@ -1,12 +1,11 @@
-add_library(hookline_cli_text STATIC duration.cpp safe_text.cpp text_table.cpp)
+add_library(hookline_cli_text STATIC text_table.cpp)
 target_include_directories(hookline_cli_text PUBLIC .)
-target_link_libraries(hookline_cli_text PUBLIC hookline_support PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(hookline_cli_text PUBLIC hookline_support)
 
 add_executable(hookline
   check_command.cpp
   ctl_command.cpp
   flags_command.cpp
-  numbers.cpp
   import_command.cpp
   importing.cpp
   progress_bar.cpp

@@ -1,12 +1,12 @@
 #include <memory>
 
 #include "commands.h"
-#include "duration.h"
 #include "hookline/db/check.h"
+#include "hookline/support/duration.h"
 #include "hookline/support/error.h"
+#include "hookline/support/safe_text.h"
 #include "importing.h"
 #include "row_output.h"
-#include "safe_text.h"
 #include "text_table.h"
 
 namespace hookline::cli {

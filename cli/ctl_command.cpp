@@ -6,10 +6,10 @@
 #include "hookline/recorder/control.h"
 #include "hookline/recorder/preset.h"
 #include "hookline/support/error.h"
+#include "hookline/support/numbers.h"
+#include "hookline/support/safe_text.h"
 #include "hookline/support/text.h"
-#include "numbers.h"
 #include "row_output.h"
-#include "safe_text.h"
 #include "text_table.h"
 
 namespace hookline::cli {

@@ -5,9 +5,9 @@
 
 #include "commands.h"
 #include "hookline/db/summary.h"
+#include "hookline/support/safe_text.h"
 #include "importing.h"
 #include "progress_bar.h"
-#include "safe_text.h"
 #include "text_table.h"
 
 namespace hookline::cli {

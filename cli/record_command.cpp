@@ -1,13 +1,13 @@
 #include <memory>
 
 #include "commands.h"
-#include "duration.h"
 #include "hookline/recorder/preset.h"
 #include "hookline/recorder/record.h"
+#include "hookline/support/duration.h"
 #include "hookline/support/error.h"
+#include "hookline/support/numbers.h"
+#include "hookline/support/safe_text.h"
 #include "importing.h"
-#include "numbers.h"
-#include "safe_text.h"
 #include "text_table.h"
 
 namespace hookline::cli {

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "hookline/support/safe_text.h"
 #include "report_output.h"
-#include "safe_text.h"
 #include "text_table.h"
 
 namespace hookline::cli {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "duration.h"
+#include "hookline/support/duration.h"
+#include "hookline/support/safe_text.h"
 #include "report_output.h"
-#include "safe_text.h"
 #include "text_table.h"
 
 namespace hookline::cli {

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "hookline/support/error.h"
+#include "hookline/support/safe_text.h"
 #include "hookline/support/text.h"
-#include "safe_text.h"
 #include "text_table.h"
 
 namespace hookline::cli {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "hookline/support/error.h"
-#include "safe_text.h"
+#include "hookline/support/safe_text.h"
 
 namespace hookline::cli {
 namespace {
@@ -36,14 +36,8 @@ std::string Bold(std::string_view text) {
   return styled ? fmt::format("\x1b[1m{}\x1b[0m", text) : std::string(text);
 }
 
-std::string FormatCount(int64_t count) {
-  std::string text = std::to_string(count);
-  for (auto at = std::ssize(text) - 3; at > (count < 0 ? 1 : 0); at -= 3) text.insert(at, ",");
-  return text;
-}
-
-std::string FormatCount(int64_t count, std::string_view one, std::string_view many) {
-  return fmt::format("{} {}", FormatCount(count), count == 1 ? one : many);
+void Tell(const std::string& message) {
+  std::fprintf(stderr, "hookline: %s\n", ForTerminal(message).c_str());
 }
 
 TextTable::TextTable(std::vector<TextColumn> columns, std::string_view indent)

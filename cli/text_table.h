@@ -5,18 +5,18 @@
 #include <string_view>
 #include <vector>
 
+#include "hookline/support/numbers.h"
+
 namespace hookline::cli {
 
 // Writes to standard output, and throws if it cannot.
 void Print(std::string_view text);
 
+// Prints one line on standard error, after the program's name.
+void Tell(const std::string& message);
+
 // In bold, if standard output is a terminal that wants it.
 std::string Bold(std::string_view text);
-
-// Such as `1,234,567`.
-std::string FormatCount(int64_t count);
-// Such as `1 thread` or `2 threads`.
-std::string FormatCount(int64_t count, std::string_view one, std::string_view many);
 
 enum class Align : uint8_t { kLeft, kRight };
 

@@ -1,5 +1,4 @@
 pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
-find_package(tomlplusplus REQUIRED)
 
 hookline_library(recorder
   SOURCES

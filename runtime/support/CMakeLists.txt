@@ -1,1 +1,4 @@
-hookline_library(support SOURCES file.cpp PUBLIC fmt::fmt-header-only)
+hookline_library(support
+  SOURCES duration.cpp file.cpp numbers.cpp safe_text.cpp
+  PUBLIC fmt::fmt-header-only
+  PRIVATE nlohmann_json::nlohmann_json)

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "duration.h"
+#include "hookline/support/duration.h"
+#include "hookline/support/safe_text.h"
 #include "hookline/testing/scripted_trace.h"
-#include "safe_text.h"
 #include "text_table.h"
 
 namespace hookline::cli {

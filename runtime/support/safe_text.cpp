@@ -1,13 +1,12 @@
-#include "safe_text.h"
+#include "hookline/support/safe_text.h"
 
 #include <fmt/core.h>
 
 #include <array>
 #include <bit>
-#include <cstdio>
 #include <nlohmann/json.hpp>
 
-namespace hookline::cli {
+namespace hookline {
 namespace {
 
 bool IsPrintable(char32_t code) {
@@ -48,10 +47,6 @@ std::string Escape(std::string_view text, std::string_view allowed_controls) {
 
 std::string ForTerminal(std::string_view text) { return Escape(text, ""); }
 
-void Tell(const std::string& message) {
-  std::fprintf(stderr, "hookline: %s\n", ForTerminal(message).c_str());
-}
-
 std::string ForCsv(std::string_view text) {
   std::string field = Escape(text, "\t\n");
   const size_t first = field.find_first_not_of(" \t\n");
@@ -68,4 +63,4 @@ std::string ForJson(std::string_view text) {
                                    nlohmann::json::error_handler_t::replace);
 }
 
-}  // namespace hookline::cli
+}  // namespace hookline

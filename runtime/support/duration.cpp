@@ -1,4 +1,4 @@
-#include "duration.h"
+#include "hookline/support/duration.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include "hookline/support/error.h"
 #include "hookline/support/text.h"
 
-namespace hookline::cli {
+namespace hookline {
 namespace {
 
 struct Unit {
@@ -75,4 +75,4 @@ std::string FormatDuration(int64_t duration_ns) {
   return fmt::format("{:.{}f} {}", count, count < 99.995 ? 2 : 1, unit);
 }
 
-}  // namespace hookline::cli
+}  // namespace hookline

@@ -1,4 +1,4 @@
-#include "numbers.h"
+#include "hookline/support/numbers.h"
 
 #include <algorithm>
 #include <charconv>
@@ -7,7 +7,7 @@
 #include "hookline/support/error.h"
 #include "hookline/support/text.h"
 
-namespace hookline::cli {
+namespace hookline {
 namespace {
 
 template <typename Number>
@@ -23,6 +23,16 @@ std::optional<Number> ParsePositive(std::string_view text) {
 }  // namespace
 
 std::optional<int32_t> ParseCount(std::string_view text) { return ParsePositive<int32_t>(text); }
+
+std::string FormatCount(int64_t count) {
+  std::string text = std::to_string(count);
+  for (auto at = std::ssize(text) - 3; at > (count < 0 ? 1 : 0); at -= 3) text.insert(at, ",");
+  return text;
+}
+
+std::string FormatCount(int64_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", FormatCount(count), count == 1 ? one : many);
+}
 
 pid_t ParsePid(std::string_view text) {
   const std::optional<int32_t> pid = ParseCount(text);
@@ -42,4 +52,4 @@ double ParseShare(std::string_view text, std::string_view option) {
   return *percent / 100;
 }
 
-}  // namespace hookline::cli
+}  // namespace hookline

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace hookline::cli {
+namespace hookline {
 
 // A positive duration such as `16.6ms`, `250 US` or `1,5s`. Errors name `option`.
 int64_t ParseDurationNs(std::string_view text, std::string_view option);
@@ -12,4 +12,4 @@ int64_t ParseDurationNs(std::string_view text, std::string_view option);
 // Three or four digits and a unit, such as `16.61 ms`.
 std::string FormatDuration(int64_t duration_ns);
 
-}  // namespace hookline::cli
+}  // namespace hookline

@@ -5,13 +5,10 @@
 #include <string>
 #include <string_view>
 
-namespace hookline::cli {
+namespace hookline {
 
 // Spells control characters, direction overrides and invalid UTF-8 as `\xNN`.
 std::string ForTerminal(std::string_view text);
-
-// Prints one line on standard error, after the program's name.
-void Tell(const std::string& message);
 
 // One CSV field, which a spreadsheet will not take for a formula.
 std::string ForCsv(std::string_view text);
@@ -19,4 +16,4 @@ std::string ForCsv(std::string_view text);
 // A JSON string with its quotes. Invalid UTF-8 becomes U+FFFD.
 std::string ForJson(std::string_view text);
 
-}  // namespace hookline::cli
+}  // namespace hookline
