@@ -11,6 +11,15 @@
 
 namespace hookline::plugin {
 
+// Without `.bss`, LLVM would make the enable table a section with contents, which the linker would
+// part from the runtime's. A section keeps the type that it was first given.
+Descriptors::Descriptors(llvm::Module& module, bool bss_is_off)
+    : module_(module), bss_is_off_(bss_is_off) {
+  if (!bss_is_off) return;
+  module.appendModuleInlineAsm(".pushsection " + std::string(abi::kFlagsSection) +
+                               ", \"aw\", %nobits\n.popsection");
+}
+
 // That may delete a function, and then rejects the module for a descriptor associated with nothing.
 bool Descriptors::IsForLinkTimeOptimisation() const {
   return module_.getModuleFlag("EnableSplitLTOUnit") != nullptr;
@@ -73,6 +82,7 @@ llvm::GlobalVariable* Descriptors::Describe(const Identity& identity, uint8_t tr
   flag->setExternallyInitialized(true);
   // Unlike a plain section name, this keeps the table and its padding out of the file.
   flag->addAttribute("bss-section", abi::kFlagsSection);
+  if (bss_is_off_) flag->addAttribute("data-section", abi::kFlagsSection);
 
   if (identity.local_to_file) traits |= abi::kLocalToFile;
   if (!identity.groups.empty()) traits |= abi::kHasGroups;
@@ -92,7 +102,8 @@ llvm::GlobalVariable* Descriptors::Describe(const Identity& identity, uint8_t tr
   descriptors_.push_back(descriptor);
 
   if (function != nullptr) {
-    flag->setComdat(function->getComdat());
+    // A group's section would be a new one, with a type of its own.
+    if (!bss_is_off_) flag->setComdat(function->getComdat());
     descriptor->setComdat(function->getComdat());
   }
   if (!IsForLinkTimeOptimisation()) {

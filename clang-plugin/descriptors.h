@@ -13,7 +13,7 @@ namespace hookline::plugin {
 // Writes the sections of hookline/abi/module.h.
 class Descriptors {
  public:
-  explicit Descriptors(llvm::Module& module) : module_(module) {}
+  Descriptors(llvm::Module& module, bool bss_is_off);
 
   // Each returns a new byte of the enable table.
   llvm::GlobalVariable* Add(llvm::Function& function, bool has_unguarded_copies);
@@ -29,6 +29,7 @@ class Descriptors {
   llvm::GlobalVariable* FileName(llvm::StringRef path);
 
   llvm::Module& module_;
+  bool bss_is_off_;
   llvm::StringMap<llvm::GlobalVariable*> file_names_;
   std::vector<llvm::GlobalValue*> descriptors_;
 };

@@ -42,6 +42,7 @@ void Passes::AtStart(llvm::Module& module) {
   }
   policy_.ApplyUserChoices(module);
   inlined_copies_.RememberSymbols(module);
+  skip_list_.RememberFunctions(module);
 }
 
 void Passes::BeforeInlining(llvm::Module& module) {
@@ -64,8 +65,9 @@ void Passes::AtEnd(llvm::Module& module) {
   for (llvm::Function& function : module) {
     inlined_copies_.Scan(function, inlined_zones_.MarkedIn(function));
   }
+  skip_list_.Write(module, policy_, inlined_copies_);
   std::vector<uint64_t> hashes = inlined_copies_.SharedFunctionHashes();
-  Descriptors descriptors(module);
+  Descriptors descriptors(module, bss_is_off_);
   for (llvm::Function& function : module) {
     inlined_zones_.RemoveOwnMarks(function);
     if (function.hasAvailableExternallyLinkage() || !policy_.WantsGuard(function)) continue;

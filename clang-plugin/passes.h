@@ -4,13 +4,14 @@
 
 #include "inlined_copies.h"
 #include "policy.h"
+#include "skip_list.h"
 
 namespace hookline::plugin {
 
 // The plugin's work at four points of the optimiser's pipeline, in order.
 class Passes {
  public:
-  explicit Passes(Policy policy) : policy_(std::move(policy)) {}
+  Passes(Policy policy, bool bss_is_off) : policy_(std::move(policy)), bss_is_off_(bss_is_off) {}
 
   void AtStart(llvm::Module& module);
   void BeforeInlining(llvm::Module& module);
@@ -19,6 +20,8 @@ class Passes {
 
  private:
   Policy policy_;
+  bool bss_is_off_;  // By `-fno-zero-initialized-in-bss`.
+  SkipList skip_list_;
   InlinedCopies inlined_copies_;
   InlinedZones inlined_zones_;
 };

@@ -1,6 +1,7 @@
 // Reads the flag's settings and hangs the passes into the optimiser's pipeline.
 
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
 #if __has_include(<llvm/Plugins/PassPlugin.h>)
 #include <llvm/Plugins/PassPlugin.h>
 #else
@@ -40,8 +41,21 @@ struct HooklinePass : llvm::PassInfoMixin<HooklinePass<Unit>> {
   bool changes_code;
 };
 
+// The code generator's options are in no IR, and the builder keeps them private. An explicit
+// instantiation may name a private member.
+const llvm::TargetMachine* TargetOf(const llvm::PassBuilder& builder);
+template <auto kMember>
+struct TargetAccess {
+  friend const llvm::TargetMachine* TargetOf(const llvm::PassBuilder& builder) {
+    return builder.*kMember;
+  }
+};
+template struct TargetAccess<&llvm::PassBuilder::TM>;
+
 void RegisterPasses(llvm::PassBuilder& builder) {
-  const auto passes = std::make_shared<Passes>(policy_from_settings.value());
+  const llvm::TargetMachine* target = TargetOf(builder);
+  const auto passes = std::make_shared<Passes>(policy_from_settings.value(),
+                                               target != nullptr && target->Options.NoZerosInBSS);
   // The callbacks' later parameters vary with the version.
   const auto adding = [passes]<typename Unit>(void (Passes::*step)(Unit&), bool changes_code) {
     return [=](llvm::PassManager<Unit>& pipeline, auto... /*level_and_phase*/) {

@@ -18,6 +18,7 @@ namespace {
 // The first two are also the annotations that hookline.h writes.
 constexpr llvm::StringLiteral kAlways = "hookline.always";
 constexpr llvm::StringLiteral kNever = "hookline.never";
+constexpr llvm::StringLiteral kExcluded = "hookline.excluded";
 constexpr llvm::StringLiteral kKept = "hookline.kept";
 constexpr llvm::StringLiteral kInCycle = "hookline.in-cycle";
 
@@ -67,12 +68,7 @@ Shape ShapeOf(const llvm::Function& function) {
 }
 
 bool CanHaveGuard(const llvm::Function& function) {
-  using llvm::Attribute;
-  return !function.isDeclaration() && !function.hasFnAttribute(kNever) &&
-         !function.hasFnAttribute(Attribute::Naked) &&
-         !function.hasFnAttribute(Attribute::ReturnsTwice) && !function.isPresplitCoroutine() &&
-         function.getCallingConv() != llvm::CallingConv::X86_INTR &&
-         !llvm::is_contained(kNeverGuarded, function.getName());
+  return !function.isDeclaration() && !Policy::WhyForbidden(function);
 }
 
 bool MayBeKept(const llvm::Function& function) {
@@ -183,7 +179,7 @@ void Policy::ApplyUserChoices(llvm::Module& module) const {
       const Verdict verdict = filter_.Judge(QualifiedName(SymbolOf(function)),
                                             SourceOf(function).file, GroupsOf(function));
       if (verdict != Verdict::kAuto) {
-        function.addFnAttr(verdict == Verdict::kInclude ? kAlways : kNever);
+        function.addFnAttr(verdict == Verdict::kInclude ? kAlways : kExcluded);
       }
     }
     if (function.hasFnAttribute(kAlways)) KeepOutOfLine(function);
@@ -213,6 +209,18 @@ void Policy::KeepSubstantialCycles(llvm::Module& module) const {
       if (MayBeKept(*function) && DoesRealWork(ShapeOf(*function))) KeepOutOfLine(*function);
     }
   }
+}
+
+std::optional<abi::Skip> Policy::WhyForbidden(const llvm::Function& function) {
+  using abi::Skip;
+  if (function.hasFnAttribute(kNever)) return Skip::kNever;
+  if (function.hasFnAttribute(kExcluded)) return Skip::kFilter;
+  if (function.hasFnAttribute(llvm::Attribute::Naked)) return Skip::kNaked;
+  if (function.getCallingConv() == llvm::CallingConv::X86_INTR) return Skip::kInterruptHandler;
+  if (function.hasFnAttribute(llvm::Attribute::ReturnsTwice)) return Skip::kReturnsTwice;
+  if (llvm::is_contained(kNeverGuarded, function.getName())) return Skip::kUsedByHooks;
+  if (function.isPresplitCoroutine()) return Skip::kCoroutine;
+  return std::nullopt;
 }
 
 bool Policy::IsKept(const llvm::Function& function) { return function.hasFnAttribute(kKept); }

@@ -3,6 +3,9 @@
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Module.h>
 
+#include <optional>
+
+#include "hookline/abi/skips.h"
 #include "hookline/selector/filter.h"
 #include "inlined_zones.h"
 
@@ -25,6 +28,8 @@ class Policy {
   // early.
   void KeepSubstantialCycles(llvm::Module& module) const;
 
+  // What rules out a guard whatever the function's size.
+  [[nodiscard]] static std::optional<abi::Skip> WhyForbidden(const llvm::Function& function);
   [[nodiscard]] static bool IsKept(const llvm::Function& function);
   [[nodiscard]] bool WantsGuard(const llvm::Function& function) const;
 

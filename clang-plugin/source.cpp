@@ -34,7 +34,12 @@ Source SourceOf(const llvm::Function& function) {
   if (subprogram == nullptr || subprogram->getFile() == nullptr) {
     return {.file = function.getParent()->getSourceFileName()};
   }
-  return {.file = PathOf(*subprogram->getFile()), .line = subprogram->getLine()};
+  return SourceOf(*subprogram);
+}
+
+Source SourceOf(const llvm::DISubprogram& subprogram) {
+  const llvm::DIFile* file = subprogram.getFile();
+  return {.file = file != nullptr ? PathOf(*file) : "", .line = subprogram.getLine()};
 }
 
 llvm::StringRef GroupsOf(const llvm::Function& function) {

@@ -14,6 +14,7 @@ struct Source {
 };
 
 Source SourceOf(const llvm::Function& function);
+Source SourceOf(const llvm::DISubprogram& subprogram);
 
 struct Identity {
   std::string symbol;

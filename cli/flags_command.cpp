@@ -1,5 +1,4 @@
 #include <cstdio>
-#include <filesystem>
 #include <memory>
 
 #include "commands.h"
@@ -23,7 +22,7 @@ Command FlagsCommand() {
                   {"--all-functions", "", "Also guard small functions without loops or calls",
                    &options->all_functions}},
       .run = [options] {
-        options->prefix = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+        options->prefix = toolchain::OwnPrefix();
         std::puts(toolchain::MakeFlag(*options).c_str());
         return 0;
       }};

@@ -25,31 +25,35 @@ std::vector<std::string> WordsOf(const std::string& command) {
   return {std::istream_iterator<std::string>(text), {}};
 }
 
-std::string PredefinedMacros(const std::string& command) {
+}  // namespace
+
+CompilerRun RunCompiler(const std::string& command, const std::vector<std::string>& arguments) {
   std::vector<std::string> words = WordsOf(command);
   if (words.empty()) Fail("the compiler's name is empty");
-  words.insert(words.end(), {"-dM", "-E", "-x", "c", "/dev/null"});
+  words.insert(words.end(), arguments.begin(), arguments.end());
 
-  const int output = memfd_create("macros", MFD_CLOEXEC);
+  const int output = memfd_create("compiler output", MFD_CLOEXEC);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
   pid_t pid = 0;
   const int error =
       posix_spawnp(&pid, words.front().c_str(), &actions, nullptr, ToArgv(words).data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (error == 0) waitpid(pid, nullptr, 0);
-  std::string macros = ReadWholeFile(fmt::format("/proc/self/fd/{}", output));
+  int status = 0;
+  if (error == 0) waitpid(pid, &status, 0);
+  std::string text = ReadWholeFile(fmt::format("/proc/self/fd/{}", output));
   close(output);
   errno = error;
   if (error != 0) FailWithErrno("cannot run the compiler {}", command);
-  return macros;
+  return {.succeeded = status == 0, .output = std::move(text)};
 }
 
-}  // namespace
-
 Compiler Identify(const std::string& command) {
-  const std::string macros = PredefinedMacros(command);
+  const CompilerRun run = RunCompiler(command, {"-dM", "-E", "-x", "c", "/dev/null"});
+  if (!run.succeeded) Fail("the compiler {} failed: {}", command, run.FirstLine());
+  const std::string& macros = run.output;
   const auto value_of = [&macros](std::string_view name) {
     const std::string definition = fmt::format("#define {} ", name);
     const size_t at = macros.find(definition);

@@ -66,6 +66,8 @@ std::string ContentsOfFolder(const fs::path& folder) {
 
 }  // namespace
 
+fs::path OwnPrefix() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
+
 std::string MakeFlag(const FlagOptions& options) {
   const fs::path toolchain = options.prefix / "lib/hookline";
   const fs::path archive = RuntimeArchive(toolchain, options.compiler);
@@ -75,10 +77,12 @@ std::string MakeFlag(const FlagOptions& options) {
   // Options in a configuration file draw no warning where they go unused, as in `-c` or a link.
   // The remark, which no pass emits, makes Clang track source locations without `-g`.
   // The archive comes before the program's objects, so `-u` must ask for its members.
+  // Clang must not take it for an input, or `clang -v` and precompiling a header would link. So
+  // Clang sees a symbol's name, and the linker sees `-L -u ARCHIVE`: a folder, and then a file.
   const std::string config =
       Arguments({"-fpass-plugin=<CFGDIR>/loader.so", "-Rpass=hookline", "-idirafter",
                  options.prefix / "include/hookline", "-u", "__hookline_start", "-u",
-                 "__hookline_thunk", "-Xlinker", archive});
+                 "__hookline_thunk", "--library-directory=", "-u", archive});
   const size_t hash = std::hash<std::string>()(
       fmt::format("{}{}{}{}", config, options.all_functions, filter, ContentsOfFolder(toolchain)));
   const fs::path folder = CacheFolder() / fmt::format("{:016x}", hash);
@@ -101,6 +105,13 @@ std::string MakeFlag(const FlagOptions& options) {
     if (!fs::exists(folder / "flag")) Fail("{} is damaged; delete it", folder.string());
   }
   return "@" + (folder / "flag").string();
+}
+
+void TryFlag(const fs::path& prefix, const std::string& compiler) {
+  const std::string flag = MakeFlag({.prefix = prefix, .compiler = compiler});
+  const CompilerRun run = RunCompiler(
+      compiler, {flag, "-shared", "-Wl,-z,defs", "-x", "c", "/dev/null", "-o", "/dev/null"});
+  if (!run.succeeded) Fail("it cannot build with the flag: {}", run.FirstLine());
 }
 
 }  // namespace hookline::toolchain

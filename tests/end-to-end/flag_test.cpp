@@ -51,6 +51,45 @@ TEST_P(Flags, AClangWithoutAPluginGetsAPlainMessage) {
                              "; install llvm-" + major + "-dev and build Hookline again\n");
 }
 
+TEST_P(Flags, ACommandThatWouldNotLinkStillDoesNot) {
+  EXPECT_EQ(Run({Compiler(), Flag(), "-v"}).status, 0);
+  EXPECT_THAT(Run({Compiler(), Flag()}).err, HasSubstr("no input files"));
+  dir_.Write("all.h", "int puts(const char*);");
+  Clang({"-Werror", "-x", "c-header", "all.h", "-o", "all.h.pch"});
+  dir_.Write("a.c", R"(int main(void) { puts("a"); })");
+  Clang({"-Werror", "-include-pch", "all.h.pch", "a.c", "-o", "app"});
+  Record();
+  EXPECT_EQ(Tree(), "main");
+}
+
+// Clang then passes them in a response file, inside which mold expands no other.
+TEST_P(Flags, LinksWithVeryManyOptionsAndKeepsTheUsersFolders) {
+  WriteSource("part.c", "ZONE void part(void) { Work(); }");
+  Clang({"-c", "part.c"});
+  Check({"ar", "rc", "libpart.a", "part.o"});
+  const Words padding(1500, "-L" + std::string(100, 'x'));
+  Build("a.c", "void part(void); ZONE int main(void) { part(); }",
+        Words{"-L.", "-lpart", "-fuse-ld=mold"} + padding);
+  Record();
+  EXPECT_EQ(Tree(), "main(part)");
+}
+
+TEST_P(Flags, AProgramThatForbidsBssIsRecordedAndKeepsItsDataOutOfIt) {
+  dir_.Write("both.h", "ZONE inline void Both() { Work(); }");
+  WriteSource("usual.cpp", "#include \"both.h\"\nZONE void Usual() { Both(); }");
+  Clang({"-O2", "-c", "usual.cpp"}, /*cxx=*/true);
+  for (const char* linker : {"-fuse-ld=bfd", "-fuse-ld=mold"}) {
+    Build("a.cpp", R"(#include "both.h"
+      int zero;
+      void Usual();
+      int main() { Both(); Usual(); })",
+          {"-fno-zero-initialized-in-bss", "-fdata-sections", linker, "usual.o"});
+    Record();
+    EXPECT_EQ(Tree(), "main(Both Usual(Both))");
+    EXPECT_THAT(Check({"nm", "app"}), ::testing::ContainsRegex(" [Dd] zero\n"));
+  }
+}
+
 TEST_P(Flags, AnUnrecordedProgramGainsNoThreadDescriptorOrLibrary) {
   constexpr std::string_view kInventory = R"(
     int main(void) {

@@ -14,9 +14,15 @@ struct FlagOptions {
   bool all_functions = false;
 };
 
+// Where the running program is installed.
+std::filesystem::path OwnPrefix();
+
 // The one compiler flag, `@FILE`. Writes its files into the user's cache, in a folder named after
 // all that affects the code: so the flag changes, and build tools and ccache notice, when that
 // does.
 std::string MakeFlag(const FlagOptions& options);
+
+// Compiles and links with the flag. Throws `Error`, with the cause, if that does not work.
+void TryFlag(const std::filesystem::path& prefix, const std::string& compiler);
 
 }  // namespace hookline::toolchain
