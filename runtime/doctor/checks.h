@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "hookline/doctor/machine.h"
+
+namespace hookline::doctor {
+
+std::vector<Finding> CheckCompilers();
+Finding CheckSharedMemory();
+Finding CheckPerf();
+Finding CheckBpf();
+
+}  // namespace hookline::doctor

@@ -1,0 +1,85 @@
+// Asks the kernel, since capabilities, sysctls, seccomp and security modules all have a say.
+
+#include <fmt/core.h>
+#include <linux/bpf.h>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+#include "checks.h"
+
+namespace hookline::doctor {
+namespace {
+
+// 0, or the error of the call that was to return this descriptor.
+int CloseOrError(long descriptor) {
+  if (descriptor < 0) return errno;
+  close(static_cast<int>(descriptor));
+  return 0;
+}
+
+// A counter of this process, which is never started.
+int TryPerf(bool with_kernel) {
+  perf_event_attr event{};
+  event.size = sizeof event;
+  event.type = PERF_TYPE_SOFTWARE;
+  event.config = PERF_COUNT_SW_TASK_CLOCK;
+  event.disabled = 1;
+  event.exclude_hv = 1;
+  event.exclude_kernel = with_kernel ? 0 : 1;
+  return CloseOrError(syscall(SYS_perf_event_open, &event, /*pid=*/0, /*cpu=*/-1, /*group=*/-1,
+                              PERF_FLAG_FD_CLOEXEC));
+}
+
+// `return 0`, which is never attached to anything.
+int TryBpf() {
+  const std::array<bpf_insn, 2> program = {
+      {{.code = BPF_ALU64 | BPF_MOV | BPF_K}, {.code = BPF_JMP | BPF_EXIT}}};
+  bpf_attr request;
+  std::memset(&request, 0, sizeof request);
+  request.prog_type = BPF_PROG_TYPE_TRACEPOINT;
+  request.insn_cnt = program.size();
+  request.insns = reinterpret_cast<uintptr_t>(program.data());
+  request.license = reinterpret_cast<uintptr_t>("");
+  return CloseOrError(syscall(SYS_bpf, BPF_PROG_LOAD, &request, sizeof request));
+}
+
+Finding Unneeded(std::string check, std::string_view detail, std::string remedy = "") {
+  return {std::move(check), remedy.empty() ? Health::kWorks : Health::kLimited,
+          fmt::format("{}; no Hookline feature needs this yet", detail), std::move(remedy)};
+}
+
+Finding Refused(std::string check, int error, const char* permission, const char* kernel_option) {
+  return Unneeded(std::move(check), "refused: " + std::generic_category().message(error),
+                  error == ENOSYS ? fmt::format("use a kernel with {}", kernel_option)
+                                  : fmt::format("{}; a container must allow it too", permission));
+}
+
+}  // namespace
+
+Finding CheckPerf() {
+  if (const int error = TryPerf(/*with_kernel=*/false)) {
+    return Refused("perf", error, "sysctl kernel.perf_event_paranoid=2, or grant CAP_PERFMON",
+                   "CONFIG_PERF_EVENTS");
+  }
+  if (TryPerf(/*with_kernel=*/true) != 0) {
+    return Unneeded("perf", "events open for user code only",
+                    "sysctl kernel.perf_event_paranoid=1, or grant CAP_PERFMON");
+  }
+  return Unneeded("perf", "events open for user and kernel code");
+}
+
+Finding CheckBpf() {
+  if (const int error = TryBpf()) {
+    return Refused("BPF", error, "run as root, or grant CAP_BPF and CAP_PERFMON",
+                   "CONFIG_BPF_SYSCALL");
+  }
+  return Unneeded("BPF", "a tracing program loads");
+}
+
+}  // namespace hookline::doctor
