@@ -64,8 +64,9 @@ int Record(RecordRequest& request) {
                   : recorder::RecordCommand(request.options, request.command);
   if (result.totals.processes == 0) {
     Tell(
-        fmt::format("nothing was recorded: {} ran no instrumented code; compile and link it with "
-                    "the flag that `hookline flags` prints",
+        fmt::format("nothing was recorded: {} ran no instrumented code within reach; compile and "
+                    "link it with the flag that `hookline flags` prints, and keep it in this IPC "
+                    "namespace",
                     request.command.front()));
     return result.exit_status != 0 ? result.exit_status : kErrorStatus;
   }

@@ -21,6 +21,7 @@ inline constexpr auto kLossReasons = std::to_array<LossReasonText>({
     {"too_deep", "calls nested too deeply to be kept"},
     {"unnamed_module", "a module could not be read, so its functions stayed off"},
     {"paused", "the recorder did not answer, so the program switched its hooks off"},
+    {"unfollowed", "a child process ran without being recorded"},
     {"cut", "the trace ends early; what followed is missing"},
     {"damaged", "part of the trace is unreadable"},
     {"unpaired", "entries or exits are missing"},
@@ -28,8 +29,8 @@ inline constexpr auto kLossReasons = std::to_array<LossReasonText>({
 });
 
 inline std::string_view NameOf(format::LossReason reason) {
-  return reason <= format::LossReason::kPaused ? kLossReasons[static_cast<size_t>(reason)].name
-                                               : "unknown";
+  return reason <= format::LossReason::kUnfollowed ? kLossReasons[static_cast<size_t>(reason)].name
+                                                   : "unknown";
 }
 
 inline std::string_view MeaningOfLoss(std::string_view name) {

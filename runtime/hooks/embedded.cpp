@@ -64,7 +64,7 @@ HOOKLINE_MERGED void __hookline_note(const volatile uint8_t* flag, uint32_t kind
 
 HOOKLINE_MERGED void __hookline_name_thread(const char* text) {
   Syscall(SYS_prctl, PR_SET_NAME, text);
-  if (abi::ThreadSlot* slot = CachedSlot()) Syscall(SYS_prctl, PR_GET_NAME, slot->name.data());
+  DescribeThread(CachedSlot());
 }
 }
 #pragma GCC visibility pop

@@ -1,9 +1,7 @@
 // What instrumented code and the thunks call.
 
-#include <sys/prctl.h>
 #include <unwind.h>
 
-#include "kernel.h"
 #include "log.h"
 
 namespace hookline::hooks {
@@ -24,11 +22,7 @@ HOOKLINE_MERGED void __hookline_resume_at(uintptr_t frame) {
   }
 }
 
-HOOKLINE_MERGED void __hookline_thread_renamed() {
-  if (abi::ThreadSlot* slot = CachedSlot()) {
-    Syscall(SYS_prctl, PR_GET_NAME, slot->name.data());
-  }
-}
+HOOKLINE_MERGED void __hookline_thread_renamed() { DescribeThread(CachedSlot()); }
 
 // The thunks' personality routine. The unwinder calls it as an exception or a cancellation passes
 // each one, also between C functions that have no cleanup code.

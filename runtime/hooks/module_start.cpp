@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include <cerrno>
@@ -34,7 +35,12 @@ namespace {
 constexpr int kPatienceMs = 10'000;
 constexpr int kPatienceIfAsleepMs = 1'000;
 
-int32_t LobbyFromEnvironment() {
+// The limit is the newer word. The variable is for where limits were reset, as `su` does.
+int32_t InheritedLobby() {
+  if (getauxval(AT_SECURE) != 0) return abi::kNoSegment;
+  rlimit limit{};
+  Syscall(SYS_getrlimit, abi::kLobbyLimit, &limit);
+  if (limit.rlim_cur >> 32 == abi::kLobbyLimitHighHalf) return static_cast<int32_t>(limit.rlim_cur);
   const char* text = secure_getenv(abi::kLobbyVariable);
   return text != nullptr ? static_cast<int32_t>(strtoul(text, nullptr, 10)) : abi::kNoSegment;
 }
@@ -55,7 +61,7 @@ void CreateControl(ProcessState& process) {
   control->private_state = reinterpret_cast<uintptr_t>(&process);
   control->first_module = kMappingUnit;
   control->modules_end = kMappingUnit;
-  control->lobby = parent != nullptr ? parent->lobby.load() : LobbyFromEnvironment();
+  control->lobby = parent != nullptr ? parent->lobby.load() : InheritedLobby();
   control->buffers = abi::kNoSegment;
   std::atomic_ref(control->magic).store(abi::Control::kMagic, std::memory_order_release);
   process.inherited_control = process.now->control = control;
@@ -133,46 +139,72 @@ bool ShareFlags(Incarnation& now) {
   return shared;
 }
 
-// False if there is no recorder, or it is not worth waiting for any longer.
-bool RingRecorder(int32_t lobby_segment, int32_t caller, int waited_ms) {
-  auto* lobby = AttachSegment<abi::Lobby>(lobby_segment);
-  if (lobby == nullptr) return false;
-  bool wait = false;
+enum class Answer : uint8_t { kWait, kGoOn, kOutOfReach };
+
+// After a change of user the lobby is closed to us, but a recorder that is root comes looking.
+bool BelongsToRoot(int32_t segment) {
+  shmid_ds status;
+  status.shm_perm.cuid = 1;  // For the analyser, which cannot see the kernel write.
+  return Syscall(SYS_shmctl, segment, SHM_STAT_ANY, &status) == segment &&
+         status.shm_perm.cuid == 0;
+}
+
+Answer RingRecorder(int32_t lobby_segment, int32_t caller, int waited_ms) {
+  const long address = Syscall(SYS_shmat, lobby_segment);
+  auto* lobby = AddressOrNull<abi::Lobby>(address);
+  if (lobby == nullptr) {
+    return address == -EACCES && waited_ms < kPatienceIfAsleepMs && BelongsToRoot(lobby_segment)
+               ? Answer::kWait
+               : Answer::kOutOfReach;
+  }
+  Answer answer = Answer::kOutOfReach;
   if (lobby->magic == abi::Lobby::kMagic) {
     if (waited_ms >= (lobby->asleep != 0 ? kPatienceIfAsleepMs : kPatienceMs)) {
       lobby->given_up_ns = abi::ReadClock(abi::Clock::kMonotonic);
     }
-    wait = lobby->given_up_ns == 0;
+    answer = lobby->given_up_ns == 0 ? Answer::kWait : Answer::kGoOn;
+    if (caller == abi::kNoSegment) ++lobby->callers_without_segment;
     lobby->Post(caller);
     Syscall(SYS_futex, &lobby->doorbell, FUTEX_WAKE, 1);
   }
   Syscall(SYS_shmdt, lobby);
-  return wait;
+  return answer;
 }
 
 // `modules_end` is stored before `lobby` is read, and a recorder does the reverse, so one that
-// arrives just now either is waited for or sees the module by itself.
-void AwaitRecorder(const Incarnation& now) {
+// arrives just now either is waited for or sees the module by itself. False if none is in reach.
+bool AwaitRecorder(const Incarnation& now) {
   abi::Control& control = *now.control;
   for (int waited_ms = 0;; waited_ms += kNapMs) {
     const uint32_t seen_end = control.modules_seen_end;
-    if (seen_end >= control.modules_end) return;
-    if (!RingRecorder(control.lobby, now.control_segment, waited_ms)) return;
+    if (seen_end >= control.modules_end) return true;
+    int32_t lobby = control.lobby;
+    const Answer answer = RingRecorder(lobby, now.control_segment, waited_ms);
+    if (answer == Answer::kGoOn) return true;
+    if (answer == Answer::kOutOfReach) {
+      // A recorder that finds this process later then knows that it has missed the start.
+      control.lobby.compare_exchange_strong(lobby, abi::kNoSegment);
+      return false;
+    }
     NapWhileEqual(control.modules_seen_end, seen_end);
   }
 }
 
 void Join() {
   ProcessState& process = *__hookline_module.process;
-  const abi::Control* earlier = process.inherited_control;
+  abi::Control* earlier = process.inherited_control;
   if (process.now->control == nullptr) CreateControl(process);
-  if (process.now->control == nullptr) return;
+  if (process.now->control == nullptr) {
+    RingRecorder(InheritedLobby(), abi::kNoSegment, 0);
+    return;
+  }
   if (!ShareFlags(*process.now)) ++process.now->control->untraceable_modules;
-  AwaitRecorder(*process.now);
+  const bool is_in_reach = AwaitRecorder(*process.now);
   // Early, since the program may change user before its first event.
   if (process.now->control->buffers != abi::kNoSegment) AttachBuffers(*process.now);
   // Only now: while a child holds its parent's segment, the recorder does not take both for gone.
   if (earlier != nullptr && earlier != process.now->control) {
+    if (!is_in_reach && earlier->lobby != abi::kNoSegment) earlier->has_unfollowed_child = 1;
     Syscall(SYS_munmap, earlier, kMappingUnit);
   }
 }
@@ -187,7 +219,12 @@ extern "C" HOOKLINE_MERGED [[gnu::visibility("hidden")]] void __hookline_start()
     __hookline_module.counter_cache = process->now->thread_caches.data();
     __hookline_module.process = process;
     DescribeOwnFile();
-    Join();
+    if (process->inherited_control == process->now->control) {
+      Join();
+    } else {
+      // After a bare `clone` the older modules have not joined, and would pass for this one.
+      process->inherited_control->has_unfollowed_child = 1;
+    }
     pthread_atfork(nullptr, nullptr, Join);
   }
   errno = saved_errno;

@@ -87,7 +87,7 @@ abi::ThreadSlot* FindOrClaimSlot(abi::Buffers& buffers, uint64_t waiting_since_t
             : pthread_mutex_trylock(reinterpret_cast<pthread_mutex_t*>(&slot.life));
     slot.tid = Syscall(SYS_gettid);
     slot.stack_top = StackTop();
-    Syscall(SYS_prctl, PR_GET_NAME, slot.name.data());
+    DescribeThread(&slot);
     slot.gap_begin_ticks = waiting_since_ticks;
     StartPage(buffers, slot, slot.page);
     slot.thread_pointer = ThreadPointer();
@@ -130,6 +130,17 @@ void SwitchOwnFlagsOff() {
 
 }  // namespace
 
+HOOKLINE_MERGED void DescribeThread(abi::ThreadSlot* slot) {
+  if (slot == nullptr) return;
+  Syscall(SYS_prctl, PR_GET_NAME, slot->name.data());
+  stack_t stack{};
+  Syscall(SYS_sigaltstack, 0, &stack);
+  // One that was given up stays, since the recorder may not have read what happened on it.
+  if (stack.ss_size == 0 && slot->state == abi::SlotState::kRunning) return;
+  slot->signal_stack = {.bottom = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(stack.ss_sp)),
+                        .bytes = static_cast<uint32_t>(stack.ss_size)};
+}
+
 HOOKLINE_MERGED abi::Buffers* AttachBuffers(Incarnation& now) {
   abi::Buffers* buffers = now.buffers;
   if (buffers != nullptr) return buffers;
@@ -165,7 +176,12 @@ HOOKLINE_MERGED bool AwaitRound(abi::Control& control, abi::Buffers& buffers, ui
 }
 
 HOOKLINE_MERGED abi::ThreadSlot* MakeRoom(Incarnation& now, abi::ThreadSlot* slot) {
-  if (now.control == nullptr) return nullptr;
+  if (now.control == nullptr) {
+    // A child that has not joined still has its parent's flags. It cannot join from here: libc may
+    // be in any state after a bare `clone`, and the other modules would not follow.
+    __hookline_module.process->inherited_control->has_unfollowed_child = 1;
+    return nullptr;
+  }
   if (now.control->lobby == abi::kNoSegment) {
     SwitchOwnFlagsOff();  // A recorder that was killed has not.
     return nullptr;

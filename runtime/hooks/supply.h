@@ -28,6 +28,9 @@ inline ThreadCache& CacheFor(Incarnation& now, const abi::Buffers& buffers) {
   return now.thread_caches[buffers.clock == abi::Clock::kCounter ? 0 : 1];
 }
 
+// Copies this thread's name and signal stack into its slot, if it has one.
+void DescribeThread(abi::ThreadSlot* slot);
+
 // Null if no recorder has made them yet, or they are out of reach.
 abi::Buffers* AttachBuffers(Incarnation& now);
 

@@ -35,11 +35,10 @@ Reply AskRecorderOf(pid_t pid, const Request& request) {
 
 std::vector<RunningProgram> ListPrograms() {
   std::vector<RunningProgram> programs;
-  for (const int32_t id : SegmentsOfSize(abi::Control::kSegmentBytes)) {
+  for (const auto [id, pid] : SegmentsOfSize(abi::Control::kSegmentBytes)) {
     const std::optional<Segment> segment = Segment::Attach(id, abi::Control::kSegmentBytes);
     if (!segment) continue;
     const auto& control = segment->As<abi::Control>();
-    const pid_t pid = segment->Status().shm_cpid;
     const std::optional<std::string> name = ThreadName(pid, pid);
     if (control.magic != abi::Control::kMagic || control.version != abi::kVersion || !name)
       continue;

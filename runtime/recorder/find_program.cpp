@@ -8,6 +8,7 @@ namespace hookline::recorder {
 
 std::optional<Segment> AttachControl(int32_t id) {
   std::optional<Segment> segment = Segment::Attach(id, abi::Control::kSegmentBytes);
+  if (!segment && errno == EACCES) Fail("only root may record another user's process");
   if (!segment || segment->As<abi::Control>().magic != abi::Control::kMagic) return std::nullopt;
   if (segment->As<abi::Control>().version != abi::kVersion) {
     Fail("process {} was built with another version of Hookline; build it again with this one",

@@ -8,8 +8,8 @@
 
 namespace hookline::recorder {
 
-// The control segment with this id, or nothing if it is some other segment. Throws `Error` if its
-// program was built by another version of Hookline.
+// The control segment with this id, or nothing if it is some other segment. Throws `Error` if it
+// is another user's, or its program was built by another version of Hookline.
 std::optional<Segment> AttachControl(int32_t id);
 
 // Throws `Error`, naming the cause, if the process has none that we may use.

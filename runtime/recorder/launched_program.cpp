@@ -1,9 +1,10 @@
 #include "launched_program.h"
 
-#include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <chrono>
 #include <thread>
 
@@ -23,13 +24,30 @@ LaunchedProgram::LaunchedProgram(const std::vector<std::string>& command, int32_
   }
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, the exit status is thrown away.
 
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &signals.original_mask());
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  const int error = posix_spawnp(&pid_, command.front().c_str(), nullptr, &attributes,
-                                 ToArgv(command).data(), ToArgv(environment).data());
-  posix_spawnattr_destroy(&attributes);
+  const std::vector<char*> argv = ToArgv(command);
+  const std::vector<char*> envp = ToArgv(environment);
+
+  // The child waits on this until it is marked, and then tells through it why it could not start.
+  std::array<int, 2> line{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line.data()) != 0) {
+    FailWithErrno("cannot run {}", command.front());
+  }
+  const auto [ours, theirs] = line;
+  pid_ = fork();
+  int error = pid_ < 0 ? errno : 0;
+  if (pid_ == 0) {
+    close(ours);
+    TEMP_FAILURE_RETRY(read(theirs, &error, 1));
+    pthread_sigmask(SIG_SETMASK, &signals.original_mask(), nullptr);
+    execvpe(argv.front(), argv.data(), envp.data());
+    error = errno;
+    _exit(write(theirs, &error, sizeof error) > 0 ? 127 : 126);
+  }
+  close(theirs);
+  if (pid_ > 0) descendants_ = std::make_unique<Descendants>(pid_, lobby);
+  shutdown(ours, SHUT_WR);
+  if (TEMP_FAILURE_RETRY(read(ours, &error, sizeof error)) > 0) waitpid(pid_, nullptr, 0);
+  close(ours);
   errno = error;
   if (error != 0) FailWithErrno("cannot run {}", command.front());
 }
@@ -44,6 +62,14 @@ bool LaunchedProgram::HasExited() {
 
 void LaunchedProgram::Signal(int number) {
   if (!HasExited()) kill(pid_, number);
+}
+
+void LaunchedProgram::SignalAll(int number) {
+  const std::vector<ProcessStatus> all = descendants_->List();
+  Signal(number);  // First, so that a script does not answer a child's end by starting the next.
+  for (const ProcessStatus& process : all) {
+    if (process.pid != pid_) kill(process.pid, number);
+  }
 }
 
 void LaunchedProgram::Forward(const siginfo_t& signal) {

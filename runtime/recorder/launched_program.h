@@ -3,10 +3,12 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "descendants.h"
 #include "stop_signals.h"
 
 namespace hookline::recorder {
@@ -19,14 +21,19 @@ class LaunchedProgram {
 
   bool HasExited();
   void Signal(int number);
+  // The command and every process that descends from it.
+  void SignalAll(int number);
   // Passes on a signal that reached this process alone.
   void Forward(const siginfo_t& signal);
   // Its exit status, or 128 + the signal that killed it.
   int Wait();
 
+  Descendants& descendants() { return *descendants_; }
+
  private:
   const StopSignals& signals_;
   pid_t pid_ = 0;
+  std::unique_ptr<Descendants> descendants_;
   std::optional<int> status_;
 };
 

@@ -34,4 +34,8 @@ int64_t Lobby::TakeGivenUpNs() const {
   return static_cast<int64_t>(segment_.As<abi::Lobby>().given_up_ns.exchange(0));
 }
 
+bool Lobby::TakeCallersWithoutSegment() const {
+  return segment_.As<abi::Lobby>().callers_without_segment.exchange(0) != 0;
+}
+
 }  // namespace hookline::recorder

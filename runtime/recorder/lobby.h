@@ -16,6 +16,8 @@ class Lobby {
   std::vector<int32_t> TakeCallers();
   // Since when new processes and modules have started without waiting; 0 if they have not.
   [[nodiscard]] int64_t TakeGivenUpNs() const;
+  // Whether a process has rung, since the last call, that could not make a control segment.
+  [[nodiscard]] bool TakeCallersWithoutSegment() const;
   // Returns early if one rings.
   void Sleep(int64_t duration_ns) const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// What /proc says about a process.
+// What /proc says. Ids are those of this process's pid namespace. Unless said otherwise, the answer
+// is empty for a process or thread that has ended or is out of reach.
 
 #include <sys/types.h>
 
@@ -11,16 +12,38 @@
 
 namespace hookline::recorder {
 
-// These two give nothing for a process or thread that has ended or is out of reach.
-std::optional<std::string> ThreadName(pid_t pid, pid_t tid);
-std::optional<std::string> CommandLine(pid_t pid);
+struct ProcessStatus {
+  pid_t pid = 0;
+  pid_t parent = 0;
+  uint64_t start_ticks = 0;
+  bool is_busy = false;  // Running, or waiting for a processor or a disk.
+  bool has_ended = false;
+};
 
+// Both in order.
+std::vector<pid_t> ListProcesses();
+std::vector<pid_t> ListThreads(pid_t pid);
+
+std::optional<ProcessStatus> StatusOf(pid_t pid);
+std::optional<std::string> CommandLine(pid_t pid);
+// The soft one, if it is finite. Unlike `prlimit`, this works for any user's process.
+std::optional<uint64_t> FileLockLimit(pid_t pid);
+
+std::optional<std::string> ThreadName(pid_t pid, pid_t tid);
+// What `gettid` gives that thread.
+std::optional<pid_t> OwnThreadId(pid_t pid, pid_t tid);
 // Nothing where the kernel keeps no scheduler statistics.
 std::optional<int64_t> ThreadCpuNs(pid_t pid, pid_t tid);
 
-std::vector<int32_t> SegmentsOfSize(size_t size_bytes);
+struct ListedSegment {
+  int32_t id = 0;
+  pid_t creator = 0;
+};
+std::vector<ListedSegment> SegmentsOfSize(size_t size_bytes);
 
 // The System V segments whose start the process has mapped. Throws `Error` if it may not be read.
 std::vector<int32_t> MappedSegments(pid_t pid);
+
+bool IsInstrumentedInAnotherIpcNamespace(pid_t pid);
 
 }  // namespace hookline::recorder

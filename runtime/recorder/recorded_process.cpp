@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "losses.h"
 #include "proc.h"
 
 namespace hookline::recorder {
@@ -25,7 +26,7 @@ abi::Clock ClockOf(const abi::Control& control, const CaptureState& capture) {
 }  // namespace
 
 RecordedProcess::Claim::Claim(const Segment& control, int32_t lobby)
-    : control_(control.As<abi::Control>()) {
+    : control_(control.As<abi::Control>()), lobby_(lobby) {
   for (int32_t present = control_.lobby; present != lobby;) {
     if (SegmentExists(present)) {
       Fail("process {} is already being recorded", control.Status().shm_cpid);
@@ -39,11 +40,17 @@ RecordedProcess::Claim::~Claim() {
   WakeAll(control_.modules_seen_end);
 }
 
+bool RecordedProcess::Claim::Renew() {
+  int32_t nobody = abi::kNoSegment;
+  return control_.lobby == nobody && control_.lobby.compare_exchange_strong(nobody, lobby_);
+}
+
 RecordedProcess::RecordedProcess(Segment control, const Lobby& lobby, CaptureState& capture)
     : capture_(capture),
       control_(std::move(control)),
       claim_(control_, lobby.segment().id()),
       process_(Describe(control_)),
+      thread_ids_(pid()),
       pool_(control_.As<abi::Control>(), ClockOf(control_.As<abi::Control>(), capture)),
       enable_table_(control_, process_, capture),
       notes_(process_, enable_table_, capture),
@@ -52,6 +59,7 @@ RecordedProcess::RecordedProcess(Segment control, const Lobby& lobby, CaptureSta
   pool_.segment().GiveTo(owner);
   lobby.segment().GiveTo(owner);
   control_.As<abi::Control>().events_without_thread = 0;
+  control_.As<abi::Control>().has_unfollowed_child = 0;
   capture.output.AddProcess(process_);
   for (uint32_t i = 0; i < pool_.slot_count(); ++i) ReaderOf(i, /*from_now=*/true);
   pool_.Open();
@@ -69,6 +77,7 @@ ThreadReader* RecordedProcess::ReaderOf(uint32_t slot_index, bool from_now) {
   std::unique_ptr<ThreadReader>& reader = readers_[slot_index];
   abi::ThreadSlot& slot = pool_.buffers().threads[slot_index];
   if (reader == nullptr && slot.state == abi::SlotState::kRunning) {
+    thread_ids_.Translate(slot);
     reader = std::make_unique<ThreadReader>(slot, from_now, pool_, process_, notes_, capture_);
   }
   return reader.get();
@@ -111,8 +120,8 @@ size_t RecordedProcess::ReadThreads(bool last) {
 }
 
 size_t RecordedProcess::Poll() {
-  enable_table_.Update();
   const size_t events = ReadThreads(/*last=*/false);
+  enable_table_.Update();  // After the read, for what the budget has just muted.
   pool_.PrepareSlots(std::count(readers_.begin(), readers_.end(), nullptr));
   pool_.EndRound();
   ResumeIfPaused();
@@ -121,21 +130,26 @@ size_t RecordedProcess::Poll() {
 
 // A program that gets no answer switches its hooks off, so what any of its threads did is unknown.
 void RecordedProcess::ResumeIfPaused() {
-  if (pool_.buffers().paused_at_ticks == 0) return;
+  if (!claim_.Renew() && pool_.buffers().paused_at_ticks == 0) return;
   const uint64_t ticks = pool_.buffers().paused_at_ticks.exchange(0);
   enable_table_.Restore();
-  const int64_t now_ns = NowNs();
-  const int64_t ts_ns =
-      std::clamp<int64_t>(capture_.ClockFor(pool_.clock()).ToNs(ticks), 0, now_ns);
-  capture_.output.AddLoss(
-      {.ts_ns = ts_ns, .duration_ns = now_ns - ts_ns, .reason = format::LossReason::kPaused});
+  AddLossUntilNow(
+      capture_.output, format::LossReason::kPaused,
+      ticks != 0 ? capture_.ClockFor(pool_.clock()).ToNs(ticks) : checked_for_drops_ns_);
 }
 
-void RecordedProcess::NoteEventsWithoutThread() {
+void RecordedProcess::NoteUnrecordedEvents() {
   const int64_t since_ns = std::exchange(checked_for_drops_ns_, NowNs());
-  if (const uint64_t events = control_.As<abi::Control>().events_without_thread.exchange(0)) {
-    capture_.output.AddLoss(
-        {.ts_ns = since_ns, .duration_ns = checked_for_drops_ns_ - since_ns, .events = events});
+  auto& control = control_.As<abi::Control>();
+  if (const uint64_t events = control.events_without_thread.exchange(0)) {
+    AddLossUntilNow(capture_.output, format::LossReason::kDropped, since_ns, events);
+  }
+  if (control.has_unfollowed_child.exchange(0) != 0) {
+    NoteUnfollowed(
+        capture_, since_ns,
+        fmt::format("a child of process {} ran unrecorded: it was made by clone or _Fork, or is "
+                    "cut off from the recorder's shared memory",
+                    process_.pid));
   }
 }
 
@@ -144,14 +158,14 @@ void RecordedProcess::Flush() {
     if (reader != nullptr) reader->Flush();
   }
   notes_.FlushFibers();
-  NoteEventsWithoutThread();
+  NoteUnrecordedEvents();
 }
 
 void RecordedProcess::Finish() {
   ReadThreads(/*last=*/true);
   notes_.EndFibers(NowNs());
   ResumeIfPaused();
-  NoteEventsWithoutThread();
+  NoteUnrecordedEvents();
   capture_.output.NoteEnded(process_);
 }
 

@@ -9,6 +9,7 @@
 #include "event_pool.h"
 #include "lobby.h"
 #include "segment.h"
+#include "thread_ids.h"
 #include "thread_reader.h"
 
 namespace hookline::recorder {
@@ -29,6 +30,7 @@ class RecordedProcess {
   // It has exited or called `exec`.
   [[nodiscard]] bool HasEnded() const { return control_.Status().shm_nattch <= 1; }
   [[nodiscard]] int32_t control_id() const { return control_.id(); }
+  [[nodiscard]] pid_t pid() const { return static_cast<pid_t>(process_.pid); }
 
  private:
   // Makes this recorder the process's only one, for as long as it exists.
@@ -39,21 +41,27 @@ class RecordedProcess {
     Claim& operator=(const Claim&) = delete;
     ~Claim();
 
+    // True if the process had taken this recorder for gone, as it does when it leaves the IPC
+    // namespace.
+    bool Renew();
+
    private:
     abi::Control& control_;
+    int32_t lobby_;
   };
 
   [[nodiscard]] EventContext ContextUntilNow() const;
   ThreadReader* ReaderOf(uint32_t slot_index, bool from_now);
   // Returns the number of events taken. Threads that are dead, or all if `last`, end.
   size_t ReadThreads(bool last);
-  void NoteEventsWithoutThread();
+  void NoteUnrecordedEvents();
   void ResumeIfPaused();
 
   CaptureState& capture_;
   Segment control_;
   Claim claim_;
   format::Process process_;
+  ThreadIds thread_ids_;
   EventPool pool_;
   EnableTable enable_table_;
   NoteHandler notes_;

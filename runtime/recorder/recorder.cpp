@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "find_program.h"
+#include "losses.h"
 
 namespace hookline::recorder {
 namespace {
@@ -44,17 +45,57 @@ void Recorder::Attach(pid_t pid) { processes_.emplace_back(FindControl(pid), lob
 
 void Recorder::WelcomeCallers() {
   if (const int64_t given_up_ns = lobby_.TakeGivenUpNs(); given_up_ns > 0) {
-    const int64_t now_ns = std::max(NowNs(), given_up_ns);
-    capture_.output.AddLoss({.ts_ns = given_up_ns,
-                             .duration_ns = now_ns - given_up_ns,
-                             .reason = format::LossReason::kPaused});
+    AddLossUntilNow(capture_.output, format::LossReason::kPaused, given_up_ns);
+  }
+  if (lobby_.TakeCallersWithoutSegment()) {
+    NoteUnfollowed(capture_, flushed_ns_,
+                   "a process is not recorded: it could not create System V shared memory "
+                   "(`ipcs -l` shows the limits)");
   }
   for (const int32_t id : lobby_.TakeCallers()) {
-    if (std::ranges::count(processes_, id, &RecordedProcess::control_id) != 0) continue;
-    if (Answer(id, [this](const Request& request) { return Serve(request); })) continue;
-    if (std::optional<Segment> control = AttachControl(id)) {
-      processes_.emplace_back(std::move(*control), lobby_, capture_);
+    if (!Answer(id, [this](const Request& request) { return Serve(request); })) {
+      Welcome(id, flushed_ns_);
     }
+  }
+}
+
+// One process that cannot be recorded does not end the recording of the others.
+void Recorder::Welcome(int32_t control_id, int64_t since_ns) {
+  if (refused_controls_.contains(control_id) ||
+      std::ranges::count(processes_, control_id, &RecordedProcess::control_id) != 0) {
+    return;
+  }
+  try {
+    std::optional<Segment> control = AttachControl(control_id);
+    if (!control) return;
+    const int32_t awaited = control->As<abi::Control>().lobby;
+    const bool is_late = awaited != lobby_id();
+    if (is_late && SegmentExists(awaited)) return;  // A recorder that the program itself started.
+    const pid_t pid = processes_.emplace_back(std::move(*control), lobby_, capture_).pid();
+    if (is_late) {
+      NoteUnfollowed(
+          capture_, since_ns,
+          fmt::format("process {} did not find the recorder, so its start is missing", pid));
+    }
+  } catch (const Error& error) {
+    refused_controls_.insert(control_id);
+    NoteUnfollowed(capture_, since_ns, fmt::format("a process is not recorded: {}", error.what()));
+  }
+}
+
+void Recorder::SeekStrays(const std::vector<ProcessStatus>& descendants, int64_t since_ns) {
+  std::set<pid_t> unrecorded;
+  for (const ProcessStatus& process : descendants) unrecorded.insert(process.pid);
+  for (const RecordedProcess& process : processes_) unrecorded.erase(process.pid());
+  if (unrecorded.empty()) return;
+
+  for (const auto [id, creator] : SegmentsOfSize(abi::Control::kSegmentBytes)) {
+    if (unrecorded.contains(creator)) Welcome(id, since_ns);
+  }
+  for (const pid_t pid : unrecorded) {
+    if (!IsInstrumentedInAnotherIpcNamespace(pid)) continue;
+    NoteUnfollowed(capture_, since_ns,
+                   fmt::format("process {} is not recorded: it is in another IPC namespace", pid));
   }
 }
 
@@ -115,7 +156,6 @@ void Recorder::Step() {
   const int64_t start_ns = NowNs();
   capture_.budget.RetryIfDue(start_ns);
   const size_t events = Poll();
-  FollowSelection();  // What the budget has just muted.
   SaveIfDue();
 
   const bool is_first = first_process_ns_ == 0 && capture_.output.totals().processes != 0;

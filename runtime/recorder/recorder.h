@@ -3,9 +3,11 @@
 #include <sys/types.h>
 
 #include <list>
+#include <set>
 
 #include "capture_state.h"
 #include "lobby.h"
+#include "proc.h"
 #include "recorded_process.h"
 #include "request.h"
 
@@ -19,6 +21,10 @@ class Recorder {
   // Throws `Error`, naming the cause, if the process cannot be recorded.
   void Attach(pid_t pid);
 
+  // Finds the instrumented processes among these that cannot ring the lobby, and records them or
+  // says why not. `since_ns` is the time of the last search.
+  void SeekStrays(const std::vector<ProcessStatus>& descendants, int64_t since_ns);
+
   // One round over every process, then a short sleep.
   void Step();
 
@@ -30,6 +36,7 @@ class Recorder {
 
  private:
   void WelcomeCallers();
+  void Welcome(int32_t control_id, int64_t since_ns);
   Reply Serve(const Request& request);
   void FollowSelection();
   std::string SaveSnapshot();
@@ -41,6 +48,7 @@ class Recorder {
   CaptureState capture_;
   Lobby lobby_;
   std::list<RecordedProcess> processes_;
+  std::set<int32_t> refused_controls_;
   int64_t flushed_ns_;
   size_t unflushed_events_ = 0;
   int64_t first_process_ns_ = 0;

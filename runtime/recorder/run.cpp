@@ -1,5 +1,10 @@
 // A recording from start to end, for a launched program or an attached one.
 
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "descendants.h"
 #include "hookline/recorder/record.h"
 #include "launched_program.h"
 #include "recorder.h"
@@ -8,23 +13,64 @@
 namespace hookline::recorder {
 namespace {
 
+// Well within the second for which a child that cannot ring waits to be found.
+constexpr int64_t kSeekStraysEveryNs = 100'000'000;
+
+// When the root and all that was recorded have ended, a child may still be on its way to an
+// instrumented program, as after `./server &`. One that sleeps, or stays busy for long, is not.
+class Afterwait {
+ public:
+  bool IsOver(const std::vector<ProcessStatus>& left) {
+    constexpr int64_t kLongestNs = 2'000'000'000;
+    quiet_looks_ = std::ranges::any_of(left, &ProcessStatus::is_busy) ? 0 : quiet_looks_ + 1;
+    // Two, since a single look misses a child that is born, and orphaned, while it is taken.
+    return quiet_looks_ >= 2 || NowNs() - start_ns_ > kLongestNs;
+  }
+
+ private:
+  int64_t start_ns_ = NowNs();
+  int quiet_looks_ = 0;
+};
+
 struct Ending {
   Totals totals;
   std::optional<siginfo_t> signal;
   bool time_is_up = false;
 };
 
-template <typename IsOver>
-Ending RecordUntil(Recorder& recorder, const Options& options, const StopSignals& signals,
-                   IsOver is_over) {
+Ending Record(Recorder& recorder, Descendants& descendants, const Options& options,
+              const StopSignals& signals, const std::function<bool()>& root_has_ended) {
+  if (!descendants.could_mark_root()) {
+    options.notify(
+        "cannot set the program's limit on file locks (ulimit -x), by which its children find the "
+        "recorder; a short-lived one may go unnoticed");
+  }
   const int64_t start_ns = NowNs();
+  int64_t sought_ns = start_ns;
+  std::optional<Afterwait> afterwait;
+  std::vector<ProcessStatus> living;
   Ending ending;
-  for (bool over = false; !over && !ending.signal && !ending.time_is_up;) {
-    over = is_over();  // Before the step, which then sees all that the program did.
-    recorder.Step();
-    over = over && !recorder.has_processes();
+  bool over = false;
+  while (!over && !ending.signal && !ending.time_is_up) {
+    if (recorder.has_processes()) {
+      afterwait.reset();
+    } else if (!afterwait && root_has_ended()) {
+      afterwait.emplace();
+    }
+    if (afterwait || NowNs() - sought_ns >= kSeekStraysEveryNs) {
+      living = descendants.List();
+      recorder.SeekStrays(living, std::exchange(sought_ns, NowNs()));
+    }
+    recorder.Step();  // After the look, so that it welcomes whoever slept at the door.
+    over = afterwait && afterwait->IsOver(living) && !recorder.has_processes();
     ending.signal = signals.Take();
     ending.time_is_up = options.duration_ns && NowNs() - start_ns >= *options.duration_ns;
+  }
+  if (over && !living.empty()) {
+    const pid_t pid = living.front().pid;
+    options.notify(
+        fmt::format("process {} ({}) outlives the recording; what it starts now is not recorded",
+                    pid, ThreadName(pid, pid).value_or("")));
   }
   ending.totals = recorder.Finish();
   return ending;
@@ -38,7 +84,8 @@ Result RecordCommand(const Options& options, const std::vector<std::string>& com
   LaunchedProgram program(command, recorder->lobby_id(), signals);
   Ending ending;
   try {
-    ending = RecordUntil(*recorder, options, signals, [&] { return program.HasExited(); });
+    ending = Record(*recorder, program.descendants(), options, signals,
+                    [&] { return program.HasExited(); });
   } catch (const Refusal&) {
     program.Signal(SIGKILL);
     program.Wait();
@@ -55,7 +102,7 @@ Result RecordCommand(const Options& options, const std::vector<std::string>& com
   recorder.reset();
   if (ending.signal) program.Forward(*ending.signal);
   const bool ended_by_us = ending.time_is_up && !program.HasExited();
-  if (ended_by_us) program.Signal(SIGTERM);
+  if (ending.time_is_up) program.SignalAll(SIGTERM);
   const int status = program.Wait();
   return {.totals = ending.totals,
           .exit_status = ended_by_us && status == 128 + SIGTERM ? 0 : status};
@@ -65,7 +112,9 @@ Result RecordProcess(const Options& options, pid_t pid) {
   const StopSignals signals;
   Recorder recorder(options);
   recorder.Attach(pid);
-  return {.totals = RecordUntil(recorder, options, signals, [] { return true; }).totals};
+  Descendants descendants(pid, recorder.lobby_id());
+  const auto has_ended = [&] { return descendants.RootHasEnded(); };
+  return {.totals = Record(recorder, descendants, options, signals, has_ended).totals};
 }
 
 }  // namespace hookline::recorder

@@ -13,7 +13,10 @@ namespace hookline::recorder {
 
 Segment Segment::Create(size_t size_bytes) {
   const int id = shmget(IPC_PRIVATE, size_bytes, SHM_NORESERVE | 0600);
-  if (id < 0) FailWithErrno("cannot create {} bytes of System V shared memory", size_bytes);
+  if (id < 0) {
+    FailWithErrno("cannot create {} bytes of System V shared memory (`ipcs -l` shows the limits)",
+                  size_bytes);
+  }
   std::optional<Segment> segment = Attach(id, size_bytes);
   shmctl(id, IPC_RMID, nullptr);
   if (!segment) FailWithErrno("cannot map {} bytes of System V shared memory", size_bytes);

@@ -80,6 +80,12 @@ struct LifeLock {
   }
 };
 
+// The last that a thread was seen to have. It may have been given up since.
+struct alignas(8) SignalStack {
+  uint32_t bottom;  // The low half, as `Event::frame`.
+  uint32_t bytes;
+};
+
 enum class SlotState : uint32_t { kUnprepared, kFree, kClaimed, kRunning };
 
 struct alignas(64) ThreadSlot {
@@ -91,11 +97,12 @@ struct alignas(64) ThreadSlot {
   PageIndex first_page;  // The recorder supplies it with the slot.
   std::atomic<PageIndex> page;
   std::atomic<uint32_t> turning_page;  // While set, a page may be in neither list.
-  uint32_t tid;
+  uint32_t tid;        // The recorder replaces one that is from another pid namespace.
   uint32_t stack_top;  // The low half, as `Event::frame`.
   std::array<char, 16> name;
   std::atomic<uint64_t> gap_begin_ticks;
   std::atomic<uint64_t> dropped_events;
+  std::atomic<SignalStack> signal_stack;
 };
 static_assert(sizeof(ThreadSlot) == 128);
 static_assert(offsetof(ThreadSlot, thread_pointer) == HOOKLINE_SLOT_THREAD_POINTER);

@@ -3,6 +3,7 @@
 // The segments through which a program and its recorder find and steer each other. All are
 // System V segments marked for removal at once: they need no descriptor and leave nothing behind.
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <array>
@@ -20,6 +21,11 @@ inline constexpr int32_t kNoSegment = -1;
 // Holds the id of the lobby of the recorder that launched the program.
 inline constexpr const char* kLobbyVariable = "HOOKLINE_LOBBY";
 
+// The same id in the low half of a soft limit that Linux keeps and never enforces. Unlike the
+// environment, it passes through every `exec` and can be given to a running process.
+inline constexpr auto kLobbyLimit = RLIMIT_LOCKS;
+inline constexpr uint64_t kLobbyLimitHighHalf = 0x486c;
+
 // A recorder's own segment, where new processes and modules ask for its attention. Programs
 // attach it only for a moment, so that it exists exactly as long as the recorder does.
 struct Lobby {
@@ -30,6 +36,7 @@ struct Lobby {
   // If not 0, a process stopped waiting at this time, and others do not start to.
   std::atomic<uint64_t> given_up_ns;
   std::array<std::atomic<int32_t>, 1024> callers;  // Segments to look at, or `kNoSegment`.
+  std::atomic<uint32_t> callers_without_segment;   // They could not make a control segment.
 
   // The caller then wakes the futex, and posts again if nothing comes of it.
   void Post(int32_t segment) {
@@ -64,6 +71,8 @@ struct Control {
   std::atomic<int32_t> buffers;            // Made by the first recorder and reused by later ones.
   std::atomic<uint32_t> untraceable_modules;
   std::atomic<uint64_t> events_without_thread;  // Dropped because their thread got no slot.
+  // Raised by a child that still sees this segment and cannot be recorded through its own.
+  std::atomic<uint32_t> has_unfollowed_child;
 };
 
 // Tells a file from a rebuilt one at the same path.

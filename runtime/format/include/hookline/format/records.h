@@ -185,6 +185,7 @@ enum class LossReason : uint8_t {
   kTooDeep,        // Calls nested beyond `kMaxDepth`.
   kUnnamedModule,  // A module's file could not be read, so its functions stayed off.
   kPaused,         // The program switched its hooks off until the recorder answered again.
+  kUnfollowed,     // A child process ran instrumented code that was not recorded.
 };
 
 struct Loss {
