@@ -93,10 +93,10 @@ TEST_P(ControlFlow, EndlessTailCallsTakeNoStack) {
     Build("a.c", R"(
       long Pong(long steps, long (*next)());
       ZONE long Ping(long steps, long (*next)()) { if (!steps) return 7; TAIL return Pong(steps, next); }
-      int main(void) { printf("%ld", Ping(1000000, 0)); })",
+      int main(void) { printf("%ld", Ping(5000000, 0)); })",
           {options, "./libpong.so"});
     EXPECT_EQ(Record({}, {"sh", "-c", "ulimit -s 128; ./app"}), "7");
-    EXPECT_EQ(Calls(), "Ping 1000001; Pong 1000000; main 1");
+    EXPECT_EQ(Calls(), "Ping 5000001; Pong 5000000; main 1");
     EXPECT_EQ(Query("SELECT max(depth), sum(unfinished) FROM zone"), "17 0");
   }
 }
@@ -192,6 +192,33 @@ TEST_P(ControlFlow, UnannouncedFibersLeaveALossRow) {
   Record();
   EXPECT_EQ(Calls(), "Fiber 1; Resume 3; Yield 2; main 1");
   EXPECT_THAT(Losses(), HasSubstr("stack"));
+}
+
+TEST_P(ControlFlow, UnannouncedFibersMayMoveBetweenThreads) {
+  Build("a.c", R"(
+    #include <ucontext.h>
+    ucontext_t home, fibers[2];
+    char stacks[2][1 << 16];
+    ZONE void Yield(int i) { swapcontext(&fibers[i], &home); Work(); }
+    ZONE void Fiber(int i) { Yield(i); Yield(i); Work(); }
+    ZONE void* Resume(void* i) { swapcontext(&home, &fibers[(long)i]); Work(); return 0; }
+    int main(void) {
+      for (volatile long i = 0; i < 2; ++i) {
+        getcontext(&fibers[i]);
+        fibers[i].uc_stack = (stack_t){.ss_sp = stacks[i], .ss_size = 1 << 16};
+        fibers[i].uc_link = &home;
+        makecontext(&fibers[i], (void (*)(void))Fiber, 1, i);
+        Resume((void*)i);
+      }
+      pthread_t thread;
+      pthread_create(&thread, 0, Resume, (void*)1);
+      pthread_join(thread, 0);
+      Resume((void*)0), Resume((void*)1), Resume((void*)0);
+    })");
+  Record();
+  EXPECT_EQ(Calls(), "Fiber 2; Resume 6; Yield 4; main 1");
+  EXPECT_EQ(Query("SELECT min(dur) >= 0, min(self_dur) >= 0, sum(unfinished) FROM zone"), "1 1 0");
+  EXPECT_EQ(Losses(), "stack_switch");
 }
 
 TEST_P(ControlFlow, RecursionTenThousandDeep) {

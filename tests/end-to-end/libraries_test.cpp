@@ -24,7 +24,9 @@ class Libraries : public ProgramTest {
     int main(int count, char** paths) {
       for (int i = 1; i < count; ++i) {
         void* library = dlopen(paths[i], RTLD_NOW | RTLD_LOCAL);
-        ((void (*)(void))dlsym(library, "Run"))();
+        void (*run)(void) = dlsym(library, "Run");
+        printf("%p ", run);
+        run();
         dlclose(library);
         if (dlopen(paths[i], RTLD_NOW | RTLD_NOLOAD)) return 1;
       }
@@ -37,7 +39,9 @@ TEST_P(Libraries, LateModulesAreNamedAndSelected) {
   BuildLibrary("b");
   Build("host.c", kHost);
   const Words command = {"./app", "./a.so", "./b.so", "./a.so"};
-  Record({}, command);
+  const std::string addresses = Record({}, command);
+  const std::string first = addresses.substr(0, addresses.find(' ') + 1);
+  EXPECT_EQ(addresses, first + first + first);
   EXPECT_EQ(Tree(), "main(In_a In_b In_a)");
   EXPECT_EQ(Calls(), "In_a 2; In_b 1; main 1");
   Record({"--enable", "module:b.so"}, command);
@@ -84,10 +88,20 @@ TEST_P(Libraries, TheProgramMayReplaceWhatTheHooksCall) {
 TEST_P(Libraries, AnInstrumentedAllocatorIsSafe) {
   Build("a.c", R"(
     extern void* __libc_malloc(size_t);
-    ZONE void* malloc(size_t size) { return __libc_malloc(size); }
+    volatile int calls;
+    ZONE void* malloc(size_t size) { ++calls; return __libc_malloc(size); }
     ZONE void* Thread(void* unused) { return strdup("text"); }
-    int main(void) { pthread_t thread; pthread_create(&thread, 0, Thread, 0); pthread_join(thread, 0); })");
-  Record();
+    int main(void) {
+      int before = calls;
+      pthread_t thread;
+      pthread_create(&thread, 0, Thread, 0);
+      pthread_join(thread, 0);
+      for (int i = 0; i < 5000; ++i) fclose(fopen("/dev/null", "r"));
+      char text[32];
+      write(1, text, sprintf(text, "malloc %d", calls - before));
+    })");
+  const std::string counted_by_program = Record();
+  EXPECT_EQ(Calls("name = 'malloc'"), counted_by_program);
   EXPECT_THAT(Tree(), ::testing::EndsWith("| Thread(malloc)"));
 }
 

@@ -1,5 +1,6 @@
 // The flag under other linkers, link modes and compiler options.
 
+#include "hookline/support/error.h"
 #include "program_test.h"
 
 namespace hookline::testing {
@@ -43,7 +44,9 @@ TEST_P(Linking, EveryLinkerMergesAndCollects) {
     if (linker == "mold") continue;  // It keeps every section that has a `__start_` name.
     EXPECT_EQ(Query("SELECT count(*) FROM function WHERE name = 'Unused'"), "0");
   }
-  ExpectWorks(objects_ + Words{"-fuse-ld=lld", "-Wl,--icf=all"});
+  for (const char* linker : {"-fuse-ld=lld", "-fuse-ld=mold"}) {
+    ExpectWorks(objects_ + Words{linker, "-Wl,--icf=all"});
+  }
 }
 
 TEST_P(Linking, StaticAndFixedAddressPrograms) {
@@ -95,6 +98,52 @@ TEST_P(Linking, AssemblyResolversAndNakedFunctions) {
         {"data.S", "-static"});
   EXPECT_EQ(Record(), "42");
   EXPECT_EQ(Tree(), "main(Chosen)");
+}
+
+// Resolvers run while the loader relocates, before the runtime has started.
+TEST_P(Linking, FunctionsClonedForEachProcessor) {
+#ifndef __x86_64__
+  GTEST_SKIP() << "the clones are for x86-64";
+#endif
+  WriteSource("sum.c", R"(
+    ZONE void Leaf(void) { Work(); }
+    __attribute__((target_clones("avx2", "sse4.2", "default"))) int Sum(int count) {
+      int sum = 0;
+      for (int i = 0; i < count; ++i) sum += i, Leaf();
+      return sum;
+    }
+    ZONE static int Chosen(void) { return Sum(2) + Sum(1); }
+    ZONE static void* Resolve(void) { Work(); return Chosen; }
+    int Indirect(void) __attribute__((ifunc("Resolve")));)");
+  Clang({"-O2", "-Werror", "-shared", "-fPIC", "sum.c", "-Wl,-z,now", "-o", "sum.so"});
+  for (const Words& options :
+       {Words{"sum.c"}, Words{"sum.c", "-static"}, Words{"./sum.so", "-Wl,-z,now"}}) {
+    Build("a.c", R"(int Indirect(void); int main(void) { printf("%d", Indirect()); })", options);
+    EXPECT_EQ(Record(), "1");
+    EXPECT_EQ(Tree(), "main(Chosen(Sum(Leaf Leaf) Sum(Leaf)))");
+  }
+}
+
+TEST_P(Linking, DebugInformationChangesNoSelectionAtAnyLevel) {
+  // Leaves of every size around the one at which they start to be guarded.
+  std::string source = "volatile int sink;";
+  std::string calls;
+  std::string body;
+  for (int size = 0; size < 30; ++size) {
+    body += "{ int local = sink; sink = local + 1; }";
+    source += fmt::format("__attribute__((noinline)) void Size{}(void) {{ {} }}", size, body);
+    calls += fmt::format("Size{}();", size);
+  }
+  source += "int main(void) {" + calls + "}";
+  for (const char* level : {"-O0", "-O1", "-O2", "-O3"}) {
+    Build("a.c", source, {level});
+    Record();
+    const std::string without = Tree();
+    EXPECT_THAT(without, ::testing::AllOf(HasSubstr("Size29"), Not(HasSubstr("Size0"))));
+    Build("a.c", source, {level, "-g"});
+    Record();
+    EXPECT_EQ(Tree(), without) << level;
+  }
 }
 
 }  // namespace

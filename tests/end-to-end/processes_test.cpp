@@ -31,6 +31,16 @@ TEST_P(Processes, EachChildHasItsOwnEvents) {
   EXPECT_EQ(Losses(), "");
 }
 
+TEST_P(Processes, AChildOfVforkBorrowsItsParentsThreadUntilExec) {
+  Build("a.c", R"(
+    ZONE void Leaf(void) { Work(); }
+    ZONE void Launch(void) { execl("./app", "app", "again", NULL); _exit(1); }
+    int main(int count, char** words) { if (count == 1 && !vfork()) Launch(); wait(0); Leaf(); })");
+  Record();
+  EXPECT_EQ(Tree(), "main(Launch Leaf) | main(Leaf)");
+  EXPECT_EQ(Losses(), "");
+}
+
 TEST_P(Processes, ADaemonIsFollowedAndItsFilesAreItsOwn) {
   Build("a.c", R"(
     #include <fcntl.h>
@@ -43,6 +53,7 @@ TEST_P(Processes, ADaemonIsFollowedAndItsFilesAreItsOwn) {
     })");
   Record({"--enable", "Serve"});
   EXPECT_EQ(Tree(), "Serve");
+  EXPECT_EQ(Query("SELECT count(DISTINCT pid) FROM process"), "3");
   EXPECT_EQ(ReadWholeFile(dir_ / "log"), "xxx");
 }
 

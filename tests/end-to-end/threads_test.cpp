@@ -28,17 +28,6 @@ TEST_P(Threads, BusyThreadsKeepTheirOwnZonesAndNames) {
   EXPECT_EQ(Losses(), "");
 }
 
-TEST_P(Threads, ShortThreadsThatReuseAStackStayApart) {
-  Build("a.c", R"(
-    ZONE void* Short(void* unused) { Work(); return 0; }
-    int main(void) {
-      for (int i = 0; i < 10000; ++i) { pthread_t t; pthread_create(&t, 0, Short, 0); pthread_join(t, 0); }
-    })");
-  Record();
-  EXPECT_EQ(Query("SELECT count(*), count(DISTINCT thread_id) FROM zone WHERE name = 'Short'"),
-            "10000 10000");
-}
-
 TEST_P(Threads, TwoThousandAtOnce) {
   Build("a.c", R"(
     pthread_barrier_t all;

@@ -134,5 +134,35 @@ TEST_P(Toggling, EveryZoneIsBalancedWhileThreadsRecurse) {
   EXPECT_EQ(Losses(), "");
 }
 
+// `ctl` takes milliseconds to start, so here the program writes to the enable table itself.
+TEST_P(Toggling, EveryZoneIsBalancedWhenFlagsFlipEveryHundredMicroseconds) {
+  Build("a.c", R"(
+    extern volatile char __start_hookline_flags[], __stop_hookline_flags[];
+    volatile int stop, laps = 2;
+    ZONE void Odd(int depth);
+    static void Inlined(int depth) { for (int i = 1; i < laps; ++i) { Odd(depth); Work(); } }
+    ZONE void Even(int depth, ...) { if (depth) Inlined(depth - 1); else usleep(100); Work(); }
+    ZONE void Odd(int depth) { Even(depth - 1); Work(); }
+    HOOKLINE_NEVER void* Spin(void* unused) { while (!stop) Even(10); Even(10); return 0; }
+    HOOKLINE_NEVER int main(void) {
+      pthread_t threads[8];
+      for (int i = 0; i < 8; ++i) pthread_create(&threads[i], 0, Spin, 0);
+      for (int left = 1000; left >= 0; --left, usleep(100)) {
+        for (volatile char* flag = __start_hookline_flags; flag != __stop_hookline_flags; ++flag) {
+          *flag = !left || rand() % 2;
+        }
+      }
+      stop = 1;
+      for (int i = 0; i < 8; ++i) pthread_join(threads[i], 0);
+    })");
+  Record();
+  // Each thread's last descent, with every flag on, shows that nothing was left open before it.
+  EXPECT_EQ(Query("SELECT count(*), min(depth), max(depth) FROM "
+                  "(SELECT max(id), depth FROM zone GROUP BY thread_id)"),
+            "8 15 15");
+  EXPECT_EQ(Query("SELECT sum(unfinished), max(depth) FROM zone"), "0 15");
+  EXPECT_EQ(Losses(), "");
+}
+
 }  // namespace
 }  // namespace hookline::testing
