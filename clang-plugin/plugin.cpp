@@ -52,10 +52,14 @@ struct TargetAccess {
 };
 template struct TargetAccess<&llvm::PassBuilder::TM>;
 
-void RegisterPasses(llvm::PassBuilder& builder) {
+// GNU as would reject the way round it that `Descriptors` takes, and the program must still build.
+bool BssIsOff(const llvm::PassBuilder& builder) {
   const llvm::TargetMachine* target = TargetOf(builder);
-  const auto passes = std::make_shared<Passes>(policy_from_settings.value(),
-                                               target != nullptr && target->Options.NoZerosInBSS);
+  return target != nullptr && target->Options.NoZerosInBSS && !target->Options.DisableIntegratedAS;
+}
+
+void RegisterPasses(llvm::PassBuilder& builder) {
+  const auto passes = std::make_shared<Passes>(policy_from_settings.value(), BssIsOff(builder));
   // The callbacks' later parameters vary with the version.
   const auto adding = [passes]<typename Unit>(void (Passes::*step)(Unit&), bool changes_code) {
     return [=](llvm::PassManager<Unit>& pipeline, auto... /*level_and_phase*/) {

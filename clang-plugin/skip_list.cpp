@@ -82,8 +82,10 @@ void SkipList::Write(llvm::Module& module, const Policy& policy,
   writer.AddText(abi::Skip::kUnit, llvm::sys::path::filename(module.getSourceFileName()));
   for (const llvm::Function& function : module) {
     if (function.isDeclarationForLinker() || policy.WantsGuard(function)) continue;
+    // A helper that Clang adds to many files is one function, and belongs to none of them.
+    const bool is_helper = function.getSubprogram() == nullptr && function.isWeakForLinker();
     writer.AddFunction(Policy::WhyForbidden(function).value_or(abi::Skip::kSmallLeaf),
-                       SymbolOf(function), SourceOf(function));
+                       SymbolOf(function), is_helper ? Source{} : SourceOf(function));
   }
   for (const Remembered& gone : remembered_) {
     const llvm::Function* survivor = module.getFunction(gone.name);

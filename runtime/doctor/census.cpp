@@ -15,7 +15,14 @@ std::string WholeFunctionOf(const std::string& symbol) {
 }
 
 bool IsOfTheRuntime(std::string_view symbol) {
-  return symbol.starts_with("__hookline_") || symbol.find("N8hookline") != std::string_view::npos;
+  return symbol.starts_with("__hookline_") || symbol.find("8hookline") != std::string_view::npos;
+}
+
+// The table names the source file of a static function. It is only a hint: a linker may file a
+// symbol that it made local under any name, or under an object's.
+bool SeemsToLackTheFlag(const FunctionSymbol& symbol, const SkipList& skips) {
+  return !skips.units.empty() && !skips.units.contains(symbol.unit) &&
+         std::filesystem::path(symbol.unit).extension().string().starts_with(".c");
 }
 
 }  // namespace
@@ -34,10 +41,14 @@ void Census::AddSkipped(const SkippedFunction& skipped) {
 
 void Census::AddSymbols(const std::vector<FunctionSymbol>& symbols, const SkipList& skips,
                         const Reason& reason) {
+  std::unordered_map<std::string_view, int> namesakes;
+  for (const FunctionSymbol& symbol : symbols) ++namesakes[symbol.name];
+
   std::unordered_map<uint64_t, std::string_view> seen_at;
   std::vector<const FunctionSymbol*> unseen;
   for (const FunctionSymbol& symbol : symbols) {
-    if (WasSeenByPlugin(symbol, skips)) {
+    const bool is_other_static = namesakes[symbol.name] > 1 && SeemsToLackTheFlag(symbol, skips);
+    if (!is_other_static && symbols_.contains(WholeFunctionOf(symbol.name))) {
       seen_at.emplace(symbol.address, symbol.name);
     } else if (!IsOfTheRuntime(symbol.name)) {
       unseen.push_back(&symbol);
@@ -46,7 +57,7 @@ void Census::AddSymbols(const std::vector<FunctionSymbol>& symbols, const SkipLi
   for (const FunctionSymbol* symbol : unseen) {
     const auto twin = seen_at.find(symbol->address);
     if (twin == seen_at.end()) {
-      Add(symbol->name, symbol->unit, 0, reason);
+      Add(symbol->name, "", 0, reason);
     } else if (QualifiedName(twin->second) != QualifiedName(symbol->name)) {
       Add(symbol->name, "", 0, kAlias);  // A constructor's second symbol is not worth a row.
     }
@@ -61,15 +72,6 @@ std::vector<Function> Census::TakeSorted() {
     return std::tie(function.name, function.file, function.line, function.symbol);
   });
   return functions;
-}
-
-bool Census::WasSeenByPlugin(const FunctionSymbol& symbol, const SkipList& skips) const {
-  // A static function may share its name with one in another file. After link-time optimisation
-  // the table may name an object instead of a source file.
-  const bool in_other_source =
-      !skips.units.empty() && !skips.units.contains(symbol.unit) &&
-      std::filesystem::path(symbol.unit).extension().string().starts_with(".c");
-  return !in_other_source && symbols_.contains(WholeFunctionOf(symbol.name));
 }
 
 Function& Census::Add(const std::string& symbol, const std::string& file, uint32_t line,

@@ -27,7 +27,6 @@ class Census {
   std::vector<Function> TakeSorted();
 
  private:
-  [[nodiscard]] bool WasSeenByPlugin(const FunctionSymbol& symbol, const SkipList& skips) const;
   Function& Add(const std::string& symbol, const std::string& file, uint32_t line,
                 const Reason& reason);
 

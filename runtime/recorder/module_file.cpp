@@ -117,7 +117,8 @@ std::vector<GuardedFunction> ReadGuardedFunctions(const File& module) {
       const char* symbol = format::GetVarint(&bytes[at + sizeof descriptor],
                                              bytes.data() + bytes.size(), line_and_traits);
       if (symbol == nullptr || flag_index >= flags.front().sh_size) {
-        Fail("{} has damaged function descriptors", module.path());
+        Fail("{} is damaged, or was built with -fno-zero-initialized-in-bss and GNU as",
+             module.path());
       }
 
       GuardedFunction& function = functions.emplace_back();

@@ -67,18 +67,21 @@ TEST_P(DoctorBinary, EachFunctionHasItsReason) {
   EXPECT_THAT(table, StartsWith("1 of 2 functions instrumented\n  1  instrumented  guarded"));
   EXPECT_THAT(table, HasSubstr("--all-functions adds it"));
   EXPECT_THAT(Doctor({"app", "t_laef"}).err, HasSubstr("did you mean 't_leaf'"));
-  EXPECT_THAT(Check(Hookline({"doctor", "app"})), Not(HasSubstr("__hookline")));
+  EXPECT_THAT(Check(Hookline({"doctor", "app"})),
+              Not(::testing::ContainsRegex("__hookline|hookline::")));
 }
 
 TEST_P(DoctorBinary, ReasonsSurviveEachLinkerAndAreNeverLoaded) {
   const std::string lld = fmt::format("-fuse-ld=lld-{}", GetParam());
   for (const Words& options :
        {Words{"-fuse-ld=mold", "-Wl,--gc-sections"}, Words{"-Wl,--gc-sections", "-g", "-gz"},
-        Words{lld, "-flto=thin"}, Words{"-fno-integrated-as"}}) {
+        Words{lld, "-flto=thin"},
+        Words{"-fno-integrated-as", "-fuse-ld=gold", "-fvisibility=hidden"}}) {
     SCOPED_TRACE(options.front());
     Build("a \"é\".c", kProgram, options);
     EXPECT_EQ(Reasons("re:^(main|t_inlined|t_leaf)$"),
               "main guarded; t_inlined inlined; t_leaf small_leaf");
+    EXPECT_THAT(Reasons("file:*.c"), Not(HasSubstr("no_flag")));
     EXPECT_THAT(Doctor({"app", "t_leaf"}).out, HasSubstr("/a \"é\".c"));
     EXPECT_THAT(Check({"readelf", "-lW", "app"}), Not(HasSubstr(".debug.hookline")));
   }
@@ -93,18 +96,21 @@ TEST_P(DoctorBinary, FilesWithAndWithoutTheFlagAreToldApart) {
     ZONE static void t_same(void) { Work(); }
     int main(void) { t_same(); HOOKLINE_ZONE("t_by.hand"); })",
         {"plain.o"});
-  EXPECT_EQ(Reasons("t_*"), "t_by.hand manual; t_plain no_flag; t_same guarded; t_same no_flag");
+  EXPECT_EQ(Reasons("t_*"), "t_by.hand manual; t_plain no_flag; t_same no_flag; t_same guarded");
 }
 
 TEST_P(DoctorBinary, AHeadersFunctionIsListedOnceAndLibraryHelpersAreNot) {
   dir_.Write("box.h", R"(#include <utility>
     struct Box { volatile int size; int Size() const { return size; } Box(); };)");
   WriteSource("b.cpp", R"(#include "box.h"
-    Box::Box() { size = Size(); })");
+    Box::Box() { size = Size(); }
+    void B(void (*f)()) noexcept { f(); })");
   Build("a.cpp", R"(#include "box.h"
+    void A(void (*f)()) noexcept { f(); }
     int main(int count, char**) { return Box().Size() + std::exchange(count, 0); })",
         {"-std=c++20", "b.cpp"});
   EXPECT_EQ(Reasons("Box::*"), "Box::Box small_leaf; Box::Size inlined");
+  EXPECT_EQ(Reasons("__clang*"), "__clang_call_terminate used_by_hooks");
   EXPECT_EQ(Reasons("std::*"), "std::exchange<int, int> system_header");
   EXPECT_EQ(Check({"sh", "-c", "readelf -p .debug.hookline app | grep -c _ZNK3Box4SizeEv"}), "1\n");
 }

@@ -88,6 +88,9 @@ TEST_P(Flags, AProgramThatForbidsBssIsRecordedAndKeepsItsDataOutOfIt) {
     EXPECT_EQ(Tree(), "main(Both Usual(Both))");
     EXPECT_THAT(Check({"nm", "app"}), ::testing::ContainsRegex(" [Dd] zero\n"));
   }
+  Clang({"-fno-zero-initialized-in-bss", "-fno-integrated-as", "a.cpp", "usual.o", "-o", "app"},
+        /*cxx=*/true);
+  Check({"./app"});
 }
 
 TEST_P(Flags, AnUnrecordedProgramGainsNoThreadDescriptorOrLibrary) {
