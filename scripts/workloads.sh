@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Fetches the real programs that the tests and the benchmark compile, into build/workloads/.
+# Fetches the real programs that the tests and the benchmark compile.
 
 # The machine's own repositories, with their keys, as sources of source packages.
 write_source_lists() {
@@ -23,23 +23,29 @@ unpack_upstream() {
   local package=$1 name=$2
   mkdir "$name"
   tar --extract --file "$package"_*.orig.tar.?z --strip-components=1 --no-same-owner -C "$name"
-  rm -rf "../$name"
   mv "$name" ..
 }
 
-fetch_workloads() {
-  [[ -d build/workloads/lua/src && -d build/workloads/box2d/src ]] && return
-  say "Fetching the source packages lua5.4 and box2d into build/workloads"
-  local download=build/workloads/download
+# fetch_sources FOLDER PACKAGE[=NAME]...: unpacks each one that is missing as FOLDER/NAME.
+fetch_sources() {
+  local folder=$1 download=$1/download source missing=()
+  for source in "${@:2}"; do
+    [[ -d $folder/${source#*=} ]] || missing+=("$source")
+  done
+  ((${#missing[@]})) || return 0
+  say "Fetching into $folder the source packages ${missing[*]%=*}"
   rm -rf "$download"
   mkdir -p "$download"/{sources,lists/partial,cache}
   (
     cd "$download" || exit
     write_source_lists sources
     private_apt_get update || say "Some repositories offer no source packages"
-    private_apt_get source --download-only --only-source lua5.4 box2d
-    unpack_upstream lua5.4 lua
-    unpack_upstream box2d box2d
+    private_apt_get source --download-only --only-source "${missing[@]%=*}"
+    for source in "${missing[@]}"; do
+      unpack_upstream "${source%=*}" "${source#*=}"
+    done
   )
   rm -rf "$download"
 }
+
+fetch_workloads() { fetch_sources build/workloads lua5.4=lua box2d; }

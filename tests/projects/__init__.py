@@ -1,0 +1,1 @@
+"""Builds real projects with the flag, and runs their own test suites under the recorder."""
