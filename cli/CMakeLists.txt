@@ -15,6 +15,7 @@ add_executable(hookline
   report_data.cpp
   report_text.cpp
   row_output.cpp
+  scope_options.cpp
   main.cpp)
 target_compile_definitions(hookline PRIVATE HOOKLINE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hookline PRIVATE

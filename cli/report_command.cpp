@@ -1,9 +1,7 @@
-#include <charconv>
 #include <memory>
 
 #include "commands.h"
-#include "hookline/support/error.h"
-#include "hookline/support/text.h"
+#include "hookline/support/numbers.h"
 #include "importing.h"
 #include "report_output.h"
 
@@ -17,18 +15,8 @@ struct ReportRequest {
   db::FrameRule frames;
 };
 
-int64_t ParseTop(std::string_view text) {
-  const std::string_view digits = Trim(text);
-  int64_t top = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), top);
-  if (error != std::errc() || end != digits.end() || top < 1) {
-    Fail("--top: '{}' is not a whole number above 0", text);
-  }
-  return top;
-}
-
 int Report(const ReportRequest& request) {
-  const int64_t top = ParseTop(request.top);
+  const int64_t top = ParseCount(request.top, "--top");
   const db::Summary summary = db::Summarize(OpenCapture(request.file, request.frames), top);
   if (request.format == Format::kTable) {
     PrintReportText(request.file, summary);

@@ -13,6 +13,7 @@ hookline_library(db
     import/frame_refusal.cpp import/frame_sink.cpp import/function_table.cpp import/import.cpp
     import/importer.cpp import/pairer.cpp import/pending_file.cpp import/read_ahead.cpp
     import/statistics_sink.cpp import/thread_table.cpp import/track_follower.cpp
+    import/call_tree_sink.cpp analysis/scope.cpp zone/window_reader.cpp
     zone/chunk_cache.cpp zone/zone_plan.cpp zone/zone_scan.cpp zone/zone_table.cpp
   PUBLIC hookline_core hookline_format
   PRIVATE hookline_selector SQLite::SQLite3 PkgConfig::xxhash PkgConfig::zstd Threads::Threads)

@@ -84,6 +84,16 @@ CREATE TABLE function_stats (  -- A row for each function that has a zone.
   unfinished_calls INTEGER NOT NULL
 );
 
+CREATE TABLE call_tree (       -- The calls that share a path of callers, over all threads.
+  id INTEGER PRIMARY KEY,      -- Greater than its parent's.
+  parent_id INTEGER,           -- NULL at depth 0.
+  function_id INTEGER,         -- NULL stands for the paths that a full tree had no room for.
+  depth INTEGER NOT NULL,
+  calls INTEGER NOT NULL,
+  total_dur INTEGER NOT NULL,
+  self_dur INTEGER NOT NULL
+);
+
 CREATE TABLE loss (
   thread_id INTEGER,           -- NULL if any thread may be affected.
   ts INTEGER NOT NULL,

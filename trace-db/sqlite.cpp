@@ -26,6 +26,12 @@ void Connection::Execute(const std::string& sql) const {
   Check(sqlite3_exec(handle(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
+std::vector<std::string> Connection::QueryTexts(std::string_view sql) const {
+  std::vector<std::string> texts;
+  for (Statement row(*this, sql); row.Step();) texts.push_back(row.Text(0));
+  return texts;
+}
+
 void Connection::Check(int status) const {
   const auto cause = [this] { return sqlite3_errmsg(handle()); };
   switch (status) {

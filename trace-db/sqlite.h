@@ -38,6 +38,9 @@ class Connection {
   template <typename... Parameters>
   std::optional<int64_t> QueryInt(std::string_view sql, const Parameters&... parameters) const;
 
+  // The first column of every row.
+  [[nodiscard]] std::vector<std::string> QueryTexts(std::string_view sql) const;
+
   // Throws the connection's latest error unless `status` is `SQLITE_OK`.
   void Check(int status) const;
   [[nodiscard]] sqlite3* handle() const { return handle_.get(); }

@@ -36,7 +36,7 @@ bool CommaMayGroupThousands(std::string_view number) {
 
 }  // namespace
 
-int64_t ParseDurationNs(std::string_view text, std::string_view option) {
+int64_t ParseOffsetNs(std::string_view text, std::string_view option) {
   const std::string_view trimmed = Trim(text);
   std::string number(trimmed.substr(0, trimmed.find_first_not_of("-0123456789.,")));
   const std::string unit_name = Lowercase(Trim(trimmed.substr(number.size())));
@@ -52,15 +52,22 @@ int64_t ParseDurationNs(std::string_view text, std::string_view option) {
       parsed.ec != std::errc() || parsed.ptr != end) {
     Fail("{}: '{}' is not a duration; write a number and a unit, such as 16.6ms", option, text);
   }
+  if (unit_name.empty() && count == 0) return 0;
   if (unit_name.empty()) Fail("{}: '{}' has no unit; add {}", option, text, kUnitNames);
   const auto* const unit = std::ranges::find(kUnits, unit_name, &Unit::name);
   if (unit == kUnits.end()) {
     Fail("{}: unknown unit '{}' in '{}'; use {}", option, unit_name, text, kUnitNames);
   }
   const double ns = std::round(count * unit->ns);
-  if (ns < 1) Fail("{}: '{}' is too short; the least is 1ns", option, text);
+  if (ns < 0) Fail("{}: '{}' is too short; it is negative", option, text);
   if (ns > 1e18) Fail("{}: '{}' is too long", option, text);
   return static_cast<int64_t>(ns);
+}
+
+int64_t ParseDurationNs(std::string_view text, std::string_view option) {
+  const int64_t ns = ParseOffsetNs(text, option);
+  if (ns < 1) Fail("{}: '{}' is too short; the least is 1ns", option, text);
+  return ns;
 }
 
 std::string FormatDuration(int64_t duration_ns) {

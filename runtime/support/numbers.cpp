@@ -34,6 +34,12 @@ std::string FormatCount(int64_t count, std::string_view one, std::string_view ma
   return fmt::format("{} {}", FormatCount(count), count == 1 ? one : many);
 }
 
+int32_t ParseCount(std::string_view text, std::string_view option) {
+  const std::optional<int32_t> count = ParseCount(text);
+  if (!count) Fail("{}: '{}' is not a whole number above 0", option, text);
+  return *count;
+}
+
 pid_t ParsePid(std::string_view text) {
   const std::optional<int32_t> pid = ParseCount(text);
   if (!pid) Fail("'{}' is not a process id", text);

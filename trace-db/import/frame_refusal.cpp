@@ -11,10 +11,7 @@ namespace hookline::db {
 namespace {
 
 std::string NoMatch(const Connection& connection, const Selector& selector) {
-  std::vector<std::string> names;
-  for (Statement select(connection, "SELECT DISTINCT name FROM function"); select.Step();) {
-    names.push_back(select.Text(0));
-  }
+  const std::vector names = connection.QueryTexts("SELECT DISTINCT name FROM function");
   const std::vector<std::string_view> views(names.begin(), names.end());
   return WhyNoMatch(selector, views);
 }

@@ -33,6 +33,7 @@ Importer::Importer(const Connection& connection, const FrameRule& requested_fram
               [this](const ZoneBatch& batch) {
                 chunks_.Add(batch);
                 statistics_.Add(batch);
+                call_tree_.Add(batch);
                 frames_.Add(batch);
               }),
       follower_(pairer_, threads_, losses_),
@@ -118,6 +119,7 @@ void Importer::Finish(const ImportSource& source) {
   const std::optional<std::string> marked = FinishFrames();
   chunks_.Finish();
   statistics_.Finish();
+  call_tree_.Finish(connection_);
 
   const int64_t start_ns = earliest_ns_.value_or(0);
   const format::Capture capture = capture_.value_or(format::Capture());

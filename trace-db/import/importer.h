@@ -8,6 +8,7 @@
 #include "hookline/format/trace_reader.h"
 #include "hookline/format/zone_stream.h"
 #include "import/build_database.h"
+#include "import/call_tree_sink.h"
 #include "import/chunk_sink.h"
 #include "import/frame_sink.h"
 #include "import/function_table.h"
@@ -56,6 +57,7 @@ class Importer {
   LossTable losses_;
   ChunkSink chunks_;
   StatisticsSink statistics_;
+  CallTreeSink call_tree_;
   FrameSink frames_;
   NoteSink notes_;
   Pairer pairer_;

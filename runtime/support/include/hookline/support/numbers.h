@@ -17,6 +17,9 @@ std::string FormatCount(int64_t count);
 // Such as `1 thread` or `2 threads`.
 std::string FormatCount(int64_t count, std::string_view one, std::string_view many);
 
+// The same, with an error that names `option`.
+int32_t ParseCount(std::string_view text, std::string_view option);
+
 pid_t ParsePid(std::string_view text);
 
 // `5%` or `2,5 %` as a fraction. Errors name `option`.

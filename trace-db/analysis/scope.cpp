@@ -1,0 +1,145 @@
+#include "hookline/db/scope.h"
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "analysis/scoped_frames.h"
+#include "hookline/db/summary.h"
+#include "hookline/selector/near_names.h"
+#include "hookline/support/duration.h"
+#include "hookline/support/error.h"
+#include "hookline/support/text.h"
+#include "sqlite.h"
+#include "zone/window_reader.h"
+
+namespace hookline::db {
+namespace {
+
+constexpr int64_t kEndOfTime = std::numeric_limits<int64_t>::max();
+
+std::set<uint32_t> ThreadsOf(const Connection& connection, const Scope& scope) {
+  std::set<uint32_t> threads;
+  const auto add = [&](std::string_view condition, std::string_view text) {
+    bool found = false;
+    for (Statement row =
+             connection.Query(fmt::format("SELECT id FROM thread WHERE {}", condition), text);
+         row.Step(); found = true) {
+      threads.insert(row.Int(0));
+    }
+    return found;
+  };
+  if (scope.threads.empty()) add("name GLOB ?", "*");
+  for (const std::string& text : scope.threads) {
+    const std::string_view wanted = Trim(text);
+    if (add("name = ?1 OR name GLOB ?1", wanted) || add("tid = ?", wanted) || add("id = ?", wanted))
+      continue;
+    const std::vector<std::string> names =
+        connection.QueryTexts("SELECT DISTINCT name FROM thread");
+    const std::vector<std::string_view> views(names.begin(), names.end());
+    const std::string near = SuggestNearNames(wanted, views);
+    Fail("no thread matches '{}'{}", text, near.empty() ? "; the thread table lists them" : near);
+  }
+  return threads;
+}
+
+std::vector<core::Window> Merged(std::vector<core::Window> windows) {
+  std::ranges::sort(windows);
+  std::vector<core::Window> merged;
+  for (const core::Window& window : windows) {
+    if (merged.empty() || merged.back().thread_id != window.thread_id ||
+        merged.back().to_ts < window.from_ts) {
+      merged.push_back(window);
+    }
+    merged.back().to_ts = std::max(merged.back().to_ts, window.to_ts);
+  }
+  return merged;
+}
+
+core::CallTree StoredCallTree(const Connection& connection) {
+  core::CallTree tree(1);
+  for (Statement row(connection, R"(
+         SELECT id, parent_id, function_id, calls, total_dur, self_dur FROM call_tree ORDER BY id)");
+       row.Step();) {
+    if (row.Int(0) != std::ssize(tree) || row.Int(1) < 0 || row.Int(1) >= row.Int(0)) {
+      Fail("{} is damaged; import its trace again", connection.shown_path());
+    }
+    tree.push_back({.parent = static_cast<uint32_t>(row.Int(1)),
+                    .function_id = static_cast<uint32_t>(row.Int(2)),
+                    .calls = row.Int(3),
+                    .total_dur = row.Int(4),
+                    .self_dur = row.Int(5)});
+    if (tree.back().parent == 0) tree.front().total_dur += tree.back().total_dur;
+  }
+  return tree;
+}
+
+}  // namespace
+
+std::vector<ScopedFrame> FramesOf(const Database& database, const Scope& scope) {
+  const Connection& connection = database.connection();
+  const int64_t count = connection.QueryInt("SELECT max(id) FROM frame").value_or(0);
+  if (count == 0) Fail("{} has no frames: {}", connection.shown_path(), WhyNoFrames(database));
+  std::vector<ScopedFrame> frames;
+  Statement row(connection,
+                "SELECT id, thread_id, ts, ts + dur FROM frame WHERE id BETWEEN ? AND ?");
+  const int64_t first_id = count + 1 - std::min(count, scope.last_frames.value_or(count));
+  for (const Range& ids : scope.frame_ids.empty() ? std::vector{Range()} : scope.frame_ids) {
+    if (ids.min > count) {
+      Fail("there is no frame {}; {} has frames 1 to {}", ids.min, connection.shown_path(), count);
+    }
+    for (row.Bind(std::max(ids.min, first_id), ids.max); row.Step();) {
+      frames.push_back({row.Int(0), {static_cast<uint32_t>(row.Int(1)), row.Int(2), row.Int(3)}});
+    }
+  }
+  std::ranges::sort(frames, {}, &ScopedFrame::id);
+  frames.erase(std::ranges::unique(frames, {}, &ScopedFrame::id).begin(), frames.end());
+  if (scope.slowest_frames && *scope.slowest_frames < std::ssize(frames)) {
+    std::ranges::sort(frames, {}, [](const ScopedFrame& frame) {
+      return std::pair(frame.window.from_ts - frame.window.to_ts, frame.id);
+    });
+    frames.resize(std::max<int64_t>(*scope.slowest_frames, 0));
+    std::ranges::sort(frames, {}, &ScopedFrame::id);
+  }
+  if (frames.empty()) Fail("no frame meets all that was asked");
+  return frames;
+}
+
+std::vector<core::Window> WindowsOf(const Database& database, const Scope& scope) {
+  const Connection& connection = database.connection();
+  const bool own_threads = scope.has_frames() && scope.threads.empty();
+  std::vector<core::Window> spans;
+  if (!scope.has_frames()) spans.push_back({.to_ts = kEndOfTime});
+  for (ScopedFrame& frame :
+       scope.has_frames() ? FramesOf(database, scope) : std::vector<ScopedFrame>()) {
+    if (!own_threads) frame.window.thread_id = 0;
+    spans.push_back(frame.window);
+  }
+
+  const int64_t start_ts = connection.QueryInt("SELECT ts FROM capture").value_or(0);
+  const int64_t dur = connection.QueryInt("SELECT dur FROM capture").value_or(0);
+  if (scope.from_ns > dur) Fail("the capture lasts only {}", FormatDuration(dur));
+  for (core::Window& span : spans) {
+    if (scope.from_ns) span.from_ts = std::max(span.from_ts, start_ts + *scope.from_ns);
+    if (scope.to_ns && *scope.to_ns <= dur)
+      span.to_ts = std::min(span.to_ts, start_ts + *scope.to_ns);
+  }
+  std::erase_if(spans, [](const core::Window& span) { return span.from_ts >= span.to_ts; });
+  if (spans.empty()) Fail("no time is left between that start and that end");
+  spans = Merged(std::move(spans));
+  if (own_threads) return spans;
+
+  std::vector<core::Window> windows;
+  for (const uint32_t thread_id : ThreadsOf(connection, scope)) {
+    for (const core::Window& span : spans) windows.push_back({thread_id, span.from_ts, span.to_ts});
+  }
+  return windows;
+}
+
+core::CallTree CallTreeOf(const Database& database, const Scope& scope) {
+  if (scope.is_whole()) return StoredCallTree(database.connection());
+  return WindowReader(database.connection())
+      .Profile(WindowsOf(database, scope), core::WindowProfiler::Edges::kClip);
+}
+
+}  // namespace hookline::db

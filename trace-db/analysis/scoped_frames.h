@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "hookline/db/scope.h"
+
+namespace hookline::db {
+
+struct ScopedFrame {
+  int64_t id;
+  core::Window window;
+};
+
+// The frames that the scope chooses, or all if it chooses none, in order of id. Its threads and
+// times are not applied. Throws `Error` if there would be none.
+std::vector<ScopedFrame> FramesOf(const Database& database, const Scope& scope);
+
+}  // namespace hookline::db

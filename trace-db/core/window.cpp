@@ -1,0 +1,58 @@
+#include "hookline/core/window.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace hookline::core {
+namespace {
+
+constexpr size_t kMostPaths = size_t{1} << 21;
+
+}  // namespace
+
+WindowProfiler::WindowProfiler(Edges edges)
+    : edges_(edges), builder_(kMostPaths), paths_{CallTreeBuilder::kRoot} {}
+
+void WindowProfiler::Begin(const Window& window, std::span<const OpenCall> open) {
+  to_ts_ = window.to_ts;
+  paths_.resize(std::max(paths_.size(), open.size() + 1));
+  counted_ids_.resize(paths_.size());
+  for (size_t depth = 0; const OpenCall& call : open) {
+    const CallTreeBuilder::Path path = builder_.Child(paths_[depth], call.function_id);
+    const bool is_new = std::exchange(counted_ids_[depth], call.zone_id) != call.zone_id;
+    paths_[++depth] = path;
+    if (edges_ == Edges::kWholeCallsOnly) continue;
+    builder_.Count(path, is_new && edges_ == Edges::kClip ? 1 : 0,
+                   std::min(call.end_ts, to_ts_) - window.from_ts);
+  }
+}
+
+void WindowProfiler::Add(const ZoneColumns& zones, size_t first, size_t end) {
+  for (size_t row = first; row < end; ++row) {
+    // Only a damaged chunk skips a depth.
+    const size_t depth = std::min<size_t>(zones.depth[row], paths_.size() - 1);
+    if (depth + 1 == paths_.size()) [[unlikely]] {
+      paths_.emplace_back();
+      counted_ids_.resize(paths_.size());
+    }
+    const CallTreeBuilder::Path path = builder_.Child(paths_[depth], zones.function_id[row]);
+    paths_[depth + 1] = path;
+    const int64_t room = to_ts_ - zones.ts[row];
+    if (zones.dur[row] <= room) [[likely]] {
+      builder_.Count(path, 1, zones.dur[row]);
+    } else if (edges_ != Edges::kWholeCallsOnly) {
+      builder_.Count(path, 1, room);
+      counted_ids_[depth] = zones.id[row];
+    }
+  }
+}
+
+CallTree WindowProfiler::Finish() const {
+  CallTree tree = builder_.Finish();
+  if (edges_ != Edges::kWholeCallsOnly) return tree;
+  for (CallNode& node : tree) node.total_dur = node.self_dur = std::max<int64_t>(node.self_dur, 0);
+  for (size_t i = tree.size() - 1; i > 0; --i) tree[tree[i].parent].total_dur += tree[i].total_dur;
+  return tree;
+}
+
+}  // namespace hookline::core

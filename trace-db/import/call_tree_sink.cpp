@@ -1,0 +1,42 @@
+#include "import/call_tree_sink.h"
+
+#include <algorithm>
+
+namespace hookline::db {
+namespace {
+
+constexpr size_t kMostPaths = 250'000;
+
+}  // namespace
+
+CallTreeSink::CallTreeSink() : builder_(kMostPaths), paths_{core::CallTreeBuilder::kRoot} {}
+
+// A path that was found once is found again, so open zones need not remember theirs.
+void CallTreeSink::Add(const ZoneBatch& batch) {
+  paths_.resize(std::max(paths_.size(), 1 + batch.resumed.size() + batch.begun.size()));
+  core::CallTreeBuilder::Path* const paths = paths_.data();
+  for (const std::span zones : {batch.resumed, batch.begun}) {
+    for (const PairedZone& zone : zones) {
+      const auto path = paths[zone.depth + 1] = builder_.Child(paths[zone.depth], zone.function_id);
+      if (!zone.open()) builder_.Count(path, 1, zone.dur);
+    }
+  }
+}
+
+void CallTreeSink::Finish(const Connection& connection) const {
+  WriteCallTree(connection, builder_.Finish());
+}
+
+void WriteCallTree(const Connection& connection, const core::CallTree& tree) {
+  Statement insert(connection,
+                   "INSERT INTO call_tree VALUES (?, nullif(?, 0), nullif(?, 0), ?, ?, ?, ?)");
+  std::vector<int64_t> depths(tree.size(), -1);
+  for (size_t id = 1; id < tree.size(); ++id) {
+    const core::CallNode& node = tree[id];
+    depths[id] = depths[node.parent] + 1;
+    insert.Run(id, node.parent, node.function_id, depths[id], node.calls, node.total_dur,
+               node.self_dur);
+  }
+}
+
+}  // namespace hookline::db

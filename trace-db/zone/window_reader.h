@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "hookline/core/window.h"
+#include "sqlite.h"
+#include "zone/chunk_cache.h"
+
+namespace hookline::db {
+
+// Finds the zones in windows of time. It is quickest on windows that are sorted.
+class WindowReader {
+ public:
+  using RowVisitor = std::function<void(const core::ZoneColumns&, size_t first, size_t end)>;
+
+  explicit WindowReader(const Connection& connection);
+
+  // The calls that began before `ts` and last beyond it, outermost first.
+  std::vector<core::OpenCall> OpenAt(uint32_t thread_id, int64_t ts);
+  // The zones that begin in the window, in order, as runs of rows.
+  void ForEachRun(const core::Window& window, const RowVisitor& visit);
+
+  // Sorts the windows first.
+  core::CallTree Profile(std::vector<core::Window> windows, core::WindowProfiler::Edges edges);
+
+ private:
+  struct Chunk {
+    int64_t first_id;
+    int64_t first_ts;
+    int64_t last_ts;
+  };
+  struct Ancestor {
+    core::OpenCall call;
+    int64_t parent_id;
+  };
+
+  const std::vector<Chunk>& ChunksOf(uint32_t thread_id);
+  DecodedChunk Decode(int64_t zone_id);
+
+  ChunkCache cache_;
+  Statement select_chunks_;
+  std::unordered_map<uint32_t, std::vector<Chunk>> chunks_;  // By thread.
+  // The last stack's calls from earlier chunks, which would each be decoded again for every window.
+  std::unordered_map<int64_t, Ancestor> far_ancestors_;
+};
+
+}  // namespace hookline::db
