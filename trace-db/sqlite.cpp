@@ -5,21 +5,47 @@
 #include "hookline/support/error.h"
 
 namespace hookline::db {
+namespace {
+
+// The file may come from anyone. This follows https://sqlite.org/security.html, but for the limits
+// that would bind only the user's own queries.
+void Distrust(const Connection& connection) {
+  sqlite3* const handle = connection.handle();
+  connection.Check(sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr));
+  connection.Check(sqlite3_db_config(handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr));
+  connection.Check(sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr));
+  sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, 128 << 20);
+  sqlite3_limit(handle, SQLITE_LIMIT_SQL_LENGTH, 16 << 20);
+  connection.Execute("PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0");
+}
+
+}  // namespace
 
 Connection::Connection(const std::filesystem::path& path, Access access, std::string shown_path)
-    : handle_(nullptr, sqlite3_close_v2), shown_path_(std::move(shown_path)) {
-  const bool build = access == Access::kBuild;
+    : Connection(nullptr, std::move(shown_path)) {
+  // SQLite would read a relative name that starts with `file:` as a URI.
+  const std::filesystem::path name = absolute(path);
+  if (access == Access::kBuild) {
+    // A file being built has its own lock, with which SQLite's would collide on NFS.
+    Open(name.c_str(), SQLITE_OPEN_READWRITE, "unix-none");
+  } else {
+    Open(name.c_str(), SQLITE_OPEN_READONLY, nullptr);
+    Distrust(*this);
+  }
+}
+
+Connection::Connection(std::string shown_path) : Connection(nullptr, std::move(shown_path)) {
+  Open("", SQLITE_OPEN_READWRITE, nullptr);
+}
+
+Connection::Connection(sqlite3* borrowed, std::string shown_path)
+    : handle_(borrowed, [](sqlite3*) { return SQLITE_OK; }), shown_path_(std::move(shown_path)) {}
+
+void Connection::Open(const char* name, int flags, const char* file_system) {
   sqlite3* handle = nullptr;
-  // SQLite would read a relative name that starts with `file:` as a URI. A file being built has
-  // its own lock, with which SQLite's would collide on NFS.
-  const int status =
-      sqlite3_open_v2(absolute(path).c_str(), &handle,
-                      SQLITE_OPEN_NOMUTEX | (build ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY),
-                      build ? "unix-none" : nullptr);
-  handle_.reset(handle);
+  const int status = sqlite3_open_v2(name, &handle, flags | SQLITE_OPEN_NOMUTEX, file_system);
+  handle_ = {handle, sqlite3_close_v2};
   Check(status);
-  // The file may come from anyone, so its views may not call functions with side effects.
-  Check(sqlite3_db_config(handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr));
 }
 
 void Connection::Execute(const std::string& sql) const {
@@ -41,6 +67,14 @@ void Connection::Check(int status) const {
     case SQLITE_NOTADB:
       Fail("{} is damaged or cut short ({}); import its trace again", shown_path_, cause());
     case SQLITE_READONLY:
+      if (sqlite3_extended_errcode(handle()) == SQLITE_READONLY_DIRECTORY) {
+        Fail("{} is in WAL mode, which SQLite cannot read in a read-only folder; copy it elsewhere",
+             shown_path_);
+      }
+      if (sqlite3_extended_errcode(handle()) == SQLITE_READONLY_ROLLBACK) {
+        Fail("{} has half a change in its -journal file; open it once in sqlite3 to undo that",
+             shown_path_);
+      }
       Fail("{} is opened read-only; CREATE TEMP TABLE gives a table to write in", shown_path_);
     default:
       // The `zone` table's own errors pass through SQLite, and already name the file.
@@ -66,8 +100,13 @@ bool Statement::Step() {
 }
 
 std::optional<int64_t> Statement::OptionalInt(int column) const {
-  if (sqlite3_column_type(handle(), column) == SQLITE_NULL) return std::nullopt;
-  return Int(column);
+  const int type = sqlite3_column_type(handle(), column);
+  if (type == SQLITE_NULL) return std::nullopt;
+  if (type == SQLITE_TEXT || type == SQLITE_BLOB) {
+    Fail("{} is damaged ({} is not a number); import its trace again", connection_->shown_path(),
+         sqlite3_column_name(handle(), column));
+  }
+  return sqlite3_column_int64(handle(), column);
 }
 
 std::string_view Statement::Bytes(int column) const {

@@ -24,6 +24,10 @@ class Connection {
 
   // Messages call the file `shown_path`.
   Connection(const std::filesystem::path& path, Access access, std::string shown_path);
+  // An empty database of its own, which spills to SQLite's temporary folder as it grows.
+  explicit Connection(std::string shown_path);
+  // Another program's connection, which it neither sets up nor closes.
+  Connection(sqlite3* borrowed, std::string shown_path);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
@@ -47,7 +51,9 @@ class Connection {
   [[nodiscard]] const std::string& shown_path() const { return shown_path_; }
 
  private:
-  std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)> handle_;
+  void Open(const char* name, int flags, const char* file_system);
+
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   std::string shown_path_;
 };
 
@@ -74,7 +80,8 @@ class Statement {
   // Moves to the next row; false after the last.
   bool Step();
 
-  [[nodiscard]] int64_t Int(int column) const { return sqlite3_column_int64(handle(), column); }
+  // 0 for NULL. Text or a blob, which SQLite lets into any column, throws.
+  [[nodiscard]] int64_t Int(int column) const { return OptionalInt(column).value_or(0); }
   [[nodiscard]] std::optional<int64_t> OptionalInt(int column) const;
   // Text or a blob, empty for NULL. Valid until the next step.
   [[nodiscard]] std::string_view Bytes(int column) const;
@@ -98,7 +105,7 @@ class Statement {
 
  private:
   const Connection* connection_;
-  std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> handle_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
 };
 
 template <typename... Parameters>

@@ -153,8 +153,8 @@ TEST_F(Files, WrongFilesGetTheirCause) {
               HasSubstr("cut.db is damaged"));
   Edit(In("run.db"), "UPDATE zone_chunk_data SET outer_depth = 0, ancestors = x''");
   EXPECT_THAT(OpenError(In("run.db")), HasSubstr("damaged at zone 1"));
-  Edit(In("run.db"), "PRAGMA user_version = 2");
-  EXPECT_THAT(OpenError(In("run.db")), HasSubstr("database format 2, newer"));
+  Edit(In("run.db"), "PRAGMA user_version = 99");
+  EXPECT_THAT(OpenError(In("run.db")), HasSubstr("database format 99, newer"));
 }
 
 TEST_F(Files, AnyClientReadsAPlainImport) {
