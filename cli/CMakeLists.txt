@@ -4,10 +4,14 @@ target_link_libraries(hookline_cli_text PUBLIC hookline_support)
 
 add_executable(hookline
   check_command.cpp
+  check_output.cpp
   ctl_command.cpp
+  diff_command.cpp
+  doctor_command.cpp
   flags_command.cpp
   import_command.cpp
   importing.cpp
+  profile_command.cpp
   progress_bar.cpp
   query_command.cpp
   record_command.cpp
@@ -16,11 +20,14 @@ add_executable(hookline
   report_text.cpp
   row_output.cpp
   scope_options.cpp
+  subject_options.cpp
+  why_command.cpp
   main.cpp)
 target_compile_definitions(hookline PRIVATE HOOKLINE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hookline PRIVATE
   hookline_cli_text
   hookline_db
+  hookline_doctor
   hookline_recorder
   hookline_selector
   hookline_toolchain

@@ -13,11 +13,16 @@ Command ImportCommand();
 Command ReportCommand();
 Command QueryCommand();
 Command CheckCommand();
+Command ProfileCommand();
+Command WhyCommand();
+Command DiffCommand();
+Command DoctorCommand();
 
 // In the order that the help lists them.
 inline std::vector<Command> AllCommands() {
-  return {FlagsCommand(),  RecordCommand(), CtlCommand(),  ImportCommand(),
-          ReportCommand(), QueryCommand(),  CheckCommand()};
+  return {FlagsCommand(),  RecordCommand(), CtlCommand(),     ImportCommand(),
+          ReportCommand(), WhyCommand(),    ProfileCommand(), DiffCommand(),
+          QueryCommand(),  CheckCommand(),  DoctorCommand()};
 }
 
 }  // namespace hookline::cli

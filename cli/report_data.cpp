@@ -67,8 +67,8 @@ std::vector<Section> Sections(const db::Summary& summary) {
       CaptureSection(summary.capture),
       FramesSection(summary.frames),
       ListSection("histogram", {"from_dur", "to_dur", "frames"}, summary.frames.histogram,
-                  [](const db::HistogramBin& bin) -> Row {
-                    return {bin.from_dur, bin.to_dur, bin.frames};
+                  [](const core::DurationBin& bin) -> Row {
+                    return {bin.from_dur, bin.to_dur, bin.count};
                   }),
       ListSection("slowest_frames", {"id", "since_start", "dur", "thread"}, summary.frames.slowest,
                   [](const db::SlowFrame& frame) -> Row {
@@ -79,6 +79,10 @@ std::vector<Section> Sections(const db::Summary& summary) {
       ListSection("losses", {"reason", "count", "dur", "events"}, summary.losses,
                   [](const db::LossSummary& loss) -> Row {
                     return {loss.reason, loss.count, loss.dur, ValueOrNull(loss.events)};
+                  }),
+      ListSection("problems", {"kind", "stake_dur", "summary", "advice"}, summary.problems,
+                  [](const db::ProblemSummary& problem) -> Row {
+                    return {problem.kind, problem.stake_dur, problem.summary, problem.advice};
                   })};
 }
 

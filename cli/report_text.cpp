@@ -52,12 +52,12 @@ void PrintFrameTimes(const db::FrameSummary& frames) {
   percentiles.Flush();
 
   PrintHeading("Histogram", "of frame times, on a logarithmic scale");
-  const int64_t largest = std::ranges::max(frames.histogram, {}, &db::HistogramBin::frames).frames;
+  const int64_t largest = std::ranges::max(frames.histogram, {}, &core::DurationBin::count).count;
   TextTable histogram({{"from"}, {"to"}, {"frames"}, {"", Align::kLeft}}, kIndent);
-  for (const db::HistogramBin& bin : frames.histogram) {
+  for (const core::DurationBin& bin : frames.histogram) {
     histogram.Add({FormatDuration(bin.from_dur),
-                   FormatDuration(std::min(bin.to_dur, frames.max_dur)), FormatCount(bin.frames),
-                   Bar(bin.frames, largest)});
+                   FormatDuration(std::min(bin.to_dur, frames.max_dur)), FormatCount(bin.count),
+                   Bar(bin.count, largest)});
   }
   histogram.Flush();
 
@@ -129,6 +129,16 @@ void PrintLosses(const std::vector<db::LossSummary>& losses) {
   table.Flush();
 }
 
+void PrintProblems(const std::vector<db::ProblemSummary>& problems) {
+  PrintHeading("Problems", "by the time at stake");
+  TextTable table({{""}, {"", Align::kLeft}, {"", Align::kLeft}}, kIndent);
+  for (const db::ProblemSummary& problem : problems) {
+    table.Add({FormatDuration(problem.stake_dur), problem.kind, problem.summary});
+    table.Add({"", "", "→ " + problem.advice});
+  }
+  table.Flush();
+}
+
 }  // namespace
 
 void PrintReportText(const std::string& file, const db::Summary& summary) {
@@ -136,6 +146,7 @@ void PrintReportText(const std::string& file, const db::Summary& summary) {
   // First, since they qualify every figure below.
   if (!summary.losses.empty()) PrintLosses(summary.losses);
   PrintFrames(summary.frames);
+  if (!summary.problems.empty()) PrintProblems(summary.problems);
   if (summary.by_self_dur.empty()) return;
   PrintHeading("Top functions by self time");
   PrintFunctions(summary.by_self_dur, summary.recorded_dur);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -21,6 +22,8 @@ using Row = std::vector<db::Value>;
 inline db::Value ValueOrNull(const std::optional<int64_t>& number) {
   return number ? db::Value(*number) : db::Value();
 }
+
+inline int64_t Rounded(double number) { return std::llround(number); }
 
 // A name that repeats gets a number, since the keys of an object must differ.
 std::vector<std::string> JsonKeys(const std::vector<std::string>& names);

@@ -12,4 +12,5 @@ add_subdirectory(hooks)
 add_subdirectory(names)
 add_subdirectory(recorder)
 add_subdirectory(toolchain)
+add_subdirectory(doctor)
 

@@ -7,6 +7,7 @@
 #include "hookline/support/error.h"
 #include "open.h"
 #include "sqlite.h"
+#include "upgrade.h"
 #include "zone/zone_scan.h"
 
 namespace hookline::db {
@@ -24,7 +25,9 @@ bool HoldsStatement(const Connection& connection, std::string_view sql) {
 }  // namespace
 
 Database Database::Open(const std::filesystem::path& path, const ImportOptions& options) {
-  return Database(OpenCapture(path, options));
+  Database database(OpenCapture(path, options));
+  AddNewerTables(database);
+  return database;
 }
 
 Database::Database(std::unique_ptr<Connection> connection) : connection_(std::move(connection)) {}
@@ -58,7 +61,8 @@ int64_t Database::FramePercentile(double percent) const {
     Fail("a percentile lies between 0 and 100, and {} does not", percent);
   }
   const int64_t count = CountFrames(*this);
-  if (count == 0) Fail("{} has no frames: {}", connection_->shown_path(), WhyNoFrames(*this));
+  if (count == 0)
+    Fail("{} has no frames: {}", connection_->shown_path(), WhyNoFrames(*connection_));
   // From the slow end, near which most percentiles of interest lie.
   return connection_
       ->QueryInt("SELECT dur FROM frame WHERE NOT settling ORDER BY dur DESC LIMIT 1 OFFSET ?",

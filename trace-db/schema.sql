@@ -1,187 +1,213 @@
--- Database format 1. docs/database.md is the specification. Times are nanoseconds.
+-- Database format 2. docs/database.md is the specification. Times are nanoseconds.
 
-CREATE TABLE capture (  -- One row.
-  ts INTEGER NOT NULL,         -- When the capture began, on CLOCK_MONOTONIC.
-  dur INTEGER NOT NULL,
-  unix_time_ns INTEGER,        -- The wall clock at ts.
-  clock TEXT,                  -- What the hooks read.
-  zone_cost_ps INTEGER,        -- About what recording one zone added to the program's time.
-  zones INTEGER NOT NULL,      -- The number of rows in zone.
-  frame_mode TEXT,             -- 'call', 'between', or 'marked' by the program; NULL if none.
-  frame_selector TEXT,
-  frame_problem TEXT,          -- Why the trace's own choice of frames was refused.
-  source TEXT NOT NULL,        -- Identifies the trace's bytes and the import's options.
-  on_demand INTEGER NOT NULL   -- 1 if Hookline made this file unasked, and so may replace it.
+CREATE TABLE capture (  -- The capture; there is one row.
+  ts INTEGER NOT NULL,             -- When it began, on CLOCK_MONOTONIC.
+  dur INTEGER NOT NULL,            -- Its length.
+  unix_time_ns INTEGER,            -- The wall clock at ts.
+  clock TEXT,                      -- What the hooks read.
+  zone_cost_ps INTEGER,            -- About what recording one zone added to the program's time.
+  zones INTEGER NOT NULL,          -- The number of rows in zone.
+  frame_mode TEXT,                 -- 'call', 'between', or 'marked' by the program; NULL if none.
+  frame_selector TEXT,             -- The function or name that makes frames.
+  frame_problem TEXT,              -- Why the trace's own choice of frames was refused.
+  source TEXT NOT NULL,            -- Identifies the trace's bytes and the import's options.
+  on_demand INTEGER NOT NULL       -- 1 if Hookline made this file unasked, and so may replace it.
 );
 
-CREATE TABLE process (
-  id INTEGER PRIMARY KEY,
-  pid INTEGER,
-  name TEXT NOT NULL,
-  cmdline TEXT
+CREATE TABLE process (  -- A process; an exec begins a new row.
+  id INTEGER PRIMARY KEY,          -- From 1; 0 stands for an unknown process.
+  pid INTEGER,                     -- In the recorder's pid namespace.
+  name TEXT NOT NULL,              -- The kernel's name for it.
+  cmdline TEXT                     -- Its arguments, with spaces between them.
 );
 
-CREATE TABLE thread (
-  id INTEGER PRIMARY KEY,
-  process_id INTEGER NOT NULL,
-  tid INTEGER,
-  name TEXT NOT NULL,
-  end_ts INTEGER,              -- When its recording ended.
-  is_fiber INTEGER NOT NULL DEFAULT 0
+CREATE TABLE thread (  -- A thread or fiber; a reused tid gets a new row.
+  id INTEGER PRIMARY KEY,          -- From 1.
+  process_id INTEGER NOT NULL,     -- A row of process.
+  tid INTEGER,                     -- The kernel's id; NULL for a fiber, or if unknown.
+  name TEXT NOT NULL,              -- The last that it had.
+  end_ts INTEGER,                  -- When its recording ended.
+  is_fiber INTEGER NOT NULL DEFAULT 0  -- 1 for a fiber that the program announced.
 );
 
-CREATE TABLE function (
-  id INTEGER PRIMARY KEY,
-  name TEXT NOT NULL,          -- Qualified, without parameters.
-  symbol TEXT,
-  file TEXT,
-  line INTEGER,
-  module TEXT,
-  groups TEXT,                 -- Names, with commas between them.
-  color INTEGER,               -- Of a manual zone, as 0xRRGGBB.
+CREATE TABLE function (  -- An instrumented function or manual zone, called or not.
+  id INTEGER PRIMARY KEY,          -- From 1.
+  name TEXT NOT NULL,              -- Qualified, without parameters.
+  symbol TEXT,                     -- As the linker knows it.
+  file TEXT,                       -- Where it is defined.
+  line INTEGER,                    -- The line there; 0 if unknown.
+  module TEXT,                     -- The path of its program or shared library.
+  groups TEXT,                     -- Names, with commas between them.
+  color INTEGER,                   -- Of a manual zone, as 0xRRGGBB.
   has_unguarded_copies INTEGER NOT NULL DEFAULT 0,  -- Inlined where its calls leave no zone.
-  was_off INTEGER NOT NULL DEFAULT 0                -- Off for some or all of the capture.
+  was_off INTEGER NOT NULL DEFAULT 0  -- Off for some or all of the capture.
 );
 
-CREATE TABLE frame (
-  id INTEGER PRIMARY KEY,      -- From 1, in order of time.
-  name TEXT NOT NULL,
-  thread_id INTEGER NOT NULL,
-  ts INTEGER NOT NULL,
-  dur INTEGER NOT NULL,
-  zone_id INTEGER,             -- The call that began it; NULL for a marked frame.
-  overhead_dur INTEGER,        -- About what its zones cost; NULL if it ended on another thread.
+CREATE TABLE frame (  -- A whole frame.
+  id INTEGER PRIMARY KEY,          -- From 1, in order of time.
+  name TEXT NOT NULL,              -- Of the frame function, or as the program marked it.
+  thread_id INTEGER NOT NULL,      -- Where it began.
+  ts INTEGER NOT NULL,             -- Its start.
+  dur INTEGER NOT NULL,            -- Its length.
+  zone_id INTEGER,                 -- The call that began it; NULL for a marked frame.
+  overhead_dur INTEGER,            -- About what its zones cost; NULL if it ended on another thread.
   settling INTEGER NOT NULL DEFAULT 0  -- Left out of percentiles: the budget was still settling.
 );
 
-CREATE TABLE function_switch (  -- From ts on, the function was on or off in the process.
-  function_id INTEGER NOT NULL,
-  process_id INTEGER NOT NULL,
-  ts INTEGER NOT NULL,
-  enabled INTEGER NOT NULL,
-  by_budget INTEGER NOT NULL   -- 1 if the budget muted it.
+CREATE TABLE function_switch (  -- A function going on or off, or its first state.
+  function_id INTEGER NOT NULL,    -- A row of function.
+  process_id INTEGER NOT NULL,     -- Each process has its own switches.
+  ts INTEGER NOT NULL,             -- From when.
+  enabled INTEGER NOT NULL,        -- 1 for on.
+  by_budget INTEGER NOT NULL       -- 1 if the budget muted it.
 );
 
-CREATE TABLE unfinished_frame (  -- Calls of the frame function whose whole length is unknown.
-  name TEXT NOT NULL,
-  thread_id INTEGER NOT NULL,
-  ts INTEGER NOT NULL,
-  dur INTEGER NOT NULL,        -- It lasted at least this long.
-  zone_id INTEGER
+CREATE TABLE unfinished_frame (  -- A frame whose whole length is unknown.
+  name TEXT NOT NULL,              -- As in frame.
+  thread_id INTEGER NOT NULL,      -- Where it began.
+  ts INTEGER NOT NULL,             -- Its start.
+  dur INTEGER NOT NULL,            -- It lasted at least this long.
+  zone_id INTEGER                  -- As in frame.
 );
 
-CREATE TABLE function_stats (  -- A row for each function that has a zone.
-  function_id INTEGER PRIMARY KEY,
-  name TEXT NOT NULL,
-  calls INTEGER NOT NULL,
-  total_dur INTEGER NOT NULL,  -- Counts recursive calls once.
-  self_dur INTEGER NOT NULL,
-  min_dur INTEGER,             -- These four cover finished calls only; NULL if there is none.
-  max_dur INTEGER,
-  p50_dur INTEGER,             -- Nearest rank, within 1%.
-  p99_dur INTEGER,
-  partial INTEGER NOT NULL,    -- Some calls left no zone: has_unguarded_copies or was_off.
-  unfinished_calls INTEGER NOT NULL
+CREATE TABLE function_stats (  -- A function that has a zone, over the whole capture.
+  function_id INTEGER PRIMARY KEY,  -- A row of function.
+  name TEXT NOT NULL,              -- As in function.
+  calls INTEGER NOT NULL,          -- Its zones, unfinished ones too.
+  total_dur INTEGER NOT NULL,      -- With callees; counts recursive calls once.
+  self_dur INTEGER NOT NULL,       -- Without recorded callees.
+  min_dur INTEGER,                 -- The quickest finished call; NULL if there is none.
+  max_dur INTEGER,                 -- The slowest finished call.
+  p50_dur INTEGER,                 -- Of finished calls, by nearest rank, within 1%.
+  p99_dur INTEGER,                 -- Likewise.
+  partial INTEGER NOT NULL,        -- Some calls left no zone: has_unguarded_copies or was_off.
+  unfinished_calls INTEGER NOT NULL  -- Those of calls whose whole length is unknown.
 );
 
-CREATE TABLE call_tree (       -- The calls that share a path of callers, over all threads.
-  id INTEGER PRIMARY KEY,      -- Greater than its parent's.
-  parent_id INTEGER,           -- NULL at depth 0.
-  function_id INTEGER,         -- NULL stands for the paths that a full tree had no room for.
-  depth INTEGER NOT NULL,
-  calls INTEGER NOT NULL,
-  total_dur INTEGER NOT NULL,
-  self_dur INTEGER NOT NULL
+CREATE TABLE call_tree (  -- The calls that share a path of callers, over all threads.
+  id INTEGER PRIMARY KEY,          -- Greater than its parent's.
+  parent_id INTEGER,               -- NULL at depth 0.
+  function_id INTEGER,             -- NULL stands for the paths that a full tree had no room for.
+  depth INTEGER NOT NULL,          -- 0 is outermost.
+  calls INTEGER NOT NULL,          -- By this path.
+  total_dur INTEGER NOT NULL,      -- With callees.
+  self_dur INTEGER NOT NULL        -- Without recorded callees.
 );
 
-CREATE TABLE loss (
-  thread_id INTEGER,           -- NULL if any thread may be affected.
-  ts INTEGER NOT NULL,
-  dur INTEGER NOT NULL,
-  events INTEGER,              -- NULL if unknown.
-  reason TEXT NOT NULL
+CREATE TABLE problem (  -- A finding of the import.
+  id INTEGER PRIMARY KEY,          -- From 1, the most time at stake first.
+  kind TEXT NOT NULL,              -- 'spike', 'periodic', 'contention', 'loss' or 'overhead'.
+  stake_dur INTEGER NOT NULL,      -- The time that it cost, or that is in doubt.
+  ts INTEGER,                      -- Where to look: the worst case, or the first loss.
+  thread_id INTEGER,               -- Of the worst case.
+  frame_id INTEGER,                -- The slowest of its frames.
+  summary TEXT NOT NULL,           -- What happened, for people.
+  advice TEXT NOT NULL             -- What to do about it.
+);
+
+CREATE TABLE loss (  -- Something missing or disturbed.
+  thread_id INTEGER,               -- NULL if any thread may be affected.
+  ts INTEGER NOT NULL,             -- When it began.
+  dur INTEGER NOT NULL,            -- 0 if it has no known length.
+  events INTEGER,                  -- How many are missing; NULL if unknown.
+  reason TEXT NOT NULL             -- The page on the database lists them.
 );
 
 -- What the program said through hookline.h. An end is NULL if the capture lacks it.
 
-CREATE TABLE zone_note (zone_id INTEGER NOT NULL, text TEXT, value REAL);
-
-CREATE TABLE marked_frame (    -- Of every name; frame has those of capture.frame_selector.
-  name TEXT NOT NULL,
-  key INTEGER NOT NULL,
-  thread_id INTEGER NOT NULL,
-  end_thread_id INTEGER NOT NULL,
-  ts INTEGER NOT NULL,
-  dur INTEGER NOT NULL
+CREATE TABLE zone_note (  -- Text or a value added to a manual zone.
+  zone_id INTEGER NOT NULL,        -- A row of zone.
+  text TEXT,                       -- NULL for a value.
+  value REAL                       -- NULL for text.
 );
 
-CREATE TABLE async_span (
-  name TEXT NOT NULL,
-  key INTEGER NOT NULL,
-  thread_id INTEGER NOT NULL,
-  end_thread_id INTEGER,
-  ts INTEGER NOT NULL,
-  dur INTEGER
+CREATE TABLE marked_frame (  -- A frame of any name; frame has those of capture.frame_selector.
+  name TEXT NOT NULL,              -- As marked.
+  key INTEGER NOT NULL,            -- Tells overlapping ones apart.
+  thread_id INTEGER NOT NULL,      -- Where it began.
+  end_thread_id INTEGER NOT NULL,  -- Where it ended.
+  ts INTEGER NOT NULL,             -- Its start.
+  dur INTEGER NOT NULL             -- Its length.
 );
 
-CREATE TABLE flow (
-  name TEXT NOT NULL,
-  key INTEGER NOT NULL,
-  step INTEGER NOT NULL,       -- From 1, for each name and key in a process.
-  thread_id INTEGER NOT NULL,
-  ts INTEGER NOT NULL
+CREATE TABLE async_span (  -- A span that need not nest.
+  name TEXT NOT NULL,              -- As given.
+  key INTEGER NOT NULL,            -- Tells overlapping ones apart.
+  thread_id INTEGER NOT NULL,      -- Where it began.
+  end_thread_id INTEGER,           -- Where it ended.
+  ts INTEGER NOT NULL,             -- Its start.
+  dur INTEGER                      -- Its length.
 );
 
-CREATE TABLE counter (name TEXT NOT NULL, thread_id INTEGER NOT NULL, ts INTEGER NOT NULL, value REAL);
-
-CREATE TABLE message (thread_id INTEGER NOT NULL, ts INTEGER NOT NULL, text TEXT NOT NULL);
-
-CREATE TABLE lock (            -- A row for each time that a thread asked for one.
-  name TEXT NOT NULL,
-  address INTEGER NOT NULL,
-  thread_id INTEGER NOT NULL,
-  ts INTEGER NOT NULL,
-  wait_dur INTEGER,
-  hold_dur INTEGER,
-  holder_thread_id INTEGER     -- Whose release it waited for; NULL if the lock was free.
+CREATE TABLE flow (  -- A step in the path of one piece of work.
+  name TEXT NOT NULL,              -- As given.
+  key INTEGER NOT NULL,            -- Which piece of work.
+  step INTEGER NOT NULL,           -- From 1, for each name and key in a process.
+  thread_id INTEGER NOT NULL,      -- Where.
+  ts INTEGER NOT NULL              -- When.
 );
 
-CREATE TABLE allocation (
-  pool TEXT NOT NULL,
-  address INTEGER NOT NULL,
-  size INTEGER,
-  thread_id INTEGER NOT NULL,
-  ts INTEGER NOT NULL,
-  free_thread_id INTEGER,
-  free_ts INTEGER
+CREATE TABLE counter (  -- A new value of a counter.
+  name TEXT NOT NULL,              -- As given.
+  thread_id INTEGER NOT NULL,      -- Who set it.
+  ts INTEGER NOT NULL,             -- When.
+  value REAL                       -- NULL for NaN.
+);
+
+CREATE TABLE message (  -- A message.
+  thread_id INTEGER NOT NULL,      -- Who wrote it.
+  ts INTEGER NOT NULL,             -- When.
+  text TEXT NOT NULL               -- As given.
+);
+
+CREATE TABLE lock (  -- A thread asking for a lock.
+  name TEXT NOT NULL,              -- As given.
+  address INTEGER NOT NULL,        -- Which lock, in its process.
+  thread_id INTEGER NOT NULL,      -- Who asked.
+  ts INTEGER NOT NULL,             -- When.
+  wait_dur INTEGER,                -- Until it was held.
+  hold_dur INTEGER,                -- From then until its release.
+  holder_thread_id INTEGER         -- Whose release it waited for; NULL if the lock was free.
+);
+
+CREATE TABLE allocation (  -- An allocation, and its release.
+  pool TEXT NOT NULL,              -- As given.
+  address INTEGER NOT NULL,        -- In its process.
+  size INTEGER,                    -- In bytes.
+  thread_id INTEGER NOT NULL,      -- Who made it.
+  ts INTEGER NOT NULL,             -- When.
+  free_thread_id INTEGER,          -- Who released it.
+  free_ts INTEGER                  -- When.
 );
 
 -- The storage behind zone.
 
-CREATE TABLE zone_chunk (      -- What a query needs in order to skip a chunk.
-  first_id INTEGER PRIMARY KEY,
-  zone_count INTEGER NOT NULL,
-  thread_id INTEGER NOT NULL,
-  first_ts INTEGER NOT NULL,   -- The starts of its first and last zones.
-  last_ts INTEGER NOT NULL,
-  max_dur INTEGER NOT NULL,
-  function_set BLOB NOT NULL
+CREATE TABLE zone_chunk (  -- What a query needs in order to skip a chunk.
+  first_id INTEGER PRIMARY KEY,    -- Of its first zone.
+  zone_count INTEGER NOT NULL,     -- Their ids have no holes.
+  thread_id INTEGER NOT NULL,      -- Of all its zones.
+  first_ts INTEGER NOT NULL,       -- The start of its first zone.
+  last_ts INTEGER NOT NULL,        -- The start of its last zone.
+  max_dur INTEGER NOT NULL,        -- Of its longest zone.
+  function_set BLOB NOT NULL,      -- The functions in it.
+  function_peaks BLOB NOT NULL     -- The longest zone of each.
 );
 
-CREATE TABLE zone_chunk_data (
-  first_id INTEGER PRIMARY KEY,
-  unit_ns INTEGER NOT NULL,
-  outer_depth INTEGER NOT NULL,
-  ancestors BLOB NOT NULL,
-  functions BLOB NOT NULL,
-  exits BLOB NOT NULL,
-  gaps BLOB NOT NULL,
-  durs BLOB NOT NULL
+CREATE TABLE zone_chunk_data (  -- A chunk's zones.
+  first_id INTEGER PRIMARY KEY,    -- A row of zone_chunk.
+  unit_ns INTEGER NOT NULL,        -- Of gaps and durs.
+  outer_depth INTEGER NOT NULL,    -- How many zones are open as it begins.
+  ancestors BLOB NOT NULL,         -- Parents from earlier chunks.
+  functions BLOB NOT NULL,         -- Each zone's function.
+  exits BLOB NOT NULL,             -- How many zones end before each.
+  gaps BLOB NOT NULL,              -- From each start to the next.
+  durs BLOB NOT NULL               -- Each zone's length.
 );
 
-CREATE TABLE zone_late_end (   -- Zones that were still open when their chunk was written.
-  zone_id INTEGER PRIMARY KEY,
-  dur INTEGER NOT NULL,
-  self_dur INTEGER NOT NULL,
-  unfinished INTEGER NOT NULL
+CREATE TABLE zone_late_end (  -- A zone that was still open when its chunk was written.
+  zone_id INTEGER PRIMARY KEY,     -- A row of zone.
+  dur INTEGER NOT NULL,            -- As in zone.
+  self_dur INTEGER NOT NULL,       -- As in zone.
+  unfinished INTEGER NOT NULL,     -- As in zone.
+  function_id INTEGER NOT NULL     -- As in zone.
 );

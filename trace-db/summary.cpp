@@ -30,26 +30,6 @@ CaptureSummary SummarizeCapture(const Connection& connection) {
           .functions_known = row.Int(6)};
 }
 
-// Bins grow by a constant factor, so that a far spike does not squeeze all other frames into one.
-std::vector<HistogramBin> FrameHistogram(const Connection& connection, int64_t min_dur,
-                                         int64_t max_dur) {
-  constexpr int kBins = 12;
-  const auto least = static_cast<double>(std::max(min_dur, format::kTimeUnitNs));
-  const double ratio = static_cast<double>(max_dur + 1) / least;
-  Statement count(connection,
-                  "SELECT count(*) FROM frame WHERE dur >= ? AND dur < ? AND NOT settling");
-  std::vector<HistogramBin> bins;
-  for (int64_t i = 1, from = min_dur; i <= kBins; ++i) {
-    const double edge = least * std::pow(ratio, static_cast<double>(i) / kBins);
-    const int64_t to = i == kBins ? max_dur + 1 : std::min<int64_t>(std::llround(edge), max_dur);
-    if (to <= from) continue;
-    count.Bind(from, to).Step();
-    bins.push_back({.from_dur = from, .to_dur = to, .frames = count.Int(0)});
-    from = to;
-  }
-  return bins;
-}
-
 FrameSummary SummarizeFrames(const Database& database, int64_t top) {
   const Connection& connection = database.connection();
   const Statement row = SelectCapture(connection, R"(
@@ -64,15 +44,23 @@ FrameSummary SummarizeFrames(const Database& database, int64_t top) {
                          .unfinished_count = row.Int(2),
                          .longest_unfinished_dur = row.Int(3)};
   if (frames.count == 0) {
-    frames.why_none = WhyNoFrames(database);
+    frames.why_none = WhyNoFrames(connection);
     return frames;
   }
-  frames.p50_dur = database.FramePercentile(50);
-  frames.p90_dur = database.FramePercentile(90);
-  frames.p99_dur = database.FramePercentile(99);
-  frames.p999_dur = database.FramePercentile(99.9);
-  frames.max_dur = database.FramePercentile(100);
-  frames.histogram = FrameHistogram(connection, database.FramePercentile(0), frames.max_dur);
+  constexpr int kBins = 12;
+  core::Durations durations;
+  for (Statement frame(connection, "SELECT dur FROM frame WHERE NOT settling"); frame.Step();) {
+    durations.Add(frame.Int(0));
+  }
+  if (durations.count() == 0)
+    Fail("{} is damaged; import its trace again", connection.shown_path());
+  frames.p50_dur = durations.Percentile(50);
+  frames.p90_dur = durations.Percentile(90);
+  frames.p99_dur = durations.Percentile(99);
+  frames.p999_dur = durations.Percentile(99.9);
+  frames.max_dur = durations.Percentile(100);
+  frames.histogram = durations.Histogram(kBins);
+
   Statement slow = connection.Query(R"(
     SELECT id, ts - (SELECT ts FROM capture), dur,
            (SELECT name || coalesce(' (' || tid || ')', '') FROM thread WHERE id = thread_id)
@@ -123,6 +111,16 @@ std::vector<LossSummary> SummarizeLosses(const Connection& connection) {
   return losses;
 }
 
+std::vector<ProblemSummary> TopProblems(const Connection& connection, int64_t top) {
+  std::vector<ProblemSummary> problems;
+  for (Statement row = connection.Query(
+           "SELECT kind, stake_dur, summary, advice FROM problem ORDER BY id LIMIT ?", top);
+       row.Step();) {
+    problems.push_back({row.Text(0), row.Int(1), row.Text(2), row.Text(3)});
+  }
+  return problems;
+}
+
 }  // namespace
 
 Summary Summarize(const Database& database, int64_t top) {
@@ -133,7 +131,8 @@ Summary Summarize(const Database& database, int64_t top) {
       .recorded_dur = connection.QueryInt("SELECT total(self_dur) FROM function_stats").value_or(0),
       .by_self_dur = TopFunctions(connection, "self_dur", top),
       .by_total_dur = TopFunctions(connection, "total_dur", top),
-      .losses = SummarizeLosses(connection)};
+      .losses = SummarizeLosses(connection),
+      .problems = TopProblems(connection, top)};
 }
 
 int64_t CountFrames(const Database& database) {
@@ -142,8 +141,8 @@ int64_t CountFrames(const Database& database) {
       .value_or(0);
 }
 
-std::string WhyNoFrames(const Database& database) {
-  const Statement row = SelectCapture(database.connection(), R"(
+std::string WhyNoFrames(const Connection& connection) {
+  const Statement row = SelectCapture(connection, R"(
     frame_problem, frame_selector, frame_mode, zones, (SELECT count(*) FROM function))");
   if (row.Int(3) == 0 && row.Int(4) == 0) {
     return "nothing was recorded; compile and link the program with the flag that `hookline "

@@ -1,7 +1,5 @@
 #include "hookline/recorder/preset.h"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <array>
 #include <set>
@@ -11,15 +9,12 @@
 #include "hookline/support/error.h"
 #include "hookline/support/file.h"
 #include "hookline/support/text.h"
+#include "hookline/support/toml_file.h"
 
 namespace hookline::recorder {
 namespace {
 
 constexpr std::array<std::string_view, 3> kKeys = {"enable", "disable", "groups"};
-
-[[noreturn]] void FailAt(const toml::source_region& place, std::string_view message) {
-  Fail("{}:{}: {}", *place.path, place.begin.line, message);
-}
 
 // A table keeps its keys sorted, and here their order in the file has meaning.
 auto InFileOrder(const toml::table& table) {
@@ -33,11 +28,7 @@ auto InFileOrder(const toml::table& table) {
 
 Selector SelectorIn(const toml::node& node) {
   if (!node.is_string()) FailAt(node.source(), R"(expected a selector in quotes, such as "draw*")");
-  try {
-    return Selector(node.as_string()->get());
-  } catch (const Error& error) {
-    FailAt(node.source(), error.what());
-  }
+  return AtPlaceOf(node, [&node] { return Selector(node.as_string()->get()); });
 }
 
 std::vector<Selector> SelectorsIn(const toml::node& node) {
@@ -74,15 +65,8 @@ std::string Literally(const std::string& name) {
 }  // namespace
 
 void ReadPreset(const std::filesystem::path& path, Options& options) {
-  const std::string text = ReadWholeFile(path);
-  if (text.find('\0') != std::string::npos) Fail("{} is not UTF-8 text", path.string());
-  toml::table preset;
-  try {
-    preset = toml::parse(text, path.string());
-  } catch (const toml::parse_error& error) {
-    FailAt(error.source(), fmt::format(R"({}; a rule looks like enable = ["draw*", 're:\w+'])",
-                                       error.description()));
-  }
+  const toml::table preset =
+      ReadTomlFile(path, R"(a rule looks like enable = ["draw*", 're:\w+'])");
   for (const auto& [key, value] : InFileOrder(preset)) {
     const std::string name = Lowercase(key->str());
     if (name == "groups") {

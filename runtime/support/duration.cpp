@@ -82,4 +82,8 @@ std::string FormatDuration(int64_t duration_ns) {
   return fmt::format("{:.{}f} {}", count, count < 99.995 ? 2 : 1, unit);
 }
 
+std::string FormatChange(double change_ns) {
+  return (change_ns < 0 ? "-" : "+") + FormatDuration(std::llround(std::abs(change_ns)));
+}
+
 }  // namespace hookline

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <string>
 
 #include "hookline/support/error.h"
@@ -11,18 +12,27 @@ namespace hookline {
 namespace {
 
 template <typename Number>
-std::optional<Number> ParsePositive(std::string_view text) {
-  text = Trim(text);
+std::optional<Number> Parse(std::string_view text) {
+  std::string digits(Trim(text));
+  std::ranges::replace(digits, ',', '.');
   Number number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || !(number > 0))
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (error != std::errc() || end != digits.data() + digits.size() || !std::isfinite(number))
     return std::nullopt;
   return number;
 }
 
+std::optional<double> ParsePercent(std::string_view text) {
+  text = Trim(text);
+  return text.ends_with('%') ? Parse<double>(text.substr(0, text.size() - 1)) : std::nullopt;
+}
+
 }  // namespace
 
-std::optional<int32_t> ParseCount(std::string_view text) { return ParsePositive<int32_t>(text); }
+std::optional<int32_t> ParseCount(std::string_view text) {
+  const std::optional<int32_t> count = Parse<int32_t>(text);
+  return count > 0 ? count : std::nullopt;
+}
 
 std::string FormatCount(int64_t count) {
   std::string text = std::to_string(count);
@@ -47,15 +57,38 @@ pid_t ParsePid(std::string_view text) {
 }
 
 double ParseShare(std::string_view text, std::string_view option) {
-  std::string number(Trim(text));
-  std::ranges::replace(number, ',', '.');
-  const std::optional<double> percent =
-      number.ends_with('%') ? ParsePositive<double>(number.substr(0, number.size() - 1))
-                            : std::nullopt;
-  if (!percent || *percent > 100) {
+  const std::optional<double> percent = ParsePercent(text);
+  if (!percent || *percent <= 0 || *percent > 100) {
     Fail("{}: '{}' is not a percentage above 0 and up to 100, such as 5%", option, text);
   }
   return *percent / 100;
+}
+
+double ParseGrowth(std::string_view text, std::string_view option) {
+  const std::optional<double> percent = ParsePercent(text);
+  if (!percent || *percent < 0) Fail("{}: '{}' is not a percentage, such as 5%", option, text);
+  return *percent / 100;
+}
+
+double ParsePercentile(std::string_view text, std::string_view option) {
+  std::string name = Lowercase(Trim(text));
+  if (name == "max") return 100;
+  if (name.starts_with('p')) name.erase(0, 1);
+  const std::optional<double> percent =
+      name.ends_with('%') ? ParsePercent(name) : Parse<double>(name);
+  // Some tools write the P99 as 0.99, and nobody means the quickest frames.
+  if (!percent || *percent <= 1 || *percent > 100) {
+    Fail("{}: '{}' is not a percentile above 1 and up to 100, such as 99 or 99.9", option, text);
+  }
+  return *percent;
+}
+
+std::string FormatPercentile(double percent) {
+  return percent == 100 ? "max" : fmt::format("P{}", percent);
+}
+
+std::string FormatMean(double mean) {
+  return std::abs(mean) < 100 ? fmt::format("{:.3g}", mean) : FormatCount(std::llround(mean));
 }
 
 }  // namespace hookline

@@ -103,6 +103,50 @@ TEST_F(Commands, CheckExitsByItsVerdict) {
   EXPECT_EQ(json::parse(over.out)[1]["frames_over"], 4);
 }
 
+TEST_F(Commands, CheckComparesWithASavedBaselineAndARuleFile) {
+  Hookline({"import", "run.hlt", "--frame", "tick"});
+  EXPECT_EQ(
+      Hookline({"check", "run.db", "--percentile", "50", "--save-baseline", "old.json"}).status, 0);
+  EXPECT_THAT(Hookline({"check", "run.db", "--percentile", "50", "--baseline", "old.json"}).out,
+              AllOf(HasSubstr("pass: P50 went from"), HasSubstr("where 5% is allowed")));
+  trace_.dir().Write("check.toml",
+                     "baseline = 'old.json'\n[[rule]]\npercentile = 50\nmax_regression = '9%'\n"
+                     "[[rule]]\nlimit = '2ms'\n");
+  const testing::Outcome both =
+      Hookline({"check", "run.db", "--config", "check.toml", "--format", "json"});
+  EXPECT_EQ(both.status, 1);
+  EXPECT_EQ(json::parse(both.out)[0]["verdict"], "over");
+  EXPECT_EQ(json::parse(both.out)[1]["max_regression"], 0.09);
+}
+
+TEST_F(Commands, NamesStayTextInJunitAndMarkdown) {
+  const std::string name = "a<b>&\"|`*@x.db";
+  Hookline({"import", "run.hlt", "--frame", "tick", "-o", name});
+  trace_.dir().Write("junit.xml",
+                     Hookline({"check", name, "--p99", "2ms", "--format", "JUnit"}).out);
+  const char* read =
+      "import xml.etree.ElementTree as x; case = x.parse('junit.xml').find('.//testcase'); "
+      "print(case.get('name'), case[0].tag, case[0].get('type'))";
+  EXPECT_EQ(testing::RunCommand({"python3", "-c", read}, trace_.dir().path()).out,
+            "P99 in " + name + " failure over\n");
+  EXPECT_THAT(Hookline({"check", name, "--p99", "2ms", "--format", "markdown"}).out,
+              HasSubstr("| **over** | <code>a&#60;b&#62;&#38;&#34;&#124;&#96;&#42;@x.db</code> |"));
+}
+
+TEST_F(Commands, WhyProfileAndDiffPrintForPeopleAndPrograms) {
+  Hookline({"import", "run.hlt", "--frame", "tick"});
+  const json cause = json::parse(Hookline({"why", "run.db", "--format", "json"}).out)[0];
+  EXPECT_THAT(Hookline({"why", "run.db"}).out,
+              AllOf(HasSubstr("2 slow frames: "), HasSubstr(cause["kind"].get<std::string>())));
+  EXPECT_THAT(Hookline({"profile", "run.db", "--by", "top-down", "--frame-id", "1, 3-4"}).out,
+              ::testing::ContainsRegex("total +self +calls +name\n.* 3 +tick\n"));
+  EXPECT_THAT(Hookline({"diff", "run.db", "run.db"}).out,
+              ::testing::ContainsRegex("P99 +5.00 ms +5.00 ms +\\+0 ns +\\+0.0%"));
+  EXPECT_EQ(
+      json::parse(Hookline({"diff", "run.db", "run.db", "--format", "json"}).out)[2]["after_dur"],
+      5'000'000);
+}
+
 TEST_F(Commands, EachErrorIsOneLineAndStatusTwo) {
   Hookline({"import", "run.hlt"});
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
@@ -117,6 +161,10 @@ TEST_F(Commands, EachErrorIsOneLineAndStatusTwo) {
       {{"query", "run.db", "SELECT nope FROM zone"}, "no such column: nope"},
       {{"check", "run.db"}, "needs a limit"},
       {{"check", "run.db", "--p99", "16.6"}, "has no unit"},
+      {{"check", "run.db", "--max-regression", "5%"}, "needs a baseline"},
+      {{"why", "run.db"}, "there are no frames"},
+      {{"why", "run.db", "--frame-id", "9-3"}, "a range such as"},
+      {{"profile", "run.db", "--by", "size"}, "there is no view"},
       {{"import", "run.db"}, "already a database"},
       {{"import", "run.hlt", "-o", "run.hlt"}, "will not overwrite"}};
   for (const auto& [words, cause] : cases) {

@@ -4,7 +4,7 @@ hookline_test(end_to_end
     api_test.cpp budget_test.cpp flight_test.cpp live_test.cpp toggle_test.cpp
     attach_test.cpp calling_convention_test.cpp control_flow_test.cpp death_test.cpp flag_test.cpp
     libraries_test.cpp linking_test.cpp processes_test.cpp program_test.cpp record_test.cpp
-    selection_test.cpp threads_test.cpp workloads_test.cpp)
+    selection_test.cpp threads_test.cpp why_test.cpp workloads_test.cpp)
 add_dependencies(end_to_end_test hookline hookline_header)
 
 set(majors)

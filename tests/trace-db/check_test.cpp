@@ -13,7 +13,7 @@ using testing::ScriptedTrace;
 using format::LossReason;
 
 // Frames of 100 ns on thread 1, then some of 900 ns, against a limit of 100 ns.
-class Check : public ::testing::Test {
+class Limit : public ::testing::Test {
  protected:
   void AddFrames(size_t fast, size_t slow) {
     trace_.Calls(1, "tick", std::vector<int64_t>(fast, 100));
@@ -22,29 +22,34 @@ class Check : public ::testing::Test {
   void Lose(format::TrackId track, uint64_t events, LossReason reason = LossReason::kDropped) {
     trace_.Write(format::Loss{.track = track, .events = events, .reason = reason});
   }
-  P99Check Judge() { return CheckP99(Database::Open(trace_.End()), 100); }
+  Finding Judge() {
+    if (path_.empty()) path_ = trace_.End();
+    return Check({path_}, {.rules = {rule_}}).at(0);
+  }
 
   ScriptedTrace trace_{format::FrameMode::kCall, "tick"};
+  std::string path_;
+  CheckRule rule_ = {.limit_ns = 100};
 };
 
-TEST_F(Check, OnePercentMayBeOver) {
+TEST_F(Limit, OnePercentMayBeOver) {
   AddFrames(198, 2);
   EXPECT_EQ(Judge().verdict, Verdict::kPass);
 }
 
-TEST_F(Check, MoreMayNot) {
+TEST_F(Limit, MoreMayNot) {
   AddFrames(197, 2);
-  const P99Check check = Judge();
+  const Finding check = Judge();
   EXPECT_EQ(check.verdict, Verdict::kOver);
-  EXPECT_EQ(check.p99_dur, 900);
+  EXPECT_EQ(check.dur, 900);
 }
 
-TEST_F(Check, NeedsAHundredFrames) {
+TEST_F(Limit, NeedsAHundredFrames) {
   AddFrames(0, 99);
   EXPECT_THAT(Judge().reason, HasSubstr("at least 100 frames"));
 }
 
-TEST_F(Check, LossesThatCannotMatterLeaveTheVerdict) {
+TEST_F(Limit, LossesThatCannotMatterLeaveTheVerdict) {
   AddFrames(1000, 0);
   Lose(1, 5);
   Lose(1, 0, LossReason::kStall);
@@ -52,34 +57,85 @@ TEST_F(Check, LossesThatCannotMatterLeaveTheVerdict) {
   EXPECT_EQ(Judge().verdict, Verdict::kPass);
 }
 
-TEST_F(Check, LostFramesCouldBeSlow) {
+TEST_F(Limit, LostFramesCouldBeSlow) {
   AddFrames(1000, 0);
   Lose(1, 50);
   EXPECT_THAT(Judge().reason, HasSubstr("could change the verdict"));
 }
 
-TEST_F(Check, LostFramesCouldBeFast) {
+TEST_F(Limit, LostFramesCouldBeFast) {
   AddFrames(100, 2);
   Lose(0, 500);
   EXPECT_EQ(Judge().verdict, Verdict::kCannotJudge);
 }
 
-TEST_F(Check, FarOverStaysOverDespiteALoss) {
+TEST_F(Limit, FarOverStaysOverDespiteALoss) {
   AddFrames(100, 50);
   Lose(1, 500);
   EXPECT_EQ(Judge().verdict, Verdict::kOver);
 }
 
-TEST_F(Check, ACutTraceCouldLackAnything) {
+TEST_F(Limit, ACutTraceCouldLackAnything) {
   AddFrames(1000, 0);
-  EXPECT_THAT(CheckP99(Database::Open(trace_.Cut()), 100).reason, HasSubstr("(loss: cut)"));
+  path_ = trace_.Cut();
+  EXPECT_THAT(Judge().reason, HasSubstr("(loss: cut)"));
 }
 
-TEST_F(Check, AFrameThatHungCountsAgainstAPass) {
+TEST_F(Limit, AFrameThatHungCountsAgainstAPass) {
   AddFrames(99, 1);
   trace_.Block(1, "tick{");
   trace_.EndTrack(1, 1'000'000);
   EXPECT_THAT(Judge().reason, HasSubstr("unfinished"));
+}
+
+TEST_F(Limit, OverheadOrAStallCouldBeAllThatIsOver) {
+  AddFrames(100, 2);
+  trace_.Write(format::Loss{1, 10'000, 1'700, 0, LossReason::kStall});
+  EXPECT_THAT(Judge().reason, HasSubstr("overhead and stalls it may be only 80 ns"));
+  rule_ = {.percentile = 50, .limit_ns = 90};
+  EXPECT_EQ(Judge().verdict, Verdict::kCannotJudge);
+  rule_.limit_ns = 70;
+  EXPECT_EQ(Judge().causes.at(0).Function(), "tick");
+}
+
+TEST_F(Limit, AWarmUpIsLeftOutByCountOrByTime) {
+  AddFrames(0, 5);
+  AddFrames(100, 0);
+  EXPECT_EQ(Judge().verdict, Verdict::kOver);
+  ParseWarmUp("5", "", rule_.subject);
+  EXPECT_EQ(Judge().verdict, Verdict::kPass);
+  ParseWarmUp("4.5 us", "", rule_.subject);
+  EXPECT_EQ(Judge().frames, 100);
+  ParseWarmUp("1s", "", rule_.subject);
+  EXPECT_THAT(Judge().reason, HasSubstr("the warm-up takes all 105 frames"));
+}
+
+TEST_F(Limit, AFunctionIsTimedByItsOutermostCalls) {
+  for (int64_t i = 0; i < 4; ++i) {
+    trace_.Steps(1, i * 100'000, "solve{ +1 solve{ +1");
+    trace_.Steps(1, (i * 100'000) + 2'000, fmt::format("solve{{ }} }} +{} }}", i));
+  }
+  rule_ = {.subject = {.function = "solve"}, .percentile = 100, .limit_ns = 4'000};
+  EXPECT_EQ(Judge().Figures(),
+            "max of calls of 'solve' is 5.00 µs and the limit 4.00 µs; 1 of 4 calls over it");
+}
+
+TEST_F(Limit, AFunctionThatWasMutedCannotBeJudged) {
+  AddFrames(200, 0);
+  trace_.Calls(1, "solve", std::vector<int64_t>(200, 50));
+  trace_.Write(format::Switch{1, 500, false, {trace_.Declare("solve")}, true});
+  rule_.subject.function = "solve";
+  EXPECT_THAT(Judge().reason, HasSubstr("--enable 'solve'"));
+}
+
+TEST_F(Limit, AnyMarkedFramesCanBeChosen) {
+  AddFrames(200, 0);
+  for (int64_t i = 0; i <= 100; ++i)
+    trace_.Write(format::Notes{{{format::NoteKind::kFrameMark, 1, 150 * i, "audio"}}});
+  rule_.subject.frame_set = "audio";
+  EXPECT_EQ(Judge().dur, 150);
+  rule_.subject.frame_set = "audoi";
+  EXPECT_THAT(testing::ErrorOf([this] { Judge(); }), HasSubstr("did you mean 'audio'"));
 }
 
 }  // namespace

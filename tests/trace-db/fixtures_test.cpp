@@ -9,9 +9,9 @@ using ::testing::ElementsAre;
 using testing::Select;
 
 // The files were written once, by make_fixtures.cpp. Every later Hookline must read them.
-class Format1 : public ::testing::TestWithParam<const char*> {};
+class Fixture : public ::testing::TestWithParam<const char*> {};
 
-TEST_P(Format1, OpensWhole) {
+TEST_P(Fixture, OpensWhole) {
   const testing::ScratchDir dir;
   const Database db = Database::Open(
       dir.Write("copy", ReadWholeFile(std::string(HOOKLINE_FIXTURES "/") + GetParam())));
@@ -36,10 +36,18 @@ TEST_P(Format1, OpensWhole) {
       ElementsAre("t1 101 100 ./game --level 3", "t2 102 100 ./game --level 3"));
   EXPECT_THAT(Select(db, "SELECT symbol, file, line, module FROM function WHERE name = 'tick'"),
               ElementsAre("_Ztick src/game.cpp 20 game"));
+  EXPECT_THAT(Select(db, "SELECT depth, calls, total_dur FROM call_tree ORDER BY total_dur"),
+              ElementsAre("2 1 150", "0 201 6600", "1 2 1000300450", "0 1 6000000003"));
+  EXPECT_THAT(Select(db, "SELECT kind, stake_dur FROM problem"), ElementsAre("loss 50"));
+  EXPECT_THAT(Select(db, "SELECT dur FROM zone WHERE name = 'job' ORDER BY dur DESC LIMIT 2"),
+              ElementsAre("600", "30"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Fixtures, Format1, ::testing::Values("format-1.hlt", "format-1.db"),
-                         [](const auto& info) { return info.index == 0 ? "Trace" : "Database"; });
+INSTANTIATE_TEST_SUITE_P(Fixtures, Fixture,
+                         ::testing::Values("format-1.hlt", "format-1.db", "format-2.db"),
+                         [](const auto& info) {
+                           return info.index == 0 ? "Trace" : fmt::format("Database{}", info.index);
+                         });
 
 }  // namespace
 }  // namespace hookline::db

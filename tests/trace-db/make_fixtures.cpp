@@ -1,9 +1,10 @@
-// Writes format-N.hlt and format-N.db into the given folder, for the current formats. It leaves
-// existing files alone: their worth is that an older Hookline wrote them.
+// Writes format-N.hlt, format-N.db and baseline-N.json into the given folder, for the current
+// formats. It leaves existing files alone: their worth is that an older Hookline wrote them.
 
 #include <cstdio>
 #include <filesystem>
 
+#include "hookline/db/check.h"
 #include "hookline/testing/scripted_trace.h"
 
 namespace hookline {
@@ -35,6 +36,14 @@ void MakeFixtures(const std::filesystem::path& folder) {
                              kKeep);
 }
 
+void MakeBaseline(const std::filesystem::path& path) {
+  if (exists(path)) return;
+  testing::ScriptedTrace trace(format::FrameMode::kCall, "tick");
+  for (int64_t i = 0; i < 200; ++i)
+    trace.Steps(1, i * 1'000'000, "tick{ draw{ +100 } solve{ +100 } }");
+  db::SaveBaseline({trace.End()}, {db::CheckRule()}, path);
+}
+
 }  // namespace
 }  // namespace hookline
 
@@ -44,4 +53,5 @@ int main(int argc, char** argv) {
     return 2;
   }
   hookline::MakeFixtures(argv[1]);
+  hookline::MakeBaseline(std::filesystem::path(argv[1]) / "baseline-1.json");
 }

@@ -2,7 +2,6 @@
 
 #include <random>
 
-#include "hookline/db/check.h"
 #include "hookline/db/summary.h"
 #include "hookline/format/zone_stream.h"
 #include "hookline/testing/scripted_trace.h"
@@ -28,7 +27,9 @@ void ExpectConsistent(const Database& db) {
               IsEmpty());
   EXPECT_EQ(Select(db, "SELECT count(*) FROM zone"),
             Select(db, "SELECT coalesce(sum(calls), 0) FROM function_stats"));
-  EXPECT_GE(Summarize(db, 3).frames.count, CheckP99(db, 100).frames_over);
+  EXPECT_EQ(Select(db, "SELECT coalesce(sum(calls), 0) FROM call_tree"),
+            Select(db, "SELECT count(*) FROM zone"));
+  EXPECT_EQ(Summarize(db, 3).frames.count, std::ssize(Select(db, "SELECT id FROM frame")));
 }
 
 TEST(Repair, ACutEndsOpenZonesAtTheirThreadsLastEvent) {

@@ -79,17 +79,18 @@ core::CallTree StoredCallTree(const Connection& connection) {
 std::vector<ScopedFrame> FramesOf(const Database& database, const Scope& scope) {
   const Connection& connection = database.connection();
   const int64_t count = connection.QueryInt("SELECT max(id) FROM frame").value_or(0);
-  if (count == 0) Fail("{} has no frames: {}", connection.shown_path(), WhyNoFrames(database));
+  if (count == 0) Fail("{} has no frames: {}", connection.shown_path(), WhyNoFrames(connection));
   std::vector<ScopedFrame> frames;
   Statement row(connection,
-                "SELECT id, thread_id, ts, ts + dur FROM frame WHERE id BETWEEN ? AND ?");
+                "SELECT id, thread_id, ts, ts + dur, zone_id FROM frame WHERE id BETWEEN ? AND ?");
   const int64_t first_id = count + 1 - std::min(count, scope.last_frames.value_or(count));
   for (const Range& ids : scope.frame_ids.empty() ? std::vector{Range()} : scope.frame_ids) {
     if (ids.min > count) {
       Fail("there is no frame {}; {} has frames 1 to {}", ids.min, connection.shown_path(), count);
     }
     for (row.Bind(std::max(ids.min, first_id), ids.max); row.Step();) {
-      frames.push_back({row.Int(0), {static_cast<uint32_t>(row.Int(1)), row.Int(2), row.Int(3)}});
+      frames.push_back(
+          {row.Int(0), {static_cast<uint32_t>(row.Int(1)), row.Int(2), row.Int(3), row.Int(4)}});
     }
   }
   std::ranges::sort(frames, {}, &ScopedFrame::id);
@@ -113,6 +114,7 @@ std::vector<core::Window> WindowsOf(const Database& database, const Scope& scope
   for (ScopedFrame& frame :
        scope.has_frames() ? FramesOf(database, scope) : std::vector<ScopedFrame>()) {
     if (!own_threads) frame.window.thread_id = 0;
+    frame.window.first_zone_id = 0;  // A scope is a matter of time alone.
     spans.push_back(frame.window);
   }
 
@@ -134,6 +136,13 @@ std::vector<core::Window> WindowsOf(const Database& database, const Scope& scope
     for (const core::Window& span : spans) windows.push_back({thread_id, span.from_ts, span.to_ts});
   }
   return windows;
+}
+
+bool InScope(const std::vector<core::Window>& windows, uint32_t thread_id, int64_t ts) {
+  const auto next =
+      std::ranges::upper_bound(windows, core::Window{thread_id, ts, kEndOfTime, kEndOfTime});
+  return next != windows.begin() && std::prev(next)->thread_id == thread_id &&
+         ts < std::prev(next)->to_ts;
 }
 
 core::CallTree CallTreeOf(const Database& database, const Scope& scope) {

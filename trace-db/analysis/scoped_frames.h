@@ -16,4 +16,7 @@ struct ScopedFrame {
 // times are not applied. Throws `Error` if there would be none.
 std::vector<ScopedFrame> FramesOf(const Database& database, const Scope& scope);
 
+// `windows` are as `WindowsOf` gives them.
+bool InScope(const std::vector<core::Window>& windows, uint32_t thread_id, int64_t ts);
+
 }  // namespace hookline::db

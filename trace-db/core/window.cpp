@@ -7,6 +7,7 @@ namespace hookline::core {
 namespace {
 
 constexpr size_t kMostPaths = size_t{1} << 21;
+constexpr size_t kNone = SIZE_MAX;
 
 }  // namespace
 
@@ -17,14 +18,29 @@ void WindowProfiler::Begin(const Window& window, std::span<const OpenCall> open)
   to_ts_ = window.to_ts;
   paths_.resize(std::max(paths_.size(), open.size() + 1));
   counted_ids_.resize(paths_.size());
-  for (size_t depth = 0; const OpenCall& call : open) {
-    const CallTreeBuilder::Path path = builder_.Child(paths_[depth], call.function_id);
-    const bool is_new = std::exchange(counted_ids_[depth], call.zone_id) != call.zone_id;
-    paths_[++depth] = path;
-    if (edges_ == Edges::kWholeCallsOnly) continue;
-    builder_.Count(path, is_new && edges_ == Edges::kClip ? 1 : 0,
-                   std::min(call.end_ts, to_ts_) - window.from_ts);
+  size_t depth = 0;
+  while (edges_ == Edges::kInside && depth < open.size() && open[depth].end_ts >= to_ts_) {
+    paths_[++depth] = CallTreeBuilder::kRoot;
   }
+  enclosing_count_ = depth != 0 ? depth : kNone;
+  if (depth != 0) {
+    enclosing_path_ = builder_.Child(CallTreeBuilder::kRoot, open[depth - 1].function_id);
+    builder_.Count(enclosing_path_, 0, to_ts_ - window.from_ts);
+  }
+  for (; depth < open.size(); ++depth) {
+    const OpenCall& call = open[depth];
+    paths_[depth + 1] = builder_.Child(paths_[depth], call.function_id);
+    const bool is_new = std::exchange(counted_ids_[depth], call.zone_id) != call.zone_id;
+    if (edges_ == Edges::kWholeCallsOnly) continue;
+    Count(depth, is_new && edges_ == Edges::kClip ? 1 : 0,
+          std::min(call.end_ts, to_ts_) - window.from_ts);
+  }
+}
+
+inline void WindowProfiler::Count(size_t depth, uint64_t calls, uint64_t dur) {
+  builder_.Count(paths_[depth + 1], calls, dur);
+  if (depth == enclosing_count_) [[unlikely]]
+    builder_.Count(enclosing_path_, 0, -dur);
 }
 
 void WindowProfiler::Add(const ZoneColumns& zones, size_t first, size_t end) {
@@ -35,13 +51,12 @@ void WindowProfiler::Add(const ZoneColumns& zones, size_t first, size_t end) {
       paths_.emplace_back();
       counted_ids_.resize(paths_.size());
     }
-    const CallTreeBuilder::Path path = builder_.Child(paths_[depth], zones.function_id[row]);
-    paths_[depth + 1] = path;
+    paths_[depth + 1] = builder_.Child(paths_[depth], zones.function_id[row]);
     const int64_t room = to_ts_ - zones.ts[row];
     if (zones.dur[row] <= room) [[likely]] {
-      builder_.Count(path, 1, zones.dur[row]);
+      Count(depth, 1, zones.dur[row]);
     } else if (edges_ != Edges::kWholeCallsOnly) {
-      builder_.Count(path, 1, room);
+      Count(depth, 1, room);
       counted_ids_[depth] = zones.id[row];
     }
   }

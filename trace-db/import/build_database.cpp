@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "analysis/problems.h"
 #include "file_kind.h"
 #include "hookline/support/error.h"
 #include "import/importer.h"
@@ -37,6 +38,7 @@ constexpr const char* kIndexSql = R"(
   CREATE INDEX function_by_name ON function (name);
   CREATE INDEX frame_by_dur ON frame (dur, settling);
   CREATE INDEX zone_chunk_by_thread ON zone_chunk (thread_id, last_ts);
+  CREATE INDEX lock_by_thread ON lock (thread_id, ts);
   CREATE INDEX zone_chunk_by_time ON zone_chunk (last_ts);
   PRAGMA analysis_limit = 1000;)";
 
@@ -89,8 +91,8 @@ ImportSource IdentifySource(const std::filesystem::path& trace, const ImportOpti
     size_bytes += count;
   }
   return {.trace = trace,
-          .identity = fmt::format("hookline {}, {} bytes, hash {:016x}, frames {} {}",
-                                  HOOKLINE_VERSION, size_bytes, hash,
+          .identity = fmt::format("hookline {}, format {}, {} bytes, hash {:016x}, frames {} {}",
+                                  HOOKLINE_VERSION, kDatabaseVersion, size_bytes, hash,
                                   static_cast<int>(options.frames.mode), options.frames.selector),
           .on_demand = on_demand};
 }
@@ -117,6 +119,7 @@ void BuildDatabase(const ImportSource& source, const ImportOptions& options,
   RegisterZoneModule(connection);
   connection.Execute("CREATE VIRTUAL TABLE zone USING hookline_zone");
   ExecuteCancellably(connection, kDeriveSql, [&] { report(reading_share); });
+  FindProblems(connection);
   connection.Execute("ANALYZE main");
   if (options.plain) {
     WritePlainZones(connection,

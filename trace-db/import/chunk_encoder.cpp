@@ -6,7 +6,6 @@
 #include "hookline/core/chunk.h"
 #include "hookline/format/varint.h"
 #include "hookline/format/wire.h"
-#include "import/function_table.h"
 
 namespace hookline::db {
 namespace {
@@ -47,7 +46,7 @@ Blob EncodeAncestors(const ZoneBatch& batch) {
 
 }  // namespace
 
-ChunkEncoder::ChunkEncoder() : scratch_(4 * kStreamBytes), in_set_(kMaxCalledFunctions) {}
+ChunkEncoder::ChunkEncoder() : scratch_(4 * kStreamBytes) {}
 
 EncodedChunk ChunkEncoder::Encode(const ZoneBatch& batch) {
   EncodedChunk chunk = {.first_id = batch.first_id,
@@ -55,9 +54,9 @@ EncodedChunk ChunkEncoder::Encode(const ZoneBatch& batch) {
                         .thread_id = batch.thread_id,
                         .first_ts = batch.begun.front().ts,
                         .last_ts = batch.begun.back().ts,
-                        .function_set = EncodeFunctionSet(batch),
                         .outer_depth = batch.resumed.size(),
                         .ancestors = EncodeAncestors(batch)};
+  EncodeFunctions(batch, chunk);
   if (!EncodeStreams<format::kTimeUnitNs>(batch, chunk)) EncodeStreams<1>(batch, chunk);
   return chunk;
 }
@@ -71,19 +70,16 @@ bool ChunkEncoder::EncodeStreams(const ZoneBatch& batch, EncodedChunk& chunk) {
   char* durs = gaps + kStreamBytes;
   uint32_t open_count = chunk.outer_depth;
   int64_t previous_ts = chunk.first_ts;
-  uint64_t max_dur = 0;
   uint64_t remainders = 0;
   for (const PairedZone& zone : batch.begun) {
     const uint64_t gap = zone.ts - std::exchange(previous_ts, zone.ts);
     const uint64_t dur = zone.open() ? 0 : zone.dur;
-    max_dur = std::max(max_dur, dur);
     remainders |= (gap % UnitNs) | (dur % UnitNs);
     exits = PutUsuallyOneByte(exits, std::exchange(open_count, zone.depth + 1) - zone.depth);
     functions = PutShortVarint(functions, zone.function_id);
     gaps = PutUsuallyOneByte(gaps, gap / UnitNs);
     durs = PutUsuallyOneByte(durs, dur / UnitNs);
   }
-  chunk.max_dur = static_cast<int64_t>(max_dur);
   chunk.unit_ns = UnitNs;
   for (size_t i = 0; char* const end : {functions, exits, gaps, durs}) {
     chunk.streams[i].bytes.assign(start + (i * kStreamBytes), end);
@@ -92,21 +88,26 @@ bool ChunkEncoder::EncodeStreams(const ZoneBatch& batch, EncodedChunk& chunk) {
   return remainders == 0;
 }
 
-Blob ChunkEncoder::EncodeFunctionSet(const ZoneBatch& batch) {
+void ChunkEncoder::EncodeFunctions(const ZoneBatch& batch, EncodedChunk& chunk) {
+  constexpr int64_t kAbsent = PairedZone::kOpen - 1;
   std::vector<std::pair<format::FunctionId, uint32_t>> ids_and_slots;
-  uint8_t* const in_set = in_set_.data();
   for (const PairedZone& zone : batch.begun) {
-    if (in_set[zone.slot] != 0) continue;
-    in_set[zone.slot] = 1;
-    ids_and_slots.emplace_back(zone.function_id, zone.slot);
+    if (zone.slot >= peak_durs_.size()) [[unlikely]]
+      peak_durs_.resize(zone.slot + 1, kAbsent);
+    int64_t& peak_dur = peak_durs_[zone.slot];
+    if (zone.dur <= peak_dur) [[likely]]
+      continue;
+    if (peak_dur == kAbsent) ids_and_slots.emplace_back(zone.function_id, zone.slot);
+    peak_dur = zone.dur;
   }
   std::ranges::sort(ids_and_slots);
-  Blob set;
   for (format::FunctionId previous = 0; const auto& [id, slot] : ids_and_slots) {
-    format::Serialize(id - std::exchange(previous, id), set.bytes);
-    in_set[slot] = 0;
+    const int64_t peak_dur = std::exchange(peak_durs_[slot], kAbsent);
+    format::Serialize(id - std::exchange(previous, id), chunk.function_set.bytes);
+    format::Serialize((peak_dur + format::kTimeUnitNs - 1) / format::kTimeUnitNs,
+                      chunk.function_peaks.bytes);
+    chunk.max_dur = std::max(chunk.max_dur, peak_dur);
   }
-  return set;
 }
 
 }  // namespace hookline::db

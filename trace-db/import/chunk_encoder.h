@@ -19,6 +19,7 @@ struct EncodedChunk {
   int64_t last_ts = 0;
   int64_t max_dur = 0;
   Blob function_set;
+  Blob function_peaks;
   int64_t unit_ns = 0;
   size_t outer_depth = 0;
   Blob ancestors;
@@ -37,10 +38,10 @@ class ChunkEncoder {
   // False if some time is not a whole number of units.
   template <uint64_t UnitNs>
   bool EncodeStreams(const ZoneBatch& batch, EncodedChunk& chunk);
-  Blob EncodeFunctionSet(const ZoneBatch& batch);
+  void EncodeFunctions(const ZoneBatch& batch, EncodedChunk& chunk);
 
   std::vector<char> scratch_;
-  std::vector<uint8_t> in_set_;  // By slot; all zero between chunks.
+  std::vector<int64_t> peak_durs_;  // By slot; all `kAbsent` between chunks.
 };
 
 }  // namespace hookline::db

@@ -46,15 +46,15 @@ EncodedChunk Compress(EncodedChunk chunk) {
 
 ChunkSink::ChunkSink(const Connection& connection)
     : connection_(connection),
-      insert_chunk_(connection, "INSERT INTO zone_chunk VALUES (?, ?, ?, ?, ?, ?, ?)"),
+      insert_chunk_(connection, "INSERT INTO zone_chunk VALUES (?, ?, ?, ?, ?, ?, ?, ?)"),
       insert_data_(connection, "INSERT INTO zone_chunk_data VALUES (?, ?, ?, ?, ?, ?, ?, ?)"),
-      insert_late_end_(connection, "INSERT INTO zone_late_end VALUES (?, ?, ?, ?)") {}
+      insert_late_end_(connection, "INSERT INTO zone_late_end VALUES (?, ?, ?, ?, ?)") {}
 
 void ChunkSink::Add(const ZoneBatch& batch) {
   for (size_t i = 0; i < batch.resumed.size(); ++i) {
     if (const PairedZone& zone = batch.resumed[i]; !zone.open()) {
       insert_late_end_.Run(batch.resumed_ids[i], zone.dur, zone.dur - zone.children_dur,
-                           zone.unfinished);
+                           zone.unfinished, zone.function_id);
     }
   }
   if (batch.begun.empty()) return;
@@ -78,7 +78,7 @@ void ChunkSink::WriteAllBut(size_t count) {
     const EncodedChunk chunk = pending_.front().get();
     const auto& [functions, exits, gaps, durs] = chunk.streams;
     insert_chunk_.Run(chunk.first_id, chunk.zone_count, chunk.thread_id, chunk.first_ts,
-                      chunk.last_ts, chunk.max_dur, chunk.function_set);
+                      chunk.last_ts, chunk.max_dur, chunk.function_set, chunk.function_peaks);
     insert_data_.Run(chunk.first_id, chunk.unit_ns, chunk.outer_depth, chunk.ancestors, functions,
                      exits, gaps, durs);
   }

@@ -33,13 +33,22 @@ DecodedChunk WindowReader::Decode(int64_t zone_id) {
   return chunk;
 }
 
-std::vector<core::OpenCall> WindowReader::OpenAt(uint32_t thread_id, int64_t ts) {
-  const std::vector<Chunk>& chunks = ChunksOf(thread_id);
-  const auto later = std::ranges::lower_bound(chunks, ts, {}, &Chunk::first_ts);
-  if (later == chunks.begin()) return {};
-  const DecodedChunk near = Decode(std::prev(later)->first_id);
+std::vector<core::OpenCall> WindowReader::OpenAt(uint32_t thread_id, int64_t ts,
+                                                 int64_t first_zone_id) {
+  DecodedChunk near;
+  int64_t id = 0;
+  if (first_zone_id != 0) {
+    near = Decode(first_zone_id);
+    id = std::min(near->parent_id[first_zone_id - near->id.front()], first_zone_id);
+  } else {
+    // Whatever is open encloses the last call that began, or is that call.
+    const std::vector<Chunk>& chunks = ChunksOf(thread_id);
+    const auto later = std::ranges::lower_bound(chunks, ts, {}, &Chunk::first_ts);
+    if (later == chunks.begin()) return {};
+    near = Decode(std::prev(later)->first_id);
+    id = near->id[std::max<size_t>(FirstRowFrom(*near, ts), 1) - 1];
+  }
 
-  // Whatever is open encloses the last call that began, or is that call.
   std::vector<core::OpenCall> open;
   std::unordered_map<int64_t, Ancestor> far;
   const auto read = [](const core::ZoneColumns& zones, int64_t id) {
@@ -49,8 +58,7 @@ std::vector<core::OpenCall> WindowReader::OpenAt(uint32_t thread_id, int64_t ts)
                     // A damaged chunk must not lead in circles.
                     zones.parent_id[row] < id ? zones.parent_id[row] : 0};
   };
-  const size_t earlier_rows = std::max<size_t>(FirstRowFrom(*near, ts), 1);
-  for (int64_t id = near->id[earlier_rows - 1]; id > 0;) {
+  while (id > 0) {
     Ancestor ancestor{};
     if (id >= near->id.front()) {
       ancestor = read(*near, id);
@@ -58,7 +66,7 @@ std::vector<core::OpenCall> WindowReader::OpenAt(uint32_t thread_id, int64_t ts)
       const auto known = far_ancestors_.find(id);
       ancestor = far[id] = known != far_ancestors_.end() ? known->second : read(*Decode(id), id);
     }
-    if (ancestor.call.end_ts > ts) open.push_back(ancestor.call);
+    if (ancestor.call.end_ts > ts || first_zone_id != 0) open.push_back(ancestor.call);
     id = ancestor.parent_id;
   }
   far_ancestors_ = std::move(far);
@@ -71,7 +79,10 @@ void WindowReader::ForEachRun(const core::Window& window, const RowVisitor& visi
   for (auto chunk = std::ranges::lower_bound(chunks, window.from_ts, {}, &Chunk::last_ts);
        chunk != chunks.end() && chunk->first_ts < window.to_ts; ++chunk) {
     const DecodedChunk zones = Decode(chunk->first_id);
-    visit(*zones, FirstRowFrom(*zones, window.from_ts), FirstRowFrom(*zones, window.to_ts));
+    const size_t end = FirstRowFrom(*zones, window.to_ts);
+    size_t first = FirstRowFrom(*zones, window.from_ts);
+    while (first < end && zones->id[first] < window.first_zone_id) ++first;
+    visit(*zones, first, end);
   }
 }
 
@@ -80,7 +91,7 @@ core::CallTree WindowReader::Profile(std::vector<core::Window> windows,
   std::ranges::sort(windows);
   core::WindowProfiler profiler(edges);
   for (const core::Window& window : windows) {
-    profiler.Begin(window, OpenAt(window.thread_id, window.from_ts));
+    profiler.Begin(window, OpenAt(window.thread_id, window.from_ts, window.first_zone_id));
     ForEachRun(window, [&profiler](const core::ZoneColumns& zones, size_t first, size_t end) {
       profiler.Add(zones, first, end);
     });

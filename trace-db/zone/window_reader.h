@@ -18,8 +18,14 @@ class WindowReader {
 
   explicit WindowReader(const Connection& connection);
 
-  // The calls that began before `ts` and last beyond it, outermost first.
-  std::vector<core::OpenCall> OpenAt(uint32_t thread_id, int64_t ts);
+  // The calls that began before `ts` and last beyond it, outermost first. With `first_zone_id`,
+  // those that enclose that call.
+  std::vector<core::OpenCall> OpenAt(uint32_t thread_id, int64_t ts, int64_t first_zone_id = 0);
+  // The function of the innermost of those; 0 if there is none.
+  uint32_t InnermostAt(uint32_t thread_id, int64_t ts) {
+    const std::vector<core::OpenCall> open = OpenAt(thread_id, ts);
+    return open.empty() ? 0 : open.back().function_id;
+  }
   // The zones that begin in the window, in order, as runs of rows.
   void ForEachRun(const core::Window& window, const RowVisitor& visit);
 

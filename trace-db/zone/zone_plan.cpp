@@ -61,6 +61,18 @@ bool SelectsNeighbours(ZoneColumn column) {
          column != ZoneColumn::kDur;
 }
 
+// `ORDER BY dur DESC`, perhaps then by id, with a `LIMIT`. Without one, SQLite's own sort is
+// better.
+bool WantsLongest(const sqlite3_index_info& query) {
+  const std::span order(query.aOrderBy, query.nOrderBy);
+  return (order.size() == 1 ||
+          (order.size() == 2 && order[1].iColumn <= 0 && order[1].desc == 0)) &&
+         order[0].iColumn == static_cast<int>(ZoneColumn::kDur) && order[0].desc != 0 &&
+         std::ranges::any_of(std::span(query.aConstraint, query.nConstraint), [](const auto& each) {
+           return each.op == SQLITE_INDEX_CONSTRAINT_LIMIT;
+         });
+}
+
 void Narrow(Range& range, Range limits) {
   range = {.min = std::max(range.min, limits.min), .max = std::min(range.max, limits.max)};
 }
@@ -110,7 +122,8 @@ void PlanZoneQuery(sqlite3_index_info& query, double zone_count) {
   query.needToFreeIdxStr = 1;
   const bool by_id =
       query.nOrderBy == 1 && query.aOrderBy->iColumn <= 0 && query.aOrderBy->desc == 0;
-  query.orderByConsumed = by_id ? 1 : 0;
+  query.idxNum = WantsLongest(query) ? kLongestFirst : 0;
+  query.orderByConsumed = by_id || query.idxNum == kLongestFirst ? 1 : 0;
 }
 
 ZoneFilter ZoneFilterBuilder::Build(std::string_view plan, std::span<sqlite3_value*> operands) {

@@ -28,6 +28,9 @@ enum class ZoneColumn : uint8_t {
   kUnfinished,
 };
 
+// The `idxNum` of a query that wants only the longest zones.
+inline constexpr int kLongestFirst = 1;
+
 // Chooses the constraints that prune, states their cost, and lists them in `query.idxStr`.
 void PlanZoneQuery(sqlite3_index_info& query, double zone_count);
 

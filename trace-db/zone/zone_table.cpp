@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "zone/longest_first.h"
 #include "zone/zone_plan.h"
 #include "zone/zone_scan.h"
 
@@ -32,13 +33,30 @@ struct ZoneTable : sqlite3_vtab {
   std::unordered_map<uint32_t, std::string> names;
 };
 
-struct ZoneCursor : sqlite3_vtab_cursor {
-  explicit ZoneCursor(ZoneTable& table) : sqlite3_vtab_cursor{}, scan(table.cache) {}
-  ZoneScan scan;
+class ZoneCursor : public sqlite3_vtab_cursor {
+ public:
+  explicit ZoneCursor(ZoneTable& table)
+      : sqlite3_vtab_cursor{}, by_id_(table.cache), by_dur_(table.cache) {}
+
+  void Start(int order, ZoneFilter filter) {
+    longest_first_ = order == kLongestFirst;
+    longest_first_ ? by_dur_.Start(std::move(filter)) : by_id_.Start(std::move(filter));
+  }
+  void Advance() { longest_first_ ? by_dur_.Advance() : by_id_.Advance(); }
+  [[nodiscard]] bool done() const { return longest_first_ ? by_dur_.done() : by_id_.done(); }
+  [[nodiscard]] const core::ZoneColumns& chunk() const {
+    return longest_first_ ? by_dur_.page() : by_id_.chunk();
+  }
+  [[nodiscard]] size_t row() const { return longest_first_ ? by_dur_.row() : by_id_.row(); }
+
+ private:
+  ZoneScan by_id_;
+  LongestFirst by_dur_;
+  bool longest_first_ = false;
 };
 
 ZoneTable& TableOf(sqlite3_vtab* table) { return *static_cast<ZoneTable*>(table); }
-ZoneScan& ScanOf(sqlite3_vtab_cursor* cursor) { return static_cast<ZoneCursor*>(cursor)->scan; }
+ZoneCursor& ScanOf(sqlite3_vtab_cursor* cursor) { return *static_cast<ZoneCursor*>(cursor); }
 
 // An exception may not cross SQLite's frames.
 int Guarded(char*& message, auto action) {
@@ -105,11 +123,11 @@ sqlite3_module MakeModule() {
     delete static_cast<ZoneCursor*>(cursor);
     return SQLITE_OK;
   };
-  module.xFilter = [](sqlite3_vtab_cursor* cursor, int, const char* plan, int count,
+  module.xFilter = [](sqlite3_vtab_cursor* cursor, int order, const char* plan, int count,
                       sqlite3_value** operands) {
     return Guarded(cursor->pVtab->zErrMsg, [&] {
       ScanOf(cursor).Start(
-          TableOf(cursor->pVtab).filters.Build(plan, {operands, operands + count}));
+          order, TableOf(cursor->pVtab).filters.Build(plan, {operands, operands + count}));
     });
   };
   module.xNext = [](sqlite3_vtab_cursor* cursor) {

@@ -58,6 +58,15 @@ void ScriptedTrace::Block(format::TrackId track, const std::string& script) {
   if (encoder) Write(std::move(*encoder).Finish());
 }
 
+void ScriptedTrace::Steps(format::TrackId track, int64_t start_ns, const std::string& script) {
+  std::string timed = std::to_string(start_ns);
+  std::istringstream words(script);
+  for (std::string word; words >> word;) {
+    timed += " " + (word[0] == '+' ? std::to_string(start_ns += 1000 * std::stoll(word)) : word);
+  }
+  Block(track, timed);
+}
+
 void ScriptedTrace::DamagedBlock(format::TrackId track, const std::string& script) {
   Block(track, script);
   DamageLast();
@@ -90,9 +99,13 @@ std::string ScriptedTrace::Cut() {
 }
 
 std::vector<std::string> Select(const db::Database& database, std::string_view sql) {
-  std::vector<std::string> lines;
   db::Rows rows = database.Query(sql);
-  for (std::vector<db::Value> row; rows.Next(row);) {
+  return LinesOf([&rows](std::vector<db::Value>& row) { return rows.Next(row); });
+}
+
+std::vector<std::string> LinesOf(const std::function<bool(std::vector<db::Value>&)>& next_row) {
+  std::vector<std::string> lines;
+  for (std::vector<db::Value> row; next_row(row);) {
     std::string& line = lines.emplace_back();
     for (const db::Value& value : row) {
       if (const auto* integer = std::get_if<int64_t>(&value)) line += std::to_string(*integer);

@@ -1,25 +1,67 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "hookline/core/regression.h"
 #include "hookline/db/database.h"
+#include "hookline/db/subject.h"
+#include "hookline/db/why.h"
 
 namespace hookline::db {
 
-enum class Verdict : uint8_t { kPass, kOver, kCannotJudge };
-
-struct P99Check {
-  Verdict verdict = Verdict::kCannotJudge;
-  int64_t frames = 0;
-  int64_t frames_over = 0;         // Those longer than the limit.
-  std::optional<int64_t> p99_dur;  // Of the recorded frames, if there are any.
-  std::string reason;              // Why it cannot judge, and what would help.
+struct CheckRule {
+  Subject subject;
+  double percentile = 99;
+  std::optional<int64_t> limit_ns;       // For each run alone.
+  std::optional<double> max_regression;  // A share, for all runs against all baselines.
 };
 
-// Passes if the exact P99 frame time is at most `limit_ns`. It gives a verdict only if that would
-// hold whatever the frames were that the capture may have missed.
-P99Check CheckP99(const Database& database, int64_t limit_ns);
+struct CheckPlan {
+  std::vector<CheckRule> rules;
+  // Captures, or files that `SaveBaseline` wrote.
+  std::vector<std::filesystem::path> baselines;
+};
+
+// Adds a TOML file's rules and baselines. `defaults` is for what a rule does not say.
+void ReadCheckFile(const std::filesystem::path& path, const CheckRule& defaults, CheckPlan& plan);
+
+// `60` frames, or a time such as `2s`. Errors name `option`.
+void ParseWarmUp(std::string_view text, std::string_view option, Subject& subject);
+
+enum class Verdict : uint8_t { kPass, kOver, kRegressed, kCannotJudge };
+
+std::string NameOf(Verdict verdict);
+
+// A limit's verdict on one run, or that on a regression.
+struct Finding {
+  std::vector<std::string> files;
+  CheckRule rule;  // With one of its two tests.
+  Verdict verdict = Verdict::kCannotJudge;
+  int64_t frames = 0;
+  int64_t frames_over = 0;     // Those longer than the limit.
+  std::optional<int64_t> dur;  // The percentile, if there are any frames.
+  std::optional<core::Growth> growth;
+  std::string reason;         // Why it cannot judge, and what would help.
+  std::vector<Cause> causes;  // Of a failure.
+
+  // Such as `P99 of calls of 'update'`.
+  [[nodiscard]] std::string Title() const;
+  // The figures in a sentence; empty if there are none.
+  [[nodiscard]] std::string Figures() const;
+};
+
+// A verdict is given only if it would hold whatever the capture lost, and without the cost of
+// recording. `options` apply to the import of each trace.
+std::vector<Finding> Check(const std::vector<std::filesystem::path>& files, const CheckPlan& plan,
+                           const ImportOptions& options = {});
+
+// Writes what `Check` needs of these runs for these rules, whole or not at all.
+void SaveBaseline(const std::vector<std::filesystem::path>& files,
+                  const std::vector<CheckRule>& rules, const std::filesystem::path& output,
+                  const ImportOptions& options = {});
 
 }  // namespace hookline::db

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "hookline/core/durations.h"
 #include "hookline/db/database.h"
 
 namespace hookline::db {
@@ -19,12 +20,6 @@ struct CaptureSummary {
   int64_t zones = 0;
   int64_t functions_called = 0;
   int64_t functions_known = 0;
-};
-
-struct HistogramBin {
-  int64_t from_dur = 0;  // Included.
-  int64_t to_dur = 0;    // Not included.
-  int64_t frames = 0;
 };
 
 struct SlowFrame {
@@ -48,7 +43,7 @@ struct FrameSummary {
   int64_t p99_dur = 0;
   int64_t p999_dur = 0;
   int64_t max_dur = 0;
-  std::vector<HistogramBin> histogram;
+  std::vector<core::DurationBin> histogram;
   std::vector<SlowFrame> slowest;
 };
 
@@ -71,6 +66,13 @@ struct LossSummary {
   std::optional<int64_t> events;
 };
 
+struct ProblemSummary {
+  std::string kind;
+  int64_t stake_dur = 0;
+  std::string summary;
+  std::string advice;
+};
+
 struct Summary {
   CaptureSummary capture;
   FrameSummary frames;
@@ -78,6 +80,7 @@ struct Summary {
   std::vector<FunctionSummary> by_self_dur;
   std::vector<FunctionSummary> by_total_dur;
   std::vector<LossSummary> losses;
+  std::vector<ProblemSummary> problems;
 };
 
 // Each ranking has at most `top` entries.
@@ -87,6 +90,6 @@ Summary Summarize(const Database& database, int64_t top);
 int64_t CountFrames(const Database& database);
 
 // For a database without frames: the cause, and how to get some.
-std::string WhyNoFrames(const Database& database);
+std::string WhyNoFrames(const Connection& connection);
 
 }  // namespace hookline::db

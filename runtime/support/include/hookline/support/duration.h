@@ -15,4 +15,7 @@ int64_t ParseOffsetNs(std::string_view text, std::string_view option);
 // Three or four digits and a unit, such as `16.61 ms`.
 std::string FormatDuration(int64_t duration_ns);
 
+// The same, with a sign.
+std::string FormatChange(double change_ns);
+
 }  // namespace hookline

@@ -3,6 +3,7 @@
 // Turns a stored chunk back into zones. docs/database.md specifies the encoding.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,5 +46,9 @@ struct StoredChunk {
 
 // Whether a chunk's `function_set` holds any of the sorted `function_ids`.
 bool SetHoldsAny(std::string_view function_set, const std::vector<uint32_t>& function_ids);
+
+// The greatest of those functions' `function_peaks`; nothing if the chunk holds none of them.
+std::optional<int64_t> PeakOf(std::string_view function_set, std::string_view function_peaks,
+                              const std::vector<uint32_t>& function_ids);
 
 }  // namespace hookline::core

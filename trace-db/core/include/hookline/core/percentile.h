@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <vector>
 
 namespace hookline::core {
 
@@ -13,6 +14,13 @@ inline int64_t NearestRank(double percent, int64_t count) {
   const int64_t parts = std::llround(percent / 100 * kWhole);
   const int64_t rank = (count / kWhole * parts) + ((count % kWhole * parts + kWhole - 1) / kWhole);
   return std::max<int64_t>(rank, 1);
+}
+
+// Of one value or more, which it reorders.
+inline int64_t Percentile(std::vector<int64_t>& values, double percent) {
+  const auto nth = values.begin() + (NearestRank(percent, std::ssize(values)) - 1);
+  std::ranges::nth_element(values, nth);
+  return *nth;
 }
 
 }  // namespace hookline::core

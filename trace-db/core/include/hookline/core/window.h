@@ -15,6 +15,8 @@ struct Window {
   uint32_t thread_id = 0;
   int64_t from_ts = 0;
   int64_t to_ts = 0;
+  // If not 0, the call that begins it. Others can begin at the very same time, and enclose it.
+  int64_t first_zone_id = 0;
   auto operator<=>(const Window&) const = default;
 };
 
@@ -29,9 +31,15 @@ struct OpenCall {
 class WindowProfiler {
  public:
   enum class Edges : uint8_t {
-    kClip,            // A call has the time that it spent in the windows, and counts once.
-    kClipUncounted,   // The same, but one that began outside the windows is not counted as a call.
-    kWholeCallsOnly,  // A call that crosses an edge has no time beyond that of the calls in it.
+    // A call has the time that it spent in the windows, and counts once.
+    kClip,
+    // The same, but only calls that begin in a window count.
+    kClipCountingStarts,
+    // The same again, but paths leave out the calls that enclose a window, which an attached
+    // capture lacks. The innermost of these keeps its own time.
+    kInside,
+    // A call that crosses an edge has no time beyond that of the calls in it.
+    kWholeCallsOnly,
   };
 
   explicit WindowProfiler(Edges edges);
@@ -43,9 +51,13 @@ class WindowProfiler {
   [[nodiscard]] CallTree Finish() const;
 
  private:
+  void Count(size_t depth, uint64_t calls, uint64_t dur);
+
   Edges edges_;
   CallTreeBuilder builder_;
   int64_t to_ts_ = 0;
+  size_t enclosing_count_ = 0;
+  CallTreeBuilder::Path enclosing_path_ = 0;
   std::vector<CallTreeBuilder::Path> paths_;  // The root, then one for each depth.
   std::vector<int64_t> counted_ids_;          // The latest call at each depth.
 };

@@ -21,7 +21,9 @@ class ScriptedTrace {
   // One block of events, such as "0 main{ 10 update{ 30 } 50 }": a number sets the time in
   // nanoseconds, `name{` enters a function, and `}` leaves the innermost.
   void Block(format::TrackId track, const std::string& script);
-  // The same, but the block cannot be read.
+  // A block from `start_ns` on, in whose script `+N` lets N microseconds pass.
+  void Steps(format::TrackId track, int64_t start_ns, const std::string& script);
+  // As `Block`, but the block cannot be read.
   void DamagedBlock(format::TrackId track, const std::string& script);
   // A call of `name` for each duration, one after the other.
   void Calls(format::TrackId track, const std::string& name, const std::vector<int64_t>& durs);
@@ -53,6 +55,7 @@ class ScriptedTrace {
 };
 
 // A string for each row, with a space between values and `-` for NULL.
+std::vector<std::string> LinesOf(const std::function<bool(std::vector<db::Value>&)>& next_row);
 std::vector<std::string> Select(const db::Database& database, std::string_view sql);
 
 // The message of the `Error` that `action` throws.

@@ -1,0 +1,106 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "commands.h"
+#include "hookline/db/views.h"
+#include "hookline/support/duration.h"
+#include "hookline/support/numbers.h"
+#include "importing.h"
+#include "row_output.h"
+#include "scope_options.h"
+#include "text_table.h"
+
+namespace hookline::cli {
+namespace {
+
+struct ProfileRequest {
+  std::string file;
+  db::ViewRequest view;
+  Format format = Format::kTable;
+  db::FrameRule frames;
+};
+
+// Times get units. Depth becomes indentation, and `partial` a remark on the name.
+void PrintForPeople(db::Table& table) {
+  Row row;
+  bool more = table.next(row);
+  std::vector<TextColumn> columns;
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    std::string heading = table.columns[i];
+    if (heading == "depth" || heading == "partial") continue;
+    if (heading.ends_with("_dur")) heading.resize(heading.rfind('_'));
+    std::ranges::replace(heading, '_', ' ');
+    const bool is_number = more && std::holds_alternative<int64_t>(row[i]);
+    columns.push_back({heading, is_number ? Align::kRight : Align::kLeft});
+  }
+  TextTable text(std::move(columns));
+  for (; more; more = table.next(row)) {
+    std::vector<std::string> cells;
+    std::string before;
+    std::string after;
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::string& column = table.columns[i];
+      const auto* number = std::get_if<int64_t>(&row[i]);
+      if (number == nullptr) {
+        const auto* name = std::get_if<std::string>(&row[i]);
+        cells.push_back(name != nullptr ? before + *name + after : "-");
+      } else if (constexpr int64_t kDeepestIndent = 30; column == "depth") {
+        before.assign(2 * std::min(*number, kDeepestIndent), ' ');
+        if (*number > kDeepestIndent) before += fmt::format("[{}] ", *number);
+      } else if (column == "partial") {
+        after = *number != 0 ? " (partial)" : "";
+      } else {
+        cells.push_back(column.ends_with("_dur")  ? FormatDuration(*number)
+                        : column.ends_with("_id") ? std::to_string(*number)
+                                                  : FormatCount(*number));
+      }
+    }
+    text.Add(std::move(cells));
+  }
+  text.Flush();
+}
+
+int Profile(const ProfileRequest& request) {
+  const db::Database database = OpenCapture(request.file, request.frames);
+  db::Table table = db::View(database, request.view);
+  if (request.format == Format::kTable) {
+    PrintForPeople(table);
+  } else {
+    PrintRows(request.format, table.columns, table.next);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command ProfileCommand() {
+  const auto request = std::make_shared<ProfileRequest>();
+  db::ViewRequest& view = request->view;
+  return {.name = "profile",
+          .summary = "Show where the time went, in the whole capture or any part of it",
+          .details = R"(Views:
+  flat, top-down, bottom-up   self and total time, by function or by call path
+  callers, callees            of --function
+  percentiles, histogram      exact call times; a histogram is of --function
+  frames                      the top functions of each frame
+  locks                       waits and holds
+  memory, allocations, leaks  by pool, and by the function that allocated
+For example:
+  hookline profile run.hlt --by top-down --frame-id 300
+  hookline profile run.hlt --by callers --function 'b2Body::*' --from 2s --to 3s)",
+          .options = WithFrameOptions(
+              WithScopeOptions(
+                  {{"FILE", "", kCaptureHelp, &request->file},
+                   {"--by", "VIEW", "One of the views below (flat)", &view.view},
+                   {"--function", "SEL", "Only these functions", &view.function},
+                   {"--top", "N", "The most rows (20)",
+                    [&view](const std::string& text) { view.top = ParseCount(text, "--top"); }},
+                   FormatOption(request->format)},
+                  view.scope),
+              request->frames),
+          .run = [request] { return Profile(*request); }};
+}
+
+}  // namespace hookline::cli

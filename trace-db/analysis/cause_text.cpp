@@ -1,0 +1,58 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "analysis/functions.h"
+#include "hookline/db/why.h"
+#include "hookline/support/duration.h"
+#include "hookline/support/numbers.h"
+
+namespace hookline::db {
+
+std::string Cause::KindName() const {
+  if (!lock.empty()) return "lock wait";
+  if (kind == Kind::kOverhead) return "overhead";
+  if (kind == Kind::kUsualCost) return "usual cost";
+  if (kind == Kind::kSlowerCalls) return "slower calls";
+  return kind == Kind::kMoreCalls ? "more calls" : "new calls";
+}
+
+std::string Cause::Function() const {
+  if (kind == Kind::kOverhead) return "(recording)";
+  return path.empty() ? kOutsideZones : path.back();
+}
+
+std::string Cause::PathText() const { return fmt::format("{}", fmt::join(path, " > ")); }
+
+std::string Cause::Detail() const {
+  const auto time = [](double ns) { return FormatDuration(std::llround(ns)); };
+  if (kind == Kind::kOverhead) return "the cost of recording functions that were on only at times";
+  if (kind == Kind::kUsualCost) return "its own time; most frames are over the limit";
+  std::string text;
+  if (!lock.empty()) {
+    text = fmt::format("waits for the lock '{}'", lock);
+    if (!holder.empty()) text += ", held by " + holder;
+    return text;
+  }
+  if (kind != Kind::kSlowerCalls) {
+    text = fmt::format("{}: {} a frame, against {}", KindName(), FormatMean(calls.after),
+                       calls.before > 0 ? FormatMean(calls.before) : "none");
+  } else if (calls.before > 0 && calls.after > 0) {
+    text = fmt::format("slower calls: {} of its own time in each, against {}",
+                       time(dur.after / calls.after), time(dur.before / calls.before));
+  } else {
+    text = fmt::format("{} of its own time a frame, against {}", time(dur.after), time(dur.before));
+  }
+  if (!mostly_in.empty()) text += "; mostly in " + mostly_in;
+  if (paths > 1) text += fmt::format("; under {} callers", paths);
+  if (!thread.empty()) text += "; on " + thread;
+  if (!waiting_in.empty()) text += ", while the frame was in " + waiting_in;
+  return text;
+}
+
+std::string Cause::Describe() const {
+  return fmt::format("{} {}{} ({})", Function(), kind == Kind::kUsualCost ? "" : "+",
+                     FormatDuration(std::llround(extra_dur)), Detail());
+}
+
+}  // namespace hookline::db

@@ -1,0 +1,160 @@
+#include "analysis/problems.h"
+
+#include <algorithm>
+
+#include "analysis/explainer.h"
+#include "hookline/core/spikes.h"
+#include "hookline/support/duration.h"
+#include "hookline/support/error.h"
+#include "hookline/support/numbers.h"
+#include "loss_reasons.h"
+
+namespace hookline::db {
+namespace {
+
+struct Problem {
+  std::string kind;
+  int64_t stake_dur = 0;
+  std::optional<int64_t> ts;
+  std::optional<int64_t> thread_id;
+  std::optional<int64_t> frame_id;
+  std::string summary;
+  std::string advice;
+};
+
+std::string AdviceFor(const Cause& cause) {
+  if (!cause.lock.empty()) return fmt::format("hold the lock '{}' for less time", cause.lock);
+  if (cause.kind == Cause::Kind::kOverhead) return "name the functions to record, with --enable";
+  if (!cause.thread.empty()) {
+    return fmt::format("shorten {}, or do not wait for it within the frame", cause.Function());
+  }
+  if (cause.kind != Cause::Kind::kSlowerCalls) {
+    return fmt::format("spread the calls of {} over more frames, or move them to another thread",
+                       cause.Function());
+  }
+  return fmt::format(
+      "look in {} for a wait or a loop; if there is none, the thread may have lost its core",
+      cause.Function());
+}
+
+void AddSpikes(const Connection& connection, std::vector<Problem>& problems) {
+  constexpr size_t kMostSingleSpikes = 5;
+  const Series series = ReadSeries(connection, {});
+  std::vector<int64_t> times(series.samples.size());
+  std::ranges::transform(series.samples, times.begin(), &Sample::ts);
+  const core::Spikes spikes = core::FindSpikes(times, series.Durations());
+  if (spikes.periodic.empty() && spikes.others.empty()) return;
+
+  // A small part of what the import has read.
+  const int64_t zones = connection.QueryInt("SELECT zones FROM capture").value_or(0);
+  Explainer explainer(connection, series, std::clamp<int64_t>(zones / 200, 300'000, 3'000'000));
+  const auto add = [&](std::string kind, std::span<const size_t> indexes,
+                       const std::string& summary) {
+    std::vector<Sample> slow;
+    Problem problem = {.kind = std::move(kind), .summary = summary};
+    for (const size_t index : indexes) {
+      slow.push_back(series.samples[index]);
+      problem.stake_dur += slow.back().dur - spikes.typical_dur;
+    }
+    const Sample& worst = *std::ranges::max_element(slow, {}, &Sample::dur);
+    problem.ts = worst.ts;
+    problem.thread_id = worst.thread_id;
+    problem.frame_id = worst.frame_id;
+    problem.advice = fmt::format("see `hookline why --frame-id {}`", worst.frame_id);
+    if (const Explanation why = explainer.Explain(slow); !why.causes.empty()) {
+      problem.summary += ": " + why.causes.front().Describe();
+      problem.advice = fmt::format("{}; {}", AdviceFor(why.causes.front()), problem.advice);
+    }
+    problems.push_back(std::move(problem));
+  };
+
+  if (!spikes.periodic.empty()) {
+    add("periodic", spikes.periodic,
+        fmt::format("{} slow frames, one every {} ({})", FormatCount(std::ssize(spikes.periodic)),
+                    FormatCount(spikes.period_frames, "frame", "frames"),
+                    FormatDuration(spikes.period_dur)));
+  }
+  const std::span others = spikes.others;
+  const size_t singles = others.size() > kMostSingleSpikes + 1 ? kMostSingleSpikes : others.size();
+  for (const size_t& index : others.first(singles)) {
+    const Sample& frame = series.samples[index];
+    add("spike", {&index, 1},
+        fmt::format("frame {} took {}, against a usual {}", frame.frame_id,
+                    FormatDuration(frame.dur), FormatDuration(spikes.typical_dur)));
+  }
+  if (singles < others.size()) {
+    add("spike", others.subspan(singles),
+        fmt::format("{} more slow frames", FormatCount(std::ssize(others.subspan(singles)))));
+  }
+}
+
+void AddContention(const Connection& connection, std::vector<Problem>& problems) {
+  // With `max`, SQLite takes the bare columns from the longest wait's row.
+  Statement row(connection, R"(
+    SELECT name, total(wait_dur) AS waited, count(*), max(wait_dur), ts, thread_id FROM lock
+    WHERE holder_thread_id IS NOT NULL GROUP BY name
+    HAVING waited * 100 > (SELECT dur FROM capture) ORDER BY waited DESC LIMIT 10)");
+  while (row.Step()) {
+    problems.push_back(
+        {.kind = "contention",
+         .stake_dur = row.Int(1),
+         .ts = row.Int(4),
+         .thread_id = row.Int(5),
+         .summary = fmt::format("the lock '{}' was taken when wanted {}; the longest wait was {}",
+                                row.Bytes(0), FormatCount(row.Int(2), "time", "times"),
+                                FormatDuration(row.Int(3))),
+         .advice = "hold it for less time, or split it; see `hookline profile --by locks`"});
+  }
+}
+
+std::string AdviceForLoss(std::string_view reason) {
+  if (reason == "stall" || reason == "dropped" || reason == "paused") {
+    return "record fewer functions, with --enable or --budget, and leave the recorder a core";
+  }
+  if (reason == "stack_switch") return "announce fibers with HOOKLINE_FIBER_SWITCH";
+  return "do not rely on figures for that time, which the loss table gives; or record again";
+}
+
+void AddLosses(const Connection& connection, std::vector<Problem>& problems) {
+  for (Statement row(connection, "SELECT reason, total(dur), min(ts) FROM loss GROUP BY reason");
+       row.Step();) {
+    problems.push_back({.kind = "loss",
+                        .stake_dur = row.Int(1),
+                        .ts = row.Int(2),
+                        .summary = fmt::format("{}: {}", row.Bytes(0), MeaningOfLoss(row.Bytes(0))),
+                        .advice = AdviceForLoss(row.Bytes(0))});
+  }
+}
+
+void AddOverhead(const Connection& connection, std::vector<Problem>& problems) {
+  constexpr double kTolerated = 0.1;
+  Statement row(connection, R"(
+    SELECT total(calls) * (SELECT zone_cost_ps FROM capture) / 1000, total(self_dur), name, max(calls)
+    FROM function_stats)");
+  row.Step();
+  const double share =
+      std::min(static_cast<double>(row.Int(0)) / static_cast<double>(row.Int(1)), 1.0);
+  if (row.Int(1) <= 0 || share <= kTolerated) return;
+  problems.push_back(
+      {.kind = "overhead",
+       .stake_dur = std::min(row.Int(0), row.Int(1)),
+       .summary = fmt::format("recording took about {:.0f}% of the recorded time", 100 * share),
+       .advice = fmt::format("give --budget 5%, or disable the busiest functions, first {} with {}",
+                             row.Bytes(2), FormatCount(row.Int(3), "call", "calls"))});
+}
+
+}  // namespace
+
+void FindProblems(const Connection& connection) {
+  std::vector<Problem> problems;
+  for (const auto add : {AddSpikes, AddContention, AddLosses, AddOverhead})
+    add(connection, problems);
+  std::ranges::sort(problems, std::greater(), &Problem::stake_dur);
+  Statement insert(connection, "INSERT INTO problem VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)");
+  for (const Problem& each : problems) {
+    insert.Run(each.kind, each.stake_dur, each.ts, each.thread_id, each.frame_id, each.summary,
+               each.advice);
+  }
+}
+
+}  // namespace hookline::db

@@ -1,0 +1,178 @@
+#include "analysis/series.h"
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+
+#include "analysis/functions.h"
+#include "hookline/core/percentile.h"
+#include "hookline/db/summary.h"
+#include "hookline/selector/advice.h"
+#include "hookline/selector/near_names.h"
+#include "hookline/support/error.h"
+#include "hookline/support/numbers.h"
+#include "sqlite.h"
+#include "zone/chunk_cache.h"
+#include "zone/zone_scan.h"
+
+namespace hookline::db {
+namespace {
+
+constexpr int64_t kMostCalls = 20'000'000;
+
+std::vector<Sample> ReadSamples(Statement row) {
+  // Only a damaged database has other times, and sums of them would overflow.
+  constexpr int64_t kLatestNs = int64_t{1} << 61;
+  std::vector<Sample> samples;
+  while (row.Step()) {
+    samples.push_back({.ts = std::clamp<int64_t>(row.Int(0), 0, kLatestNs),
+                       .dur = std::clamp<int64_t>(row.Int(1), 0, kLatestNs),
+                       .zone_id = row.Int(2),
+                       .frame_id = static_cast<uint32_t>(row.Int(3)),
+                       .thread_id = static_cast<uint32_t>(row.Int(4)),
+                       .overhead_dur = static_cast<float>(row.Int(5))});
+  }
+  return samples;
+}
+
+// Those that the budget was settling in are at the start, and count towards the warm-up.
+Series ReadFrames(const Connection& connection, const std::string& name, int64_t& skipped_count) {
+  Series series;
+  constexpr std::string_view kNamed = "(?1 = '' OR name = ?1)";
+  const auto read = [&](std::string_view sql) {
+    return ReadSamples(connection.Query(fmt::format(fmt::runtime(sql), kNamed), name));
+  };
+  series.samples =
+      read("SELECT ts, dur, zone_id, id, thread_id, overhead_dur FROM frame WHERE {} ORDER BY id");
+  series.unfinished = read("SELECT ts, dur, 0, 0, thread_id, 0 FROM unfinished_frame WHERE {}");
+  if (!series.samples.empty()) {
+    const int64_t first_settled =
+        connection.QueryInt("SELECT id FROM frame WHERE NOT settling ORDER BY id").value_or(0);
+    skipped_count = std::max<int64_t>(
+        skipped_count,
+        std::ranges::lower_bound(series.samples, first_settled, {}, &Sample::frame_id) -
+            series.samples.begin());
+  } else if (name.empty()) {
+    series.why_none = "there are no frames: " + WhyNoFrames(connection);
+  } else {
+    series.samples =
+        read("SELECT ts, dur, 0, 0, thread_id, 0 FROM marked_frame WHERE {} ORDER BY ts");
+    if (!series.samples.empty()) return series;
+    const std::vector names =
+        connection.QueryTexts("SELECT name FROM frame UNION SELECT name FROM marked_frame");
+    Fail("{} has no frames named '{}'{}", connection.shown_path(), name,
+         SuggestNearNames(name, std::vector<std::string_view>(names.begin(), names.end())));
+  }
+  return series;
+}
+
+Series ReadCalls(const Connection& connection, const std::string& selector) {
+  Series series;
+  const std::vector<uint32_t> ids = FunctionsMatching(connection, selector);
+  int64_t calls = 0;
+  Statement function(connection, R"(
+    SELECT f.name, has_unguarded_copies, was_off, calls
+    FROM function AS f LEFT JOIN function_stats ON function_id = id WHERE id = ?)");
+  for (const uint32_t id : ids) {
+    function.Bind(id).Step();
+    calls += function.Int(3);
+    if (function.Int(1) != 0) series.why_partial = WhyPartial(function.Bytes(0));
+    if (function.Int(2) != 0) {
+      series.why_partial = fmt::format(
+          "'{0}' was off or muted for some of the capture; record again with --enable '{0}'",
+          function.Bytes(0));
+    }
+  }
+  if (calls > kMostCalls) {
+    Fail("'{}' has {} calls, and at most {} can be timed one by one; choose a caller of it",
+         selector, FormatCount(calls), FormatCount(kMostCalls));
+  }
+
+  const auto zone_cost_ns =
+      static_cast<float>(connection.QueryInt("SELECT zone_cost_ps FROM capture").value_or(0)) /
+      1000;
+  // What each thread's latest call encloses is found by going on from it, also into later chunks.
+  ChunkCache cache(connection);
+  ZoneScan calls_scan(cache);
+  ZoneScan inner(cache);
+  std::unordered_map<uint32_t, int64_t> last_inner_ids;
+  for (calls_scan.Start({.function_ids = ids}); !calls_scan.done(); calls_scan.Advance()) {
+    const core::ZoneColumns& zones = calls_scan.chunk();
+    const size_t row = calls_scan.row();
+    const uint32_t thread_id = zones.thread_id[row];
+    int64_t& last_inner_id = last_inner_ids[thread_id];
+    if (zones.id[row] <= last_inner_id) continue;
+    size_t end = row + 1;
+    while (end < zones.size() && zones.depth[end] > zones.depth[row]) ++end;
+    size_t count = end - row;
+    last_inner_id = zones.id[end - 1];
+    if (end == zones.size()) {
+      inner.Start({.id = {.min = last_inner_id + 1}, .thread_id = {thread_id, thread_id}});
+      for (; !inner.done() && inner.chunk().depth[inner.row()] > zones.depth[row];
+           inner.Advance()) {
+        last_inner_id = inner.chunk().id[inner.row()];
+        ++count;
+      }
+    }
+    (zones.unfinished[row] != 0 ? series.unfinished : series.samples)
+        .push_back({zones.ts[row], zones.dur[row], zones.id[row], 0, thread_id,
+                    static_cast<float>(count) * zone_cost_ns});
+  }
+  std::ranges::sort(series.samples, [](const Sample& a, const Sample& b) {
+    return std::tie(a.ts, a.zone_id) < std::tie(b.ts, b.zone_id);
+  });
+  if (series.samples.empty())
+    series.why_none = fmt::format("no call of '{}' ran to its end", selector);
+  return series;
+}
+
+}  // namespace
+
+std::string Subject::Describe() const {
+  if (!function.empty()) return fmt::format("calls of '{}'", function);
+  return frame_set.empty() ? "frames" : fmt::format("frames '{}'", frame_set);
+}
+
+std::vector<int64_t> Series::Durations() const {
+  std::vector<int64_t> durs(samples.size());
+  std::ranges::transform(samples, durs.begin(), &Sample::dur);
+  return durs;
+}
+
+std::vector<Sample> Series::Between(double from_percent, double to_percent, size_t fewest) const {
+  const auto count = std::ssize(samples);
+  const int64_t end = core::NearestRank(to_percent, count);
+  const int64_t first = std::clamp<int64_t>(end - static_cast<int64_t>(fewest), 0,
+                                            core::NearestRank(from_percent, count) - 1);
+  const auto quicker = [](const Sample& a, const Sample& b) {
+    return std::tie(a.dur, a.ts) < std::tie(b.dur, b.ts);
+  };
+  std::vector<Sample> ranked = samples;
+  std::nth_element(ranked.begin(), ranked.begin() + first, ranked.end(), quicker);
+  std::nth_element(ranked.begin() + first, ranked.begin() + end - 1, ranked.end(), quicker);
+  std::sort(ranked.begin() + first, ranked.begin() + end, quicker);
+  return {ranked.begin() + first, ranked.begin() + end};
+}
+
+Series ReadSeries(const Connection& connection, const Subject& subject) {
+  if (!subject.function.empty() && !subject.frame_set.empty()) {
+    Fail("time either a set of frames or a function, not both");
+  }
+  int64_t skipped_count = subject.skipped_count;
+  Series series = subject.function.empty()
+                      ? ReadFrames(connection, subject.frame_set, skipped_count)
+                      : ReadCalls(connection, subject.function);
+  std::vector<Sample>& samples = series.samples;
+  if (samples.empty()) return series;
+  const int64_t warm_ts = samples.front().ts + subject.skipped_ns;
+  const auto warm = std::max(samples.begin() + std::min(skipped_count, std::ssize(samples)),
+                             std::ranges::lower_bound(samples, warm_ts, {}, &Sample::ts));
+  if (warm == samples.end()) {
+    series.why_none = fmt::format("the warm-up takes all {} {}; record longer",
+                                  FormatCount(std::ssize(samples)), subject.Describe());
+  }
+  samples.erase(samples.begin(), warm);
+  return series;
+}
+
+}  // namespace hookline::db

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "hookline/core/window.h"
+#include "hookline/db/subject.h"
+#include "sqlite.h"
+
+namespace hookline::db {
+
+// One frame, or one call that is timed as frames are.
+struct Sample {
+  int64_t ts = 0;
+  int64_t dur = 0;
+  int64_t zone_id = 0;    // The call that began it, if any.
+  uint32_t frame_id = 0;  // If it is in `frame`.
+  uint32_t thread_id = 0;
+  float overhead_dur = 0;
+
+  [[nodiscard]] core::Window window() const { return {thread_id, ts, ts + dur, zone_id}; }
+};
+
+// A subject's samples in one capture, without the warm-up.
+struct Series {
+  std::vector<Sample> samples;     // In order of time.
+  std::vector<Sample> unfinished;  // Each lasted at least its `dur`.
+  std::string why_none;
+  std::string why_partial;  // Set if some calls left no zone.
+
+  [[nodiscard]] std::vector<int64_t> Durations() const;
+  // Those ranked from one percentile up to another, and at least `fewest` if there are so many,
+  // quickest first.
+  [[nodiscard]] std::vector<Sample> Between(double from_percent, double to_percent,
+                                            size_t fewest = 1) const;
+};
+
+// Throws `Error` if the subject's name matches nothing, or it has too many calls.
+Series ReadSeries(const Connection& connection, const Subject& subject);
+
+}  // namespace hookline::db

@@ -1,0 +1,77 @@
+#include "analysis/views.h"
+
+#include <algorithm>
+#include <array>
+
+#include "analysis/functions.h"
+#include "hookline/support/error.h"
+#include "hookline/support/text.h"
+
+namespace hookline::db {
+namespace {
+
+enum class FunctionUse : uint8_t { kOptional, kNeeded, kNone };
+
+struct NamedView {
+  std::string_view name;
+  Table (*make)(const Database&, const ViewRequest&);
+  FunctionUse function = FunctionUse::kOptional;
+};
+
+constexpr auto kViews = std::to_array<NamedView>({
+    {"flat", FlatView},
+    {"top-down", TopDownView},
+    {"bottom-up", BottomUpView},
+    {"callers", CallersView, FunctionUse::kNeeded},
+    {"callees", CalleesView, FunctionUse::kNeeded},
+    {"percentiles", PercentilesView},
+    {"histogram", HistogramView, FunctionUse::kNeeded},
+    {"frames", FramesView},
+    {"locks", LocksView, FunctionUse::kNone},
+    {"memory", MemoryView, FunctionUse::kNone},
+    {"allocations", AllocationsView},
+    {"leaks", LeaksView},
+});
+
+}  // namespace
+
+Table TableOf(std::vector<std::string> columns, std::vector<Row> rows) {
+  return {std::move(columns), [rows = std::move(rows), at = size_t{0}](Row& row) mutable {
+            if (at == rows.size()) return false;
+            row = std::move(rows[at++]);
+            return true;
+          }};
+}
+
+std::function<bool(uint32_t)> FunctionTest(const Database& database, const ViewRequest& request) {
+  if (request.function.empty()) return [](uint32_t) { return true; };
+  return [ids = FunctionsMatching(database.connection(), request.function)](uint32_t id) {
+    return std::ranges::binary_search(ids, id);
+  };
+}
+
+std::vector<std::string> ViewNames() {
+  std::vector<std::string> names(kViews.size());
+  std::ranges::transform(kViews, names.begin(),
+                         [](const NamedView& view) { return std::string(view.name); });
+  return names;
+}
+
+Table View(const Database& database, const ViewRequest& request) {
+  std::string name = Lowercase(Trim(request.view));
+  std::ranges::replace(name, '_', '-');
+  const auto* const view = std::ranges::find(kViews, name, &NamedView::name);
+  if (view == kViews.end()) {
+    Fail("there is no view '{}'; use {}", request.view, fmt::join(ViewNames(), ", "));
+  }
+  if (view->function == FunctionUse::kNeeded && request.function.empty()) {
+    Fail("the view {} needs a function; give --function SEL", name);
+  }
+  if (view->function == FunctionUse::kNone && !request.function.empty()) {
+    Fail("the view {} takes no function", name);
+  }
+  if (request.top < 1) Fail("a view has at least one row, and not {}", request.top);
+  return view->make(database, request);
+}
+
+}  // namespace hookline::db

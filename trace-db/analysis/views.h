@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hookline/core/tree_views.h"
+#include "hookline/db/views.h"
+
+namespace hookline::db {
+
+using Row = std::vector<Value>;
+
+Table TableOf(std::vector<std::string> columns, std::vector<Row> rows);
+
+// Whether each function passes the request's selector; all do without one.
+std::function<bool(uint32_t function_id)> FunctionTest(const Database& database,
+                                                       const ViewRequest& request);
+
+// The most self time first.
+std::vector<core::FunctionTotals> TotalsOf(const Database& database, const Scope& scope);
+
+// tree_views.cpp
+Table FlatView(const Database& database, const ViewRequest& request);
+Table TopDownView(const Database& database, const ViewRequest& request);
+Table BottomUpView(const Database& database, const ViewRequest& request);
+Table CallersView(const Database& database, const ViewRequest& request);
+Table CalleesView(const Database& database, const ViewRequest& request);
+
+// frames_view.cpp
+Table FramesView(const Database& database, const ViewRequest& request);
+
+// duration_views.cpp
+Table PercentilesView(const Database& database, const ViewRequest& request);
+Table HistogramView(const Database& database, const ViewRequest& request);
+
+// resource_views.cpp
+Table LocksView(const Database& database, const ViewRequest& request);
+Table MemoryView(const Database& database, const ViewRequest& request);
+Table AllocationsView(const Database& database, const ViewRequest& request);
+Table LeaksView(const Database& database, const ViewRequest& request);
+
+}  // namespace hookline::db

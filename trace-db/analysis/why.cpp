@@ -1,0 +1,98 @@
+#include "hookline/db/why.h"
+
+#include <algorithm>
+
+#include "analysis/explainer.h"
+#include "analysis/scoped_frames.h"
+#include "hookline/support/error.h"
+
+namespace hookline::db {
+namespace {
+
+// About a tenth of a second for each group of frames.
+constexpr int64_t kZonesToRead = 6'000'000;
+
+FrameGroup GroupOf(int64_t frames, const core::Profile& profile) {
+  return {.frames = frames,
+          .examined = profile.frames,
+          .mean_dur = static_cast<double>(profile.tree.front().total_dur) /
+                      static_cast<double>(profile.frames)};
+}
+
+// Also those of the warm-up, since they were asked for by name.
+std::vector<Sample> FramesWithIds(const Database& database, const std::vector<Range>& ids) {
+  std::vector<Sample> samples;
+  for (const auto& [id, window] : FramesOf(database, {.frame_ids = ids})) {
+    samples.push_back({.ts = window.from_ts,
+                       .dur = window.to_ts - window.from_ts,
+                       .zone_id = window.first_zone_id,
+                       .thread_id = window.thread_id});
+  }
+  return samples;
+}
+
+}  // namespace
+
+Explainer::Explainer(const Connection& connection, const Series& series, int64_t zones)
+    : connection_(connection), profiler_(connection), zones_(zones) {
+  // With very few samples, the middle half would take in the slow one.
+  const std::vector<Sample> middle = series.Between(25, series.samples.size() < 8 ? 50 : 75);
+  typical_count_ = std::ssize(middle);
+  typical_ = profiler_.Thin(middle, zones_);
+  typical_profile_ = profiler_.Of(typical_);
+  other_threads_ = profiler_.OtherThreads(series.samples);
+}
+
+Explanation Explainer::Explain(std::span<const Sample> slow) {
+  const std::vector<Sample> examined = profiler_.Thin(slow, zones_);
+  const core::Profile profile = profiler_.Of(examined);
+  const core::Comparison comparison({&typical_profile_, 1}, {&profile, 1});
+  std::vector<Cause> causes;
+  for (const core::PathCause& cause : comparison.Causes()) {
+    causes.push_back({cause, cause.dur.change()});
+  }
+  const double least_dur = causes.empty() ? 0 : causes.front().extra_dur / 1000;
+  const auto rank = [&] {
+    std::erase_if(causes, [&](const Cause& cause) { return cause.extra_dur < least_dur; });
+    std::ranges::sort(causes, std::greater(), &Cause::extra_dur);
+  };
+  BlameLocks(examined, causes);
+  rank();
+  BlameOtherThreads(examined, causes);
+  rank();
+  return {.slow = GroupOf(std::ssize(slow), profile),
+          .typical = GroupOf(typical_count_, typical_profile_),
+          .folded_functions = static_cast<int64_t>(comparison.folded_functions()),
+          .causes = std::move(causes)};
+}
+
+std::string Explainer::ThreadName(int64_t thread_id) const {
+  Statement row = connection_.Query(
+      "SELECT name || coalesce(' (' || tid || ')', '') FROM thread WHERE id = ?", thread_id);
+  return row.Step() ? row.Text(0) : "";
+}
+
+Explanation Why(const Database& database, const WhyQuestion& question) {
+  if (const bool in_range = question.percentile > 50 && question.percentile <= 100; !in_range) {
+    Fail("slow frames begin at a percentile above 50 and up to 100, and not at {}",
+         question.percentile);
+  }
+  if (!question.frame_ids.empty() && !question.subject.function.empty()) {
+    Fail("frame ids choose frames, and not the calls of a function");
+  }
+  const Series series = ReadSeries(database.connection(), question.subject);
+  const std::string& path = database.connection().shown_path();
+  if (series.samples.empty()) Fail("{}: {}", path, series.why_none);
+  if (series.samples.size() < 2) {
+    Fail("{} has only one of the {}, and so nothing to compare it with; try `hookline profile`",
+         path, question.subject.Describe());
+  }
+  // The percentile's own frame is left out if there are slower: with 1% of spikes, it is none.
+  std::vector<Sample> slow = question.frame_ids.empty()
+                                 ? series.Between(question.percentile, 100)
+                                 : FramesWithIds(database, question.frame_ids);
+  if (question.frame_ids.empty() && slow.size() > 1) slow.erase(slow.begin());
+  return Explainer(database.connection(), series, kZonesToRead).Explain(slow);
+}
+
+}  // namespace hookline::db

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/measurement.h"
+#include "hookline/db/check.h"
+
+namespace hookline::db {
+
+// One run of the program, as a capture has it or as a baseline file remembers it.
+class Run {
+ public:
+  explicit Run(std::string name) : name_(std::move(name)) {}
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  virtual ~Run() = default;
+
+  virtual Measurement MeasurementFor(const CheckRule& rule) = 0;
+  virtual std::optional<TailProfile> TailFor(const CheckRule& rule) = 0;
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  std::string name_;
+};
+
+class CapturedRun : public Run {
+ public:
+  CapturedRun(const std::filesystem::path& path, const ImportOptions& options)
+      : Run(path), database_(Database::Open(path, options)) {}
+
+  Measurement MeasurementFor(const CheckRule& rule) override {
+    return Measure(connection(), rule.subject, SeriesOf(rule.subject), rule.percentile);
+  }
+
+  std::optional<TailProfile> TailFor(const CheckRule& rule) override {
+    return ProfileTail(connection(), SeriesOf(rule.subject), rule.percentile, kZonesToRead);
+  }
+
+  // Valid until the next call.
+  const Series& SeriesOf(const Subject& subject) {
+    if (subject_ != subject) series_ = ReadSeries(connection(), subject);
+    subject_ = subject;
+    return series_;
+  }
+
+  [[nodiscard]] const Connection& connection() const { return database_.connection(); }
+
+  // Enough to name a cause, in a few milliseconds.
+  static constexpr int64_t kZonesToRead = 700'000;
+
+ private:
+  Database database_;
+  std::optional<Subject> subject_;
+  Series series_;
+};
+
+using Runs = std::vector<std::unique_ptr<Run>>;
+
+// Nothing unless the file is one that `SaveBaseline` wrote.
+std::optional<Runs> ReadBaselineFile(const std::filesystem::path& path);
+
+}  // namespace hookline::db

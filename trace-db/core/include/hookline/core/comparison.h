@@ -1,0 +1,99 @@
+// What accounts for the difference between two sets of frames.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "hookline/core/call_tree.h"
+
+namespace hookline::core {
+
+// Some frames of one capture, in a form that can be matched by name with another's.
+struct Profile {
+  CallTree tree = CallTree(1);  // The root's self time is that outside every zone.
+  std::unordered_map<uint32_t, std::string> names;  // By function id.
+  std::unordered_set<std::string> selection;        // The functions that were on throughout.
+  int64_t frames = 0;
+  int64_t zone_cost_ps = 0;
+};
+
+// A mean for each frame, on both sides.
+struct BeforeAfter {
+  double before = 0;
+  double after = 0;
+  [[nodiscard]] double change() const { return after - before; }
+};
+
+struct PathCause {
+  enum class Kind : uint8_t {
+    kSlowerCalls,  // The function's own time grew. Callees are judged apart.
+    kMoreCalls,    // These two include callees.
+    kNewCalls,
+    kUsualCost,  // Nothing grew, but this is where the time goes. `Comparison` never says so.
+    kOverhead,   // The cost of recording functions that were not on in both.
+  };
+
+  Kind kind = Kind::kSlowerCalls;
+  // Outermost first; empty for time outside every zone. Of several paths, the one that grew most.
+  std::vector<std::string> path;
+  int64_t paths = 1;
+  BeforeAfter dur;
+  BeforeAfter calls;
+  // A function below the path that has most of the extra time, if there is one.
+  std::string mostly_in;
+};
+
+struct FunctionChange {
+  std::string name;
+  BeforeAfter self_dur;
+  BeforeAfter total_dur;
+  BeforeAfter calls;
+  std::string includes;  // The largest folded callee that only the second side recorded, if any.
+};
+
+// Both sides are folded to the functions that were on in every profile: any other's time goes to
+// its caller. A recursive call is folded into the outermost.
+class Comparison {
+ public:
+  Comparison(std::span<const Profile> before, std::span<const Profile> after);
+
+  // What grew, the most first. No time is in two of them.
+  [[nodiscard]] std::vector<PathCause> Causes() const;
+  // The largest change of self time first, in either direction.
+  [[nodiscard]] std::vector<FunctionChange> Changes() const;
+  [[nodiscard]] BeforeAfter frame_dur() const { return nodes_.front().total_dur; }
+  // How many of the functions that were called are folded.
+  [[nodiscard]] size_t folded_functions() const { return folded_.size(); }
+
+ private:
+  using Side = double BeforeAfter::*;
+  struct Node {
+    uint32_t parent = 0;
+    uint32_t name = 0;
+    BeforeAfter calls;
+    BeforeAfter self_dur;
+    BeforeAfter total_dur;
+    uint32_t leading_child = 0;  // The one that grew most.
+    const std::string* includes = nullptr;
+    double includes_dur = 0;
+  };
+
+  void Add(const Profile& profile, Side side, double weight,
+           const std::unordered_map<uint32_t, uint32_t>& kept_names);
+  uint32_t NodeFor(uint32_t parent, uint32_t name);
+  [[nodiscard]] std::string MostlyIn(uint32_t node) const;
+  [[nodiscard]] std::string Includes(const Node& node) const;
+
+  std::vector<std::string> names_ = {""};
+  std::unordered_set<std::string> folded_;
+  std::unordered_set<std::string> called_before_;
+  std::vector<Node> nodes_ = std::vector<Node>(1);
+  std::unordered_map<uint64_t, uint32_t> children_;
+  BeforeAfter overhead_dur_;
+};
+
+}  // namespace hookline::core

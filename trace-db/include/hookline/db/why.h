@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "hookline/core/comparison.h"
+#include "hookline/db/database.h"
+#include "hookline/db/subject.h"
+
+namespace hookline::db {
+
+// Part of the difference between slow frames and typical ones. Times and calls are means a frame.
+struct Cause : core::PathCause {
+  double extra_dur = 0;  // Of the frame's own time. None is in two causes.
+
+  // For work on another thread, whose `dur` may exceed `extra_dur` if it ran in parallel.
+  std::string thread;
+  std::string waiting_in;  // Where the frame's thread was meanwhile.
+
+  // For a wait in `path`, which is then of `kind` slower calls.
+  std::string lock;
+  std::string holder;  // Of the longest wait: a thread, and the function that it was in.
+
+  // `slower calls`, `more calls`, `new calls`, `usual cost`, `overhead` or `lock wait`.
+  [[nodiscard]] std::string KindName() const;
+  [[nodiscard]] std::string Function() const;
+  [[nodiscard]] std::string PathText() const;
+  // What happened, without the function's name or the extra time.
+  [[nodiscard]] std::string Detail() const;
+  // All of it, in a line.
+  [[nodiscard]] std::string Describe() const;
+};
+
+struct WhyQuestion {
+  Subject subject;
+  double percentile = 99;        // The frames from here up are the slow ones,
+  std::vector<Range> frame_ids;  // unless these are given.
+};
+
+struct FrameGroup {
+  int64_t frames = 0;
+  int64_t examined = 0;  // Fewer in a large capture: an even spread.
+  double mean_dur = 0;   // Of those examined.
+};
+
+struct Explanation {
+  FrameGroup slow;
+  FrameGroup typical;  // The middle half.
+  int64_t folded_functions = 0;
+  std::vector<Cause> causes;  // The most extra time first.
+};
+
+Explanation Why(const Database& database, const WhyQuestion& question = {});
+
+}  // namespace hookline::db
