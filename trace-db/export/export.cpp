@@ -1,0 +1,76 @@
+#include "hookline/db/export.h"
+
+#include <unistd.h>
+
+#include <array>
+
+#include "export/formats.h"
+#include "file_kind.h"
+#include "hookline/support/error.h"
+#include "import/pending_file.h"
+#include "sqlite.h"
+
+namespace hookline::db {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Writer {
+  std::string_view name;
+  void (*write)(const Database&, const Scope&, exports::Output&);
+};
+
+// In the order of `ExportFormat`.
+constexpr auto kWriters = std::to_array<Writer>({{"perfetto", exports::WritePerfetto},
+                                                 {"callgrind", exports::WriteCallgrind},
+                                                 {"pprof", exports::WritePprof},
+                                                 {"folded", exports::WriteFolded},
+                                                 {"csv", exports::WriteCsv}});
+
+// Follows a link, so that the file it names is replaced and the link stays.
+fs::path ReplaceableTarget(const fs::path& output, const fs::path& input) {
+  std::error_code ignored;
+  if (!output.has_filename()) Fail("the output '{}' does not name a file", output.string());
+  if (!exists(output, ignored)) return output;
+  const FileKind kind = KindOfFile(output);
+  const bool is_input = equivalent(output, input, ignored);
+  if (is_input || kind == FileKind::kTrace || kind == FileKind::kDatabase) {
+    Fail("will not overwrite {}, which is {}; choose another output", output.string(),
+         is_input ? "the input" : "a capture");
+  }
+  return is_symlink(output) ? canonical(output) : output;
+}
+
+}  // namespace
+
+ExportFormat ExportFormatNamed(std::string_view name) {
+  for (size_t i = 0; i < kWriters.size(); ++i) {
+    if (kWriters[i].name == name) return static_cast<ExportFormat>(i);
+  }
+  Fail("'{}' is not a format; choose perfetto, callgrind, pprof, folded or csv", name);
+}
+
+void Export(const Database& database, const Scope& scope, ExportFormat format,
+            const fs::path& output) {
+  const bool compress = format == ExportFormat::kPprof || output.extension() == ".gz";
+  const auto write = [&](const File& file, const std::string& shown_path) {
+    if (compress && isatty(file.descriptor()) != 0) {
+      Fail("will not write binary data to a terminal; give a file with -o");
+    }
+    exports::Output out(file, shown_path, compress);
+    kWriters.at(static_cast<size_t>(format)).write(database, scope, out);
+    out.Close();
+  };
+  std::error_code ignored;
+  if (output == "-" || output == "/dev/stdout") {
+    write(File::StandardOutput(), "standard output");
+  } else if (is_other(output, ignored)) {
+    write(File::Create(output), output);  // A pipe or a device must not be replaced.
+  } else {
+    PendingFile pending(ReplaceableTarget(output, database.connection().shown_path()), nullptr);
+    write(File::Create(pending.path()), output);
+    pending.Commit();
+  }
+}
+
+}  // namespace hookline::db

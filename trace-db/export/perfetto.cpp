@@ -1,0 +1,149 @@
+// Chrome's Trace Event Format, which Perfetto, speedscope and chrome://tracing read.
+
+#include <algorithm>
+
+#include "chrome/own_events.h"
+#include "export/formats.h"
+#include "export/perfetto_events.h"
+#include "export/source.h"
+#include "hookline/support/safe_text.h"
+
+namespace hookline::db::exports {
+namespace {
+
+using Windows = std::vector<core::Window>;
+
+// As B and E events. X would be shorter, but leaves the parent of a zone of no length to a guess.
+void AddZones(const Database& database, const Windows& windows, EventList& events) {
+  struct OpenZone {
+    uint32_t thread_id;
+    uint64_t end_ts;
+    const std::string* name;
+    bool unfinished;
+  };
+  std::vector<OpenZone> open;
+  const std::string unfinished = fmt::format(R"(,"args":{{"{}":true}})", chrome::kUnfinishedArg);
+  const auto close_down_to = [&](size_t depth) {
+    for (; open.size() > depth; open.pop_back()) {
+      const OpenZone& zone = open.back();
+      events.Add("E", zone.thread_id, zone.end_ts, R"(,"name":)", *zone.name,
+                 zone.unfinished ? std::string_view(unfinished) : "");
+    }
+  };
+  Functions functions(database, ForJson);
+  ForEachZone(database, windows, [&](const core::ZoneColumns& zones, size_t row) {
+    close_down_to(zones.depth[row]);
+    const std::string& name = functions[zones.function_id[row]].name;
+    events.Add("B", zones.thread_id[row], zones.ts[row], R"(,"name":)", name);
+    open.push_back({zones.thread_id[row], static_cast<uint64_t>(zones.ts[row]) + zones.dur[row],
+                    &name, zones.unfinished[row] != 0});
+  });
+  close_down_to(0);
+}
+
+// Visits the rows that reach into the windows. `sql` gives a thread, a start and an end first.
+void ForEachRowIn(const Connection& connection, const Windows& windows, std::string_view sql,
+                  const std::function<void(const Statement&)>& visit) {
+  for (Statement row(connection, sql); row.Step();) {
+    const int64_t thread_id = row.Int(0);
+    const int64_t ts = row.Int(1);
+    const auto window = std::ranges::upper_bound(
+        windows, std::pair(thread_id, ts), {},
+        [](const core::Window& each) { return std::pair(int64_t{each.thread_id}, each.to_ts); });
+    if (!row.OptionalInt(0) ||
+        (window != windows.end() && window->thread_id == thread_id &&
+         (window->from_ts <= ts || window->from_ts < row.OptionalInt(2).value_or(INT64_MAX)))) {
+      visit(row);
+    }
+  }
+}
+
+// Each row has a thread, start, end, last thread, category, name, id and arguments. Spans with one
+// category and id must nest whatever their names, so those that may not differ in one of the two.
+constexpr const char* kSpansSql = R"(
+  SELECT thread_id, ts, ts + dur, thread_id, '{0}', name, id, json_object('frame', id) FROM frame
+  UNION ALL
+  SELECT thread_id, ts, ts + dur, end_thread_id, '{0}', name, -rowid, json_object('key', key)
+  FROM marked_frame WHERE name NOT IN (SELECT name FROM frame WHERE zone_id IS NULL)
+  UNION ALL
+  SELECT thread_id, ts, ts + dur, end_thread_id, 'span.' || name, name, key, json_object()
+  FROM async_span
+  UNION ALL
+  SELECT thread_id, ts, ts + wait_dur, thread_id, 'lock', 'wait: ' || lock.name, lock.rowid,
+         json_object('address', printf('0x%x', address), 'tid', own.tid, 'holder_tid', holder.tid)
+  FROM lock LEFT JOIN thread own ON own.id = thread_id
+            LEFT JOIN thread holder ON holder.id = holder_thread_id
+  UNION ALL
+  SELECT thread_id, ts + wait_dur, ts + wait_dur + hold_dur, thread_id, 'lock',
+         'hold: ' || lock.name, lock.rowid, json_object('address', printf('0x%x', address), 'tid', tid)
+  FROM lock LEFT JOIN thread ON thread.id = thread_id WHERE hold_dur IS NOT NULL)";
+
+std::string IdOf(const Statement& row, int column) {
+  return fmt::format(R"("0x{:x}")", static_cast<uint64_t>(row.Int(column)));
+}
+
+void AddSpans(const Connection& connection, const Windows& windows, EventList& events) {
+  ForEachRowIn(connection, windows, fmt::format(kSpansSql, chrome::kFrameCategory),
+               [&](const auto& row) {
+                 const std::string members =
+                     fmt::format(R"(,"cat":{},"name":{},"id2":{{"local":{}}})",
+                                 ForJson(row.Bytes(4)), ForJson(row.Bytes(5)), IdOf(row, 6));
+                 events.Add("b", row.Int(0), row.Int(1), members, R"(,"args":)", row.Bytes(7));
+                 if (row.OptionalInt(2)) events.Add("e", row.Int(3), row.Int(2), members);
+               });
+}
+
+// A flow's id holds in every process, so its category keeps the processes apart.
+void AddFlows(const Connection& connection, const Windows& windows, EventList& events) {
+  ForEachRowIn(connection, windows, R"(
+      SELECT thread_id, ts, ts, process_id, flow.name, key,
+             CASE step WHEN 1 THEN 's' WHEN count(*) OVER same THEN 'f' ELSE 't' END
+      FROM flow JOIN thread ON thread.id = thread_id
+      WINDOW same AS (PARTITION BY process_id, flow.name, key) ORDER BY flow.rowid)",
+               [&](const Statement& row) {
+                 events.Add(row.Bytes(6), row.Int(0), row.Int(1), R"(,"bp":"e","cat":"flow.)",
+                            row.Int(3), R"(","name":)", ForJson(row.Bytes(4)), R"(,"id":)",
+                            IdOf(row, 5));
+               });
+}
+
+void AddPoints(const Connection& connection, const Windows& windows, EventList& events) {
+  // JSON has neither NaN, which SQLite stores as NULL, nor infinities.
+  ForEachRowIn(connection, windows,
+               "SELECT thread_id, ts, ts, name, value + 0.0 FROM counter WHERE abs(value) < 1e999",
+               [&](const Statement& row) {
+                 events.Add("C", row.Int(0), row.Int(1), R"(,"name":)", ForJson(row.Bytes(3)),
+                            fmt::format(R"(,"args":{{"value":{}}})", std::get<double>(row.Get(4))));
+               });
+  ForEachRowIn(connection, windows, "SELECT thread_id, ts, ts, text FROM message",
+               [&](const Statement& row) {
+                 events.Add("i", row.Int(0), row.Int(1), R"(,"s":"t","cat":"message","name":)",
+                            ForJson(row.Bytes(3)));
+               });
+  ForEachRowIn(connection, windows, R"(
+      SELECT thread_id, ts, ts + dur, 'loss: ' || reason, iif(thread_id IS NULL, 'g', 't'),
+             json_object('dur_ns', dur + 0, 'events', events + 0) FROM loss)",
+               [&](const Statement& row) {
+                 events.Add("i", row.OptionalInt(0), row.Int(1), R"(,"s":")", row.Bytes(4),
+                            R"(","cat":")", chrome::kLossCategory, R"(","name":)",
+                            ForJson(row.Bytes(3)), R"(,"args":)", row.Bytes(5));
+               });
+}
+
+}  // namespace
+
+void WritePerfetto(const Database& database, const Scope& scope, Output& out) {
+  const Connection& connection = database.connection();
+  const Windows windows = WindowsOf(database, scope);
+  std::vector<uint32_t> thread_ids(windows.size());
+  std::ranges::transform(windows, thread_ids.begin(), &core::Window::thread_id);
+
+  EventList events(connection, thread_ids, out);
+  AddZones(database, windows, events);
+  AddSpans(connection, windows, events);
+  AddFlows(connection, windows, events);
+  AddPoints(connection, windows, events);
+  events.Close();
+}
+
+}  // namespace hookline::db::exports

@@ -1,0 +1,150 @@
+// https://github.com/google/pprof/blob/main/proto/profile.proto
+
+#include <array>
+#include <protozero/pbf_writer.hpp>
+
+#include "export/formats.h"
+#include "export/source.h"
+#include "hookline/support/safe_text.h"
+
+namespace hookline::db::exports {
+namespace {
+
+using protozero::pbf_writer;
+
+// The numbers of each message's fields.
+struct Profile {
+  enum : uint8_t {
+    kSampleType = 1,
+    kSample,
+    kMapping,
+    kLocation,
+    kFunction,
+    kStringTable,
+    kTimeNanos = 9,
+  };
+};
+struct ValueType {
+  enum : uint8_t { kType = 1, kUnit };
+};
+struct Sample {
+  enum : uint8_t { kLocationId = 1, kValue };
+};
+struct Mapping {
+  enum : uint8_t { kId = 1, kFilename = 5, kHasFunctions = 7, kHasFilenames, kHasLineNumbers };
+};
+struct Location {
+  enum : uint8_t { kId = 1, kMappingId, kLine = 4 };
+};
+struct Line {
+  enum : uint8_t { kFunctionId = 1, kLine };
+};
+struct Function {
+  enum : uint8_t { kId = 1, kName, kSystemName, kFilename, kStartLine };
+};
+
+// Repeated fields may come in any order, so each is written as soon as it is known.
+class ProfileWriter {
+ public:
+  ProfileWriter(const Database& database, Output& out)
+      : functions_(database, ForTerminal), out_(out) {
+    Intern("");
+  }
+
+  void AddTime(int64_t unix_time_ns) {
+    Emit([&](pbf_writer& profile) { profile.add_int64(Profile::kTimeNanos, unix_time_ns); });
+  }
+
+  void AddSampleType(const std::string& type, const std::string& unit) {
+    Add(Profile::kSampleType, {{ValueType::kType, Intern(type)}, {ValueType::kUnit, Intern(unit)}});
+  }
+
+  void AddSample(std::span<const uint32_t> stack, const core::CallNode& node) {
+    std::vector<uint64_t> locations;
+    locations.reserve(stack.size());
+    for (const uint32_t function_id : stack) locations.push_back(LocationOf(function_id));
+    const std::array values = {node.calls, node.self_dur};
+    Emit([&](pbf_writer& profile) {
+      pbf_writer sample(profile, Profile::kSample);
+      sample.add_packed_uint64(Sample::kLocationId, locations.rbegin(), locations.rend());
+      sample.add_packed_int64(Sample::kValue, values.begin(), values.end());
+    });
+  }
+
+ private:
+  void Emit(const auto& fill) {
+    std::string bytes;
+    pbf_writer profile(bytes);
+    fill(profile);
+    out_.Write(bytes);
+  }
+
+  void Add(uint8_t field, std::initializer_list<std::pair<uint8_t, int64_t>> numbers) {
+    Emit([&](pbf_writer& profile) {
+      pbf_writer message(profile, field);
+      for (const auto& [tag, number] : numbers) message.add_int64(tag, number);
+    });
+  }
+
+  int64_t Intern(const std::string& text) {
+    const auto [entry, is_new] = strings_.try_emplace(text, strings_.size());
+    if (is_new) Emit([&](pbf_writer& profile) { profile.add_string(Profile::kStringTable, text); });
+    return entry->second;
+  }
+
+  // It claims to have its symbols, so that pprof does not look for the binary.
+  int64_t MappingOf(const std::string& module) {
+    const auto [entry, is_new] = mappings_.try_emplace(module, mappings_.size() + 1);
+    if (!is_new) return entry->second;
+    Add(Profile::kMapping, {{Mapping::kId, entry->second},
+                            {Mapping::kFilename, Intern(module)},
+                            {Mapping::kHasFunctions, 1},
+                            {Mapping::kHasFilenames, 1},
+                            {Mapping::kHasLineNumbers, 1}});
+    return entry->second;
+  }
+
+  // A function has one location, with the same id.
+  int64_t LocationOf(uint32_t function_id) {
+    const auto [entry, is_new] = locations_.try_emplace(function_id, locations_.size() + 1);
+    const int64_t id = entry->second;
+    if (!is_new) return id;
+    const FunctionText& function = functions_[function_id];
+    // pprof rewrites a name that equals its symbol.
+    const std::string symbol = function.symbol == function.name ? "" : function.symbol;
+    Add(Profile::kFunction, {{Function::kId, id},
+                             {Function::kName, Intern(function.name)},
+                             {Function::kSystemName, Intern(symbol)},
+                             {Function::kFilename, Intern(function.file)},
+                             {Function::kStartLine, function.line}});
+    const int64_t mapping_id = MappingOf(function.module);
+    Emit([&](pbf_writer& profile) {
+      pbf_writer location(profile, Profile::kLocation);
+      location.add_int64(Location::kId, id);
+      location.add_int64(Location::kMappingId, mapping_id);
+      pbf_writer line(location, Location::kLine);
+      line.add_int64(Line::kFunctionId, id);
+      line.add_int64(Line::kLine, function.line);
+    });
+    return id;
+  }
+
+  Functions functions_;
+  Output& out_;
+  std::unordered_map<std::string, int64_t> strings_;
+  std::unordered_map<std::string, int64_t> mappings_;
+  std::unordered_map<uint32_t, int64_t> locations_;
+};
+
+}  // namespace
+
+void WritePprof(const Database& database, const Scope& scope, Output& out) {
+  const core::CallTree tree = CallTreeOf(database, scope);
+  ProfileWriter writer(database, out);
+  writer.AddTime(database.connection().QueryInt("SELECT unix_time_ns FROM capture").value_or(0));
+  writer.AddSampleType("calls", "count");
+  writer.AddSampleType("wall", "nanoseconds");  // pprof shows the last by default.
+  ForEachStack(tree, [&writer](auto stack, const auto& node) { writer.AddSample(stack, node); });
+}
+
+}  // namespace hookline::db::exports
