@@ -1,0 +1,16 @@
+#pragma once
+
+// A database may come from anyone, and Hookline's own queries must mean the same on it.
+
+#include "sqlite.h"
+
+namespace hookline::db {
+
+// Has SQLite read the schema, unless it is absurdly large. Replaces the progress handler.
+void LoadSchemaWithinLimit(const Connection& connection);
+
+// Throws unless the file is whole, of a known format, and each of Hookline's tables is a real
+// table of the right shape. Tables, views and indexes that a user has added are left alone.
+void CheckSchema(const Connection& connection);
+
+}  // namespace hookline::db
