@@ -2,6 +2,7 @@
 
 #include <zstd.h>
 
+#include <array>
 #include <memory>
 
 #include "hookline/support/error.h"
@@ -19,14 +20,27 @@ std::string Compress(std::string_view bytes, int level) {
   return frame;
 }
 
+void PadFrame(std::string& frame, size_t least_bytes) {
+  if (frame.size() >= least_bytes) return;
+  const auto padding = static_cast<uint32_t>(least_bytes - frame.size());
+  const std::array<uint32_t, 2> skippable_header = {ZSTD_MAGIC_SKIPPABLE_START, padding};
+  frame.append(reinterpret_cast<const char*>(skippable_header.data()), sizeof skippable_header);
+  frame.append(padding, '\0');
+}
+
+std::optional<uint64_t> DecompressedSize(std::string_view frame) {
+  const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  if (size == ZSTD_CONTENTSIZE_UNKNOWN || size == ZSTD_CONTENTSIZE_ERROR) return std::nullopt;
+  return size;
+}
+
 bool Decompress(std::string_view frame, size_t most_bytes, std::string& out) {
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
                                                                                   ZSTD_freeDCtx);
-  // zstd reports an unknown or bad size as a number near 2^64, so one comparison covers both.
-  const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (size > most_bytes) return false;
-  out.resize(size);
-  return ZSTD_decompressDCtx(context.get(), out.data(), size, frame.data(), frame.size()) == size;
+  const std::optional<uint64_t> size = DecompressedSize(frame);
+  if (!size || *size > most_bytes) return false;
+  out.resize(*size);
+  return ZSTD_decompressDCtx(context.get(), out.data(), *size, frame.data(), frame.size()) == *size;
 }
 
 }  // namespace hookline::format

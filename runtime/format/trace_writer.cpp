@@ -20,10 +20,14 @@ TraceWriter::TraceWriter(File file) : file_(std::move(file)) {
   pending_ = BytesOf(header);
 }
 
-void TraceWriter::AppendBlock(BlockType type) {
+void TraceWriter::AppendBlock(BlockType type, uint64_t weight) {
   // Zones compress their two streams apart, which packs better than both together.
   const bool compress = type != BlockType::kZones && payload_.size() >= kWorthCompressingBytes;
-  if (compress) payload_ = Compress(payload_, kMetadataLevel);
+  if (compress) {
+    weight += payload_.size();
+    payload_ = Compress(payload_, kMetadataLevel);
+    PadFrame(payload_, weight / (kMaxWeightPerStoredByte - 1));
+  }
 
   BlockHeader header{};
   kBlockMarker.copy(header.marker.data(), header.marker.size());

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "hookline/format/compression.h"
+#include "hookline/format/limits.h"
 #include "hookline/format/varint.h"
 
 namespace hookline::format {
@@ -73,6 +74,9 @@ void ZoneEncoder::Append(std::span<const FunctionId> codes, std::span<const int6
 Zones ZoneEncoder::Finish() && {
   record_.codes = Compress(record_.codes, kCodesLevel);
   record_.deltas = Compress(record_.deltas, kDeltasLevel);
+  // Each stored byte of a plain payload spends 1 of its allowance on itself.
+  const size_t least_bytes = record_.event_count * kEventWeight / (kMaxWeightPerStoredByte - 1);
+  PadFrame(record_.deltas, least_bytes - std::min(least_bytes, record_.codes.size()));
   return std::move(record_);
 }
 

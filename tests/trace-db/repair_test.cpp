@@ -110,7 +110,7 @@ TEST(Repair, CallsBeyondTheDepthLimitAreSkippedWithTheirExits) {
   const Database db = Database::Open(trace.End());
 
   EXPECT_THAT(Select(db, "SELECT calls, unfinished_calls FROM function_stats"),
-              ElementsAre("1048576 1"));
+              ElementsAre(fmt::format("{} 1", format::kMaxDepth)));
   EXPECT_THAT(Select(db, kLosses), ElementsAre("1 0 0 10 too_deep"));
 }
 

@@ -48,10 +48,13 @@ bool ReadColumns(const StoredChunk& chunk, ZoneColumns& zones) {
 bool LinkParents(const StoredChunk& chunk, ZoneColumns& zones) {
   std::vector<int64_t> stack;
   const auto first_id = static_cast<uint64_t>(chunk.first_id);
-  const int64_t ancestor_count = ReadVarints(
-      chunk.ancestors, int64_t{chunk.outer_depth} + 1,
-      [&](size_t, uint64_t back) { stack.push_back(static_cast<int64_t>(first_id - back)); });
-  if (ancestor_count < 1) return false;
+  bool are_earlier = true;
+  const int64_t ancestor_count =
+      ReadVarints(chunk.ancestors, int64_t{chunk.outer_depth} + 1, [&](size_t, uint64_t back) {
+        are_earlier &= first_id - back < first_id;
+        stack.push_back(static_cast<int64_t>(first_id - back));
+      });
+  if (ancestor_count < 1 || !are_earlier) return false;
   // `stack[0]` is the parent of the zones at this depth.
   const int64_t least_depth = chunk.outer_depth - (ancestor_count - 1);
   int64_t top = ancestor_count - 1;
@@ -72,10 +75,21 @@ bool LinkParents(const StoredChunk& chunk, ZoneColumns& zones) {
   return true;
 }
 
+// Not negative, and small enough that the sum of two cannot overflow.
+bool IsInRange(int64_t value) { return value >> 62 == 0; }
+
+bool TimesAreInRange(const ZoneColumns& zones) {
+  int64_t all_bits = 0;
+  for (size_t i = 0; i < zones.size(); ++i) all_bits |= zones.ts[i] | zones.dur[i];
+  return IsInRange(all_bits);
+}
+
 }  // namespace
 
 bool DecodeChunk(const StoredChunk& chunk, ZoneColumns& zones) {
-  if (chunk.zone_count < 1 || chunk.zone_count > kMaxChunkZones) return false;
+  if (chunk.zone_count < 1 || chunk.zone_count > kMaxChunkZones || !IsInRange(chunk.first_id)) {
+    return false;
+  }
   ZoneColumns::ForEachColumn([&](auto column) { (zones.*column).resize(chunk.zone_count); });
   std::ranges::fill(zones.thread_id, chunk.thread_id);
   std::ranges::fill(zones.unfinished, 0);
@@ -87,7 +101,7 @@ bool DecodeChunk(const StoredChunk& chunk, ZoneColumns& zones) {
     zones.self_dur[row] = end.self_dur;
     zones.unfinished[row] = end.unfinished ? 1 : 0;
   }
-  return true;
+  return TimesAreInRange(zones);
 }
 
 bool SetHoldsAny(std::string_view function_set, const std::vector<uint32_t>& function_ids) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "hookline/core/chunk.h"
 #include "hookline/format/zone_stream.h"
 
 namespace hookline::db {
@@ -23,7 +24,7 @@ void GrowTo(auto& vector, size_t size) { vector.resize(std::max(vector.size(), s
 Pairer::Pairer(FunctionTable& functions, std::function<void(const ZoneBatch&)> consume)
     : functions_(functions), consume_(std::move(consume)), open_calls_(kMaxCalledFunctions) {
   // Costs nothing until it is used, and spares a deep stack the copies of a growing vector.
-  zones_.reserve(format::kMaxDepth + (format::kMaxDepth / 8));
+  zones_.reserve(1 + format::kMaxDepth + core::kMaxChunkZones);
 }
 
 void Pairer::Pair(const EventRun& run, OpenZones& open, SkippedEvents& skipped) {
@@ -109,10 +110,8 @@ void Pairer::Suspend(const ZoneBatch& batch, size_t depth, OpenZones& open) {
     open_calls_[zone->slot] = 0;
   }
   // Many threads may each have been deep once.
-  if (constexpr size_t kSlack = 16; open.zones.capacity() > depth + (depth / 2) + kSlack) {
-    open.zones.shrink_to_fit();
-    open.ids.shrink_to_fit();
-  }
+  open.zones.shrink_to_fit();
+  open.ids.shrink_to_fit();
 }
 
 }  // namespace hookline::db

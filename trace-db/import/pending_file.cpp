@@ -13,6 +13,17 @@
 #include "hookline/support/error.h"
 
 namespace hookline::db {
+namespace {
+
+// While it is held back, a write past the file size limit fails instead of killing the process.
+sigset_t FileTooLargeSignal() {
+  sigset_t signal;
+  sigemptyset(&signal);
+  sigaddset(&signal, SIGXFSZ);
+  return signal;
+}
+
+}  // namespace
 
 PendingFile::PendingFile(std::filesystem::path target, const Progress& progress)
     : target_(std::move(target)),
@@ -21,11 +32,17 @@ PendingFile::PendingFile(std::filesystem::path target, const Progress& progress)
     if (progress) progress(0);
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
+  const sigset_t signal = FileTooLargeSignal();
+  pthread_sigmask(SIG_BLOCK, &signal, &original_mask_);
 }
 
 PendingFile::~PendingFile() {
   if (!committed_) unlink(path_.c_str());
   close(descriptor_);
+  const sigset_t signal = FileTooLargeSignal();
+  const timespec no_wait{};
+  sigtimedwait(&signal, nullptr, &no_wait);
+  pthread_sigmask(SIG_SETMASK, &original_mask_, nullptr);
 }
 
 bool PendingFile::TryToLock() {

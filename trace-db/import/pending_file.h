@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <filesystem>
 
 #include "hookline/db/import.h"
@@ -29,6 +30,7 @@ class PendingFile {
   std::filesystem::path path_;
   int descriptor_ = -1;
   bool committed_ = false;
+  sigset_t original_mask_{};
 };
 
 }  // namespace hookline::db

@@ -8,13 +8,21 @@ namespace {
 // Enough work to dwarf the hand-over, in little enough memory to stay in the cache.
 constexpr size_t kBatchBytes = size_t{1} << 20;
 
+// Two batches are in memory at once only while they are no larger than a recorder makes them.
+constexpr size_t kMostOverlappedBytes = size_t{7} << 20;
+
 // Roughly the memory that a record takes. The rare kinds, which may be large, end their batch.
 size_t BytesOf(const format::Record& record) {
   size_t bytes = sizeof(DecodedRecord);
   if (const auto* zones = std::get_if<format::Zones>(&record)) {
     bytes += (zones->event_count + zones->open_zones.size()) * sizeof(format::OpenZone);
+    bytes += zones->codes.size() + zones->deltas.size();
   } else if (const auto* track = std::get_if<format::Track>(&record)) {
     bytes += track->name.size();
+  } else if (const auto* notes = std::get_if<format::Notes>(&record)) {
+    for (const format::Note& note : notes->notes) {
+      bytes += sizeof note + note.name.size() + note.text.size();
+    }
   } else if (!std::holds_alternative<format::TrackEnd>(record) &&
              !std::holds_alternative<format::Loss>(record)) {
     bytes = kBatchBytes;
@@ -24,10 +32,12 @@ size_t BytesOf(const format::Record& record) {
 
 }  // namespace
 
-ReadAhead::ReadAhead(File trace) : reader_(std::move(trace)) { Start({}); }
+ReadAhead::ReadAhead(File trace) : reader_(std::move(trace)) {}
 
 bool ReadAhead::Next(RecordBatch& batch) {
-  Start(std::exchange(batch, next_.get()));
+  if (!next_.valid()) Start(std::exchange(batch, {}));
+  RecordBatch used = std::exchange(batch, next_.get());
+  if (batch.bytes <= kMostOverlappedBytes) Start(std::move(used));
   return !batch.records.empty();
 }
 
@@ -44,10 +54,10 @@ void ReadAhead::Start(RecordBatch used) {
 
 RecordBatch ReadAhead::Read(std::vector<format::ZoneEvents> spares) {
   RecordBatch batch;
-  for (size_t bytes = 0; bytes < kBatchBytes;) {
+  while (batch.bytes < kBatchBytes) {
     std::optional<format::Record> record = reader_.Next();
     if (!record) break;
-    bytes += BytesOf(*record);
+    batch.bytes += BytesOf(*record);
     DecodedRecord decoded = {.record = std::move(*record)};
     if (const auto* zones = std::get_if<format::Zones>(&decoded.record)) {
       if (!spares.empty()) {

@@ -16,6 +16,7 @@ struct DecodedRecord {
 
 struct RecordBatch {
   std::vector<DecodedRecord> records;
+  size_t bytes = 0;  // Roughly, in memory.
   double share_read = 0;
 };
 

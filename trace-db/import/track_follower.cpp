@@ -137,7 +137,8 @@ void TrackFollower::Pair(Track& track, EventRun run, SkippedEvents& skipped) {
 }
 
 size_t TrackFollower::MaxDepth(const Track& track) const {
-  return kMaxOpenZones - (open_count_ - track.open.zones.size());
+  return std::min<size_t>(format::kMaxDepth,
+                          kMaxOpenZones - (open_count_ - track.open.zones.size()));
 }
 
 }  // namespace hookline::db

@@ -11,6 +11,8 @@
 
 namespace hookline::format {
 
+struct BlockHeader;
+
 // Stands where blocks are missing or unreadable.
 struct Damage {
   uint64_t offset = 0;
@@ -30,13 +32,15 @@ class TraceReader {
   explicit TraceReader(File file);
 
   // Nothing at the end of the file. A block that the end cuts short is not damage: the missing
-  // `CaptureEnd` tells of it. Ids and times inside a record are not checked.
+  // `CaptureEnd` tells of it. Ids and times inside a record are not checked. Throws `Error` at a
+  // block that is past the limits, which no recorder writes and no accident produces.
   std::optional<Record> Next();
 
   [[nodiscard]] uint64_t offset() const { return offset_; }
   [[nodiscard]] uint64_t size_bytes() const { return size_bytes_; }
 
  private:
+  std::optional<Record> ReadBlock(const BlockHeader& header);
   // Shorter than `size` only at the end of the file. Valid until the next call.
   std::string_view Peek(uint64_t offset, size_t size);
   uint64_t FindMarker(uint64_t from);
@@ -45,6 +49,7 @@ class TraceReader {
   uint64_t size_bytes_;
   uint64_t offset_ = 0;
   uint32_t next_sequence_ = 0;
+  uint64_t weight_ = 0;  // Of all the blocks so far.
   std::string window_;
   uint64_t window_offset_ = 0;
 };
