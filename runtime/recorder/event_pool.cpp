@@ -22,6 +22,19 @@ Segment AttachOrCreate(abi::Control& control, abi::Clock clock) {
   return segment;
 }
 
+// Other threads read the lock's first word meanwhile. `pthread_mutex_init` would clear it with a
+// plain store, which AArch64 may show to them before the stores that precede it.
+void RenewLock(abi::LifeLock& life) {
+  static_assert(sizeof(pthread_mutex_t) <= sizeof(abi::LifeLock));
+  pthread_mutexattr_t robust;
+  pthread_mutexattr_init(&robust);
+  pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
+  alignas(pthread_mutex_t) abi::LifeLock fresh{};
+  pthread_mutex_init(reinterpret_cast<pthread_mutex_t*>(&fresh), &robust);
+  life.rest = fresh.rest;
+  life.futex = fresh.futex.load();
+}
+
 }  // namespace
 
 EventPool::EventPool(abi::Control& control, abi::Clock clock)
@@ -31,9 +44,10 @@ EventPool::EventPool(abi::Control& control, abi::Clock clock)
       slot_count_(std::min(buffers().prepared_slots.load(), abi::kMaxThreads)) {
   WithdrawPages();
   std::vector<bool> in_use(abi::kMaxPages);
+  int patience_ms = 1000;  // For all slots together: a stopped program may have many in mid-turn.
   for (uint32_t i = 0; i < slot_count_; ++i) {
     abi::ThreadSlot& slot = buffers().threads[i];
-    for (int ms = 0; slot.turning_page != 0 && !slot.life.OwnerDied() && ms < 1000; ++ms) {
+    for (; slot.turning_page != 0 && !slot.life.OwnerDied() && patience_ms > 0; --patience_ms) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
     slot.gap_begin_ticks = 0;
@@ -88,12 +102,7 @@ void EventPool::RenewSlot(abi::ThreadSlot& slot, abi::PageIndex page, size_t use
   slot.page = slot.first_page = page;
   slot.turning_page = 0;
   slot.dropped_events = 0;
-
-  static_assert(sizeof(pthread_mutex_t) <= sizeof(abi::LifeLock));
-  pthread_mutexattr_t robust;
-  pthread_mutexattr_init(&robust);
-  pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
-  pthread_mutex_init(reinterpret_cast<pthread_mutex_t*>(&slot.life), &robust);
+  RenewLock(slot.life);
   slot.state = abi::SlotState::kFree;
 }
 

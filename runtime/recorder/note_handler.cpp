@@ -56,7 +56,11 @@ void NoteHandler::Switch(bool enable, const std::string& selector) {
 
 std::shared_ptr<Timeline> NoteHandler::FiberFor(const RawNote& note) {
   if (note.fields.key == 0) return nullptr;
-  std::shared_ptr<Timeline>& fiber = fibers_[note.fields.key];
+  if (fibers_.size() == kMaxLiveFibers && !fibers_.contains(note.fields.key)) {
+    EndStaleFibers(note.ts_ns);
+  }
+  auto& [fiber, last_switch] = fibers_[note.fields.key];
+  last_switch = ++switches_;
   if (fiber == nullptr) {
     fiber =
         std::make_shared<Timeline>(format::Track{.kind = format::TrackKind::kFiber,
@@ -67,16 +71,31 @@ std::shared_ptr<Timeline> NoteHandler::FiberFor(const RawNote& note) {
   return fiber;
 }
 
+// A program that never says that a fiber is done must not use up our memory.
+void NoteHandler::EndStaleFibers(int64_t ts_ns) {
+  capture_.NotifyOnce(fmt::format(
+      "process {} has more than {} fibers, so those idle longest were ended; mark the end of each "
+      "with HOOKLINE_FIBER_DONE",
+      process_.pid, kMaxLiveFibers));
+  std::erase_if(fibers_, [&](const auto& entry) {
+    const auto& [timeline, last_switch] = entry.second;
+    const bool is_running = timeline.use_count() > 1;
+    if (is_running || last_switch > switches_ - (kMaxLiveFibers / 2)) return false;
+    timeline->End(ts_ns);
+    return true;
+  });
+}
+
 void NoteHandler::EndFiber(const RawNote& note) {
-  if (const auto fiber = fibers_.extract(note.fields.key)) fiber.mapped()->End(note.ts_ns);
+  if (const auto fiber = fibers_.extract(note.fields.key)) fiber.mapped().timeline->End(note.ts_ns);
 }
 
 void NoteHandler::FlushFibers() {
-  for (const auto& [key, fiber] : fibers_) fiber->pairer().Flush();
+  for (const auto& [key, fiber] : fibers_) fiber.timeline->pairer().Flush();
 }
 
 void NoteHandler::EndFibers(int64_t ts_ns) {
-  for (const auto& [key, fiber] : fibers_) fiber->End(ts_ns);
+  for (const auto& [key, fiber] : fibers_) fiber.timeline->End(ts_ns);
 }
 
 }  // namespace hookline::recorder

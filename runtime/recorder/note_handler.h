@@ -11,6 +11,8 @@
 
 namespace hookline::recorder {
 
+inline constexpr size_t kMaxLiveFibers = size_t{1} << 17;
+
 struct RawNote {
   uint32_t flag_id;
   int64_t ts_ns;
@@ -34,13 +36,20 @@ class NoteHandler {
   void EndFibers(int64_t ts_ns);
 
  private:
+  struct Fiber {
+    std::shared_ptr<Timeline> timeline;
+    uint64_t last_switch = 0;
+  };
+
+  void EndStaleFibers(int64_t ts_ns);
   void Store(RawNote raw, Timeline& current);
   void Switch(bool enable, const std::string& selector);
 
   const format::Process& process_;
   EnableTable& enable_table_;
   CaptureState& capture_;
-  std::unordered_map<uint64_t, std::shared_ptr<Timeline>> fibers_;
+  std::unordered_map<uint64_t, Fiber> fibers_;
+  uint64_t switches_ = 0;
 };
 
 }  // namespace hookline::recorder

@@ -1,38 +1,13 @@
 #include "request.h"
 
-#include <algorithm>
-#include <array>
-
 #include "hookline/abi/control.h"
-#include "hookline/format/wire.h"
 #include "hookline/support/error.h"
+#include "mailbox.h"
 
 namespace hookline::recorder {
 namespace {
 
 constexpr size_t kMaxRequestBytes = 1 << 16;
-
-// Only the part in use takes memory.
-struct Mailbox {
-  static constexpr uint64_t kMagic = 0x786f626c69614d48 + abi::kVersion;
-  uint64_t magic;
-  std::atomic<uint32_t> answered;  // A futex.
-  uint32_t size;
-  std::array<char, size_t{1} << 28> bytes;
-
-  void Put(const auto& message) {
-    std::string text;
-    format::Serialize(message, text);
-    size = text.copy(bytes.data(), bytes.size());
-  }
-
-  // From a copy, which the other side cannot change meanwhile.
-  bool Get(auto& message, size_t most_bytes) const {
-    const std::string copy(bytes.data(), std::min<size_t>(size, most_bytes));
-    std::string_view text = copy;
-    return format::Deserialize(text, message);
-  }
-};
 
 }  // namespace
 
@@ -66,6 +41,7 @@ bool Answer(int32_t segment_id, const std::function<Reply(const Request&)>& answ
   try {
     Request request;
     if (!mailbox.Get(request, kMaxRequestBytes)) Fail("the selector is too long");
+    if (request.verb > Verb::kSnapshot) Fail("this recorder does not know that request");
     mailbox.Put(answer(request));
   } catch (const Error& error) {
     mailbox.Put(Reply{.error = error.what()});

@@ -12,6 +12,19 @@ namespace {
 constexpr size_t kPageEvents = std::tuple_size_v<decltype(abi::Page::events)>;
 constexpr int64_t kHolePatienceNs = 100'000'000;
 
+// How far it is from an unwritten event to the next written one; 0 if its hook has just gone on.
+// Half a note must not pass for events, and shows by the small number in `frame`. That number is
+// read without any ordering, so it is read twice.
+size_t DistanceToWritten(std::span<const abi::Event> events) {
+  constexpr uint32_t kMostNoteBytes =
+      sizeof(abi::Note) + abi::kMaxNoteTextBytes + sizeof(abi::Event);
+  const volatile uint32_t& frame = events.front().frame;
+  const uint32_t bytes = frame;
+  size_t distance = 1 + (bytes <= kMostNoteBytes ? bytes / sizeof(abi::Event) : 0);
+  while (distance < events.size() && events[distance].what == 0) ++distance;
+  return events.front().what == 0 && frame == bytes ? std::min(distance, events.size()) : 0;
+}
+
 }  // namespace
 
 ThreadReader::ThreadReader(abi::ThreadSlot& slot, bool from_now, EventPool& pool,
@@ -29,6 +42,7 @@ ThreadReader::ThreadReader(abi::ThreadSlot& slot, bool from_now, EventPool& pool
 
 size_t ThreadReader::Read(const EventContext& context, bool last) {
   size_t total = 0;
+  format::Loss holes;
   for (uint32_t pages = 0;
        EventPool::IsPage(page_) && pages < abi::kMaxPages && !pending_switch_;) {
     const abi::Page& page = pool_.buffers().pages[page_];
@@ -38,20 +52,22 @@ size_t ThreadReader::Read(const EventContext& context, bool last) {
       if (!TurnPage()) break;
       ++pages;
     } else if (page.events[position_].what != 0) {
-      const size_t taken = TakeEvents(std::span(page.events).subspan(position_), context);
+      const size_t taken = TakeEvents(std::span(page.events).subspan(position_), context, last);
       if (taken == 0) break;
       position_ += taken;
       total += taken;
       hole_seen_ns_ = 0;
-    } else if (ShouldSkipHole(last)) {
-      ++position_;
+    } else if (const size_t hole = SizeOfOverdueHole(last)) {
+      position_ += hole;
       page_has_hole_ = true;
-      capture_.output.AddLoss(
-          {.track = Current().track().id, .ts_ns = Current().pairer().last_ns(), .events = 1});
+      const int64_t ts_ns = std::max(Current().pairer().last_ns(), context.ToNs(0));
+      if (holes.events++ == 0) holes = {.track = Current().track().id, .ts_ns = ts_ns, .events = 1};
+      holes.duration_ns = std::max<int64_t>(0, ts_ns - holes.ts_ns);
     } else {
       break;
     }
   }
+  if (holes.events != 0) capture_.output.AddLoss(holes);
   active_since_flush_ |= total != 0;
   if (capture_.selection.uses_budget()) {
     capture_.budget.Judge(meter_, static_cast<pid_t>(process_.pid), static_cast<pid_t>(slot_.tid),
@@ -62,9 +78,10 @@ size_t ThreadReader::Read(const EventContext& context, bool last) {
 
 bool ThreadReader::TurnPage() {
   const abi::PageIndex next = pool_.buffers().next_page[page_];
-  if (!EventPool::IsPage(next)) return false;
+  // Only a stray write by the program can link a page to one that this thread has already filled.
+  if (!EventPool::IsPage(next) || next == page_ || pages_with_holes_.contains(next)) return false;
   if (std::exchange(page_has_hole_, false)) {
-    pages_with_holes_.push_back(page_);
+    pages_with_holes_.insert(page_);
     pool_.AddPage();
   } else {
     pool_.Recycle(page_);
@@ -75,22 +92,36 @@ bool ThreadReader::TurnPage() {
   return true;
 }
 
-size_t ThreadReader::TakeEvents(std::span<const abi::Event> events, const EventContext& context) {
-  if (events.front().what >= HOOKLINE_NOTE) return TakeNote(events, context);
-  return Current().pairer().Consume(events, context);
+size_t ThreadReader::TakeEvents(std::span<const abi::Event> events, const EventContext& context,
+                                bool last) {
+  const abi::Event& first = events.front();
+  const bool is_late = first.ticks > context.latest_ticks;
+  if (is_late && !IsMistimed(first, context, last)) return 0;
+  if (first.what >= HOOKLINE_NOTE) return TakeNote(events, context);
+  if (!is_late) return Current().pairer().Consume(events, context);
+  Current().pairer().ConsumeMistimed(first, context);
+  return 1;
+}
+
+// Waiting for an event's time to come would never end if the clock has stepped back since, and
+// the program would wait too. If it has leapt ahead, the next round puts that right, if there is
+// one.
+bool ThreadReader::IsMistimed(const abi::Event& late, const EventContext& context,
+                              bool last) const {
+  constexpr uint64_t kSkewTicks = 1 << 16;
+  return late.ticks > abi::ReadClock(pool_.clock()) + kSkewTicks ||
+         (last && capture_.ClockFor(pool_.clock()).ReadTicks() <= context.latest_ticks);
 }
 
 size_t ThreadReader::TakeNote(std::span<const abi::Event> events, const EventContext& context) {
   const abi::Event& event = events.front();
-  if (event.ticks > context.latest_ticks) return 0;
   const size_t count = std::min(events.size(), 1 + (event.frame / sizeof event));
   const std::string_view bytes(reinterpret_cast<const char*>(&event + 1),
                                (count - 1) * sizeof event);
   const uint32_t what = event.what;
   if (what >= HOOKLINE_PADDING || bytes.size() < sizeof(abi::Note)) return count;
 
-  RawNote note = {.flag_id = what & abi::kFlagIdMask,
-                  .ts_ns = context.scale.ToUnits(event.ticks) * format::kTimeUnitNs};
+  RawNote note = {.flag_id = what & abi::kFlagIdMask, .ts_ns = context.ToNs(event.ticks)};
   std::memcpy(&note.fields, bytes.data(), sizeof note.fields);
   note.text = bytes.substr(sizeof note.fields, note.fields.text_bytes);
   if (note.fields.kind == HOOKLINE_NOTE_FIBER_SWITCH ||
@@ -105,7 +136,14 @@ size_t ThreadReader::TakeNote(std::span<const abi::Event> events, const EventCon
 void ThreadReader::MakeSwitch() {
   const RawNote note = *std::exchange(pending_switch_, std::nullopt);
   if (note.fields.kind == HOOKLINE_NOTE_FIBER_DONE) return notes_.EndFiber(note);
+  LeaveFiber(note.ts_ns);
   fiber_ = notes_.FiberFor(note);
+}
+
+// A fiber that was declared done while it ran has nobody else to write its last zones.
+void ThreadReader::LeaveFiber(int64_t ts_ns) {
+  if (fiber_.use_count() == 1) fiber_->End(ts_ns);
+  fiber_.reset();
 }
 
 size_t ThreadReader::ReservedEvents() const {
@@ -119,19 +157,23 @@ size_t ThreadReader::ReservedEvents() const {
 // A hole is an event that a hook reserved and has not written, with later ones after it: a signal
 // handler interrupted the hook. It is filled when the handler returns, which some never do. Since
 // it still may, the page is not used again while the thread lives.
-bool ThreadReader::ShouldSkipHole(bool last) {
-  if (position_ + 1 >= ReservedEvents() && pool_.buffers().next_page[page_] == abi::kNoPage) {
-    return false;
-  }
+size_t ThreadReader::SizeOfOverdueHole(bool last) {
+  const size_t reserved = ReservedEvents();
+  const bool page_is_left = pool_.buffers().next_page[page_] != abi::kNoPage;
+  if (position_ + 1 >= reserved && !page_is_left) return 0;
   if (hole_seen_ns_ == 0) hole_seen_ns_ = NowNs();
-  const bool overdue = last || NowNs() - hole_seen_ns_ > kHolePatienceNs;
-  return overdue && pool_.buffers().pages[page_].events[position_].what == 0;
+  if (!last && NowNs() - hole_seen_ns_ <= kHolePatienceNs) return 0;
+
+  const std::span<const abi::Event> events = pool_.buffers().pages[page_].events;
+  const size_t end = page_is_left ? kPageEvents : reserved;
+  const size_t size = DistanceToWritten(events.subspan(position_, end - position_));
+  return position_ + size < end || page_is_left ? size : 0;
 }
 
 void ThreadReader::NoteGap(const abi::Gap& gap, const EventContext& context) {
   if (gap.begin_ticks == 0) return;
-  const int64_t begin_ns = context.scale.ToUnits(gap.begin_ticks) * format::kTimeUnitNs;
-  const int64_t end_ns = context.scale.ToUnits(gap.end_ticks) * format::kTimeUnitNs;
+  const int64_t begin_ns = context.ToNs(gap.begin_ticks);
+  const int64_t end_ns = context.ToNs(gap.end_ticks);
   if (gap.dropped_events != 0) Current().Break(begin_ns);
   capture_.output.AddLoss({.track = Current().track().id,
                            .ts_ns = begin_ns,
@@ -181,6 +223,7 @@ void ThreadReader::End(const EventContext& context) {
              .dropped_events = slot_.dropped_events},
             context);
   }
+  LeaveFiber(context.latest_ns());
   if (!own_) return;
   UpdateName();
   own_->End(context.latest_ns());

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
-#include <vector>
 
 #include "capture_state.h"
 #include "event_pool.h"
@@ -38,13 +38,16 @@ class ThreadReader {
 
  private:
   bool TurnPage();
-  size_t TakeEvents(std::span<const abi::Event> events, const EventContext& context);
+  size_t TakeEvents(std::span<const abi::Event> events, const EventContext& context, bool last);
+  [[nodiscard]] bool IsMistimed(const abi::Event& late, const EventContext& context,
+                                bool last) const;
   size_t TakeNote(std::span<const abi::Event> events, const EventContext& context);
   [[nodiscard]] size_t ReservedEvents() const;
-  bool ShouldSkipHole(bool last);
+  size_t SizeOfOverdueHole(bool last);
   void NoteGap(const abi::Gap& gap, const EventContext& context);
   [[nodiscard]] std::string NameInSlot() const;
   void UpdateName();
+  void LeaveFiber(int64_t ts_ns);
   Timeline& Current();
 
   abi::ThreadSlot& slot_;
@@ -64,7 +67,7 @@ class ThreadReader {
   bool gap_is_read_;
   int64_t hole_seen_ns_ = 0;
   bool page_has_hole_ = false;
-  std::vector<abi::PageIndex> pages_with_holes_;
+  std::set<abi::PageIndex> pages_with_holes_;
 };
 
 }  // namespace hookline::recorder

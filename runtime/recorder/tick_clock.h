@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "hookline/abi/buffers.h"
+#include "hookline/format/records.h"
 
 namespace hookline::recorder {
 
@@ -20,6 +22,7 @@ struct TickScale {
   uint64_t base_ticks = 0;
   __int128 base_units = 0;  // Like the slope, with 48 bits of fraction.
   int64_t units_per_tick = 0;
+  int64_t earliest_units = 0;  // When the capture began. Only a faulty clock reads less.
   static constexpr int kFractionBits = 48;
 
   [[nodiscard]] __int128 ToFraction(uint64_t ticks) const {
@@ -28,6 +31,11 @@ struct TickScale {
   }
   [[nodiscard]] int64_t ToUnits(uint64_t ticks) const {
     return static_cast<int64_t>(ToFraction(ticks) >> kFractionBits);
+  }
+  // In a range that a trace can hold, whatever the ticks.
+  [[nodiscard]] int64_t ToNs(uint64_t ticks) const {
+    constexpr int64_t kLatestUnits = INT64_MAX / 4 / format::kTimeUnitNs;
+    return std::clamp(ToUnits(ticks), earliest_units, kLatestUnits) * format::kTimeUnitNs;
   }
 };
 
@@ -55,31 +63,52 @@ class NearbyTicks {
   uint64_t units_per_tick_;
 };
 
-// Keeps a `TickScale` in step with the monotonic clock. It corrects by changing the slope, so that
-// no zone gains or loses a jump.
+// Both clocks at one moment.
+struct ClockReading {
+  uint64_t ticks = 0;
+  int64_t ns = 0;
+};
+
+// Keeps a `TickScale` in step with the monotonic clock. It corrects drift by changing the slope, so
+// that no zone gains or loses a jump.
+class TickSteering {
+ public:
+  TickSteering(ClockReading first, ClockReading second);
+
+  void Follow(ClockReading now);
+  // `now.ticks`, or the last ticks that the scale is good for if the counter has leapt ahead since.
+  [[nodiscard]] uint64_t LatestGoodTicks(ClockReading now) const;
+  [[nodiscard]] const TickScale& scale() const { return scale_; }
+
+ private:
+  [[nodiscard]] __int128 ErrorAt(ClockReading reading) const;
+  // 1 if the counter has leapt ahead since the previous reading, -1 if it has fallen back.
+  [[nodiscard]] int JumpAt(ClockReading now) const;
+  void SetSlope(ClockReading from, ClockReading to, __int128 correction);
+
+  TickScale scale_;
+  ClockReading steered_;
+  ClockReading previous_;
+  int64_t interval_ns_;
+  bool previous_was_jump_ = false;
+};
+
+// A clock that the hooks read, and its scale.
 class TickClock {
  public:
   explicit TickClock(abi::Clock source);
 
-  // Call often; it does the work only when it is due.
+  // Call it every round, so that a jump of the counter spoils no more than one.
   void Steer();
 
-  [[nodiscard]] uint64_t ReadTicks() const { return abi::ReadClock(source_); }
-  [[nodiscard]] int64_t ToNs(uint64_t ticks) const;
-  [[nodiscard]] const TickScale& scale() const { return scale_; }
+  // The present, or as near to it as the scale can be trusted.
+  [[nodiscard]] uint64_t ReadTicks() const;
+  [[nodiscard]] int64_t ToNs(uint64_t ticks) const { return scale().ToNs(ticks); }
+  [[nodiscard]] const TickScale& scale() const { return steering_.scale(); }
 
  private:
-  struct Reading {
-    uint64_t ticks;
-    int64_t ns;
-  };
-
-  [[nodiscard]] Reading ReadBoth() const;
-
   abi::Clock source_;
-  Reading last_{};
-  int64_t interval_ns_;
-  TickScale scale_;
+  TickSteering steering_;
 };
 
 }  // namespace hookline::recorder

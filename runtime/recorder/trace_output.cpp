@@ -101,13 +101,18 @@ fs::path TraceOutput::SaveSnapshot() {
                                       path_.extension().string()));
   } while (fs::exists(path));
   format::TraceWriter writer(File::Create(path));
+  std::error_code ignored;
+  try {
+    ring_->WriteTo(writer);
+  } catch (const Error&) {
+    fs::remove(path, ignored);  // On a full disk, stumps must not displace the whole ones.
+    throw;
+  }
   snapshots_.push_back(path);
   if (snapshots_.size() > kMostSnapshots) {
-    std::error_code ignored;
     fs::remove(snapshots_.front(), ignored);
     snapshots_.pop_front();
   }
-  ring_->WriteTo(writer);
   return path;
 }
 

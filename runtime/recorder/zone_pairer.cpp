@@ -12,6 +12,9 @@ constexpr uint32_t kBlockEvents = 1U << 18;
 // chain has a bounded depth.
 constexpr uint32_t kMaxNestedTailCalls = 16;
 
+// Steering the clock's scale can move a waiting event back by a little.
+constexpr int64_t kToleratedStepBackUnits = 100'000 / format::kTimeUnitNs;
+
 }  // namespace
 
 // The hot loop's state, apart from the pairer so that the compiler can keep it in registers.
@@ -30,12 +33,14 @@ class ZonePairer::Batch {
     if (!pairer.stack_top_) pairer.stack_top_ = (events.front().frame & ~7U) + (1U << 30);
     const uint32_t stack_top = *pairer.stack_top_;
 
+    pairer.last_units_ = std::max(pairer.last_units_, context.scale.earliest_units);
     Batch batch(pairer, codes, times_units);
     size_t taken = 0;
     for (const abi::Event& event : events) {
       const uint32_t what = event.what.load(std::memory_order_acquire);
+      if (what - 1 >= HOOKLINE_NOTE - 1) break;  // 0 wraps round.
       const uint64_t ticks = event.ticks - base_ticks;
-      if (what - 1 >= HOOKLINE_NOTE - 1 || ticks > reach) break;  // 0 wraps round.
+      if (ticks > reach) break;
       // The low bit keeps every real depth above the sentinel's.
       batch.Apply(what, (stack_top - event.frame) | 1, clock.ToUnits(ticks), functions);
       ++taken;
@@ -54,7 +59,12 @@ class ZonePairer::Batch {
 
   void Apply(uint32_t what, uint32_t depth_bytes, int64_t units,
              std::span<const format::FunctionId> functions) {
-    now_units_ = std::max(now_units_, units);
+    if (units >= now_units_) [[likely]] {
+      now_units_ = units;
+    } else if (units < now_units_ - kToleratedStepBackUnits) {
+      pairer_.NoteLoss(pairer_.mistimed_, now_units_);
+    }
+    depth_bytes &= ~2U;  // So that adding 1 cannot wrap round to the sentinel's depth.
     if (what == HOOKLINE_EXIT) return Exit(depth_bytes);
     if (what < functions.size()) return Enter(functions[what], depth_bytes, Hook::kThunk);
 
@@ -188,13 +198,14 @@ ZonePairer::ZonePairer(format::TrackId track, std::optional<uint32_t> stack_top,
       observer_(std::move(observer)),
       stack_(1),
       stack_switches_{.track = track, .reason = format::LossReason::kStackSwitch},
-      too_deep_{.track = track, .reason = format::LossReason::kTooDeep} {}
+      too_deep_{.track = track, .reason = format::LossReason::kTooDeep},
+      mistimed_{.track = track, .reason = format::LossReason::kDropped} {}
 
 size_t ZonePairer::Consume(std::span<const abi::Event> events, const EventContext& context) {
-  // The stack grows a step at a time, so that thousands of shallow threads stay small.
+  // The stack grows a step at a time, and the step with use, so that many quiet fibers stay small.
   constexpr size_t kStep = 512;
-  events = events.first(std::min(events.size(), kStep));
-  if (stack_.size() <= open_count_ + kStep) stack_.resize(open_count_ + kStep + 1);
+  events = events.first(std::min(events.size(), step_));
+  if (stack_.size() <= open_count_ + step_) stack_.resize(open_count_ + step_ + 1);
   // Shared by all threads' pairers. An event gives at most one entry, and each entry one exit.
   thread_local std::vector<format::FunctionId> codes;
   thread_local std::vector<int64_t> times_units;
@@ -202,19 +213,26 @@ size_t ZonePairer::Consume(std::span<const abi::Event> events, const EventContex
     codes.resize(most);
     times_units.resize(most);
   }
-  std::vector<format::OpenZone> open_zones;
-  for (size_t i = 1; !encoder_ && i <= open_count_; ++i) {
-    open_zones.push_back({stack_[i].function, stack_[i].start_units * format::kTimeUnitNs});
+  for (size_t i = open_at_block_start_.size() + 1; !encoder_ && i <= open_count_; ++i) {
+    open_at_block_start_.push_back(
+        {stack_[i].function, stack_[i].start_units * format::kTimeUnitNs});
   }
 
   const auto [taken, count] = Batch::Run(*this, events, context, codes.data(), times_units.data());
+  if (taken == step_) step_ = std::min(2 * step_, kStep);
   if (count == 0) return taken;
-  if (!encoder_) encoder_.emplace(track_, times_units[0], std::move(open_zones));
+  if (!encoder_) encoder_.emplace(track_, times_units[0], std::exchange(open_at_block_start_, {}));
   encoder_->Append(std::span(codes).first(count), std::span(times_units).first(count));
   observer_(std::span(codes).first(count), std::span(times_units).first(count));
-  // A block repeats the open zones, so under a deep stack it is made longer.
-  if (encoder_->event_count() >= std::max<size_t>(kBlockEvents, open_count_)) Flush();
+  if (encoder_->event_count() >= kBlockEvents) Flush();
   return taken;
+}
+
+void ZonePairer::ConsumeMistimed(const abi::Event& event, const EventContext& context) {
+  const abi::Event retimed = {
+      .ticks = context.latest_ticks, .frame = event.frame, .what = event.what.load()};
+  Consume({&retimed, 1}, context);
+  NoteLoss(mistimed_, last_units_);
 }
 
 std::optional<int64_t> ZonePairer::StartOfInnermost(format::FunctionId function) const {
@@ -230,11 +248,15 @@ void ZonePairer::NoteLoss(format::Loss& loss, int64_t units) {
 }
 
 void ZonePairer::Flush() {
-  if (encoder_)
+  if (encoder_) {
     output_.AddZones(std::move(*encoder_).Finish(),
                      entries_ - std::exchange(written_entries_, entries_));
+  }
   encoder_.reset();
-  for (format::Loss* loss : {&stack_switches_, &too_deep_}) {
+  step_ = kFirstStep;
+  stack_.resize(open_count_ + 1);
+  stack_.shrink_to_fit();
+  for (format::Loss* loss : {&stack_switches_, &too_deep_, &mistimed_}) {
     if (loss->events != 0) output_.AddLoss(*loss);
     loss->events = 0;
   }
@@ -245,6 +267,7 @@ void ZonePairer::End(int64_t ts_ns) {
   last_units_ = std::max(last_units_, ts_ns / format::kTimeUnitNs);
   output_.Write(format::TrackEnd{.track = track_, .ts_ns = last_ns()});
   open_count_ = 0;
+  open_at_block_start_.clear();
   has_inferred_exits_ = false;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -19,8 +20,9 @@ struct EventContext {
   TickScale scale;
   uint64_t latest_ticks;  // Later events wait for the next round.
 
-  [[nodiscard]] int64_t latest_ns() const {
-    return scale.ToUnits(latest_ticks) * format::kTimeUnitNs;
+  [[nodiscard]] int64_t latest_ns() const { return scale.ToNs(latest_ticks); }
+  [[nodiscard]] int64_t ToNs(uint64_t ticks) const {
+    return std::min(scale.ToNs(ticks), latest_ns());
   }
 };
 
@@ -38,6 +40,8 @@ class ZonePairer {
   // Takes some events, none that is unwritten, too late or a note, and returns how many. The first
   // must be written.
   size_t Consume(std::span<const abi::Event> events, const EventContext& context);
+  // Takes an event whose time cannot be right, as if it had happened at the end of the round.
+  void ConsumeMistimed(const abi::Event& event, const EventContext& context);
 
   // Writes what has been gathered.
   void Flush();
@@ -62,6 +66,8 @@ class ZonePairer {
   };
   class Batch;
 
+  static constexpr size_t kFirstStep = 8;
+
   void NoteLoss(format::Loss& loss, int64_t units);
 
   format::TrackId track_;
@@ -70,13 +76,16 @@ class ZonePairer {
   Observer observer_;
   std::vector<Zone> stack_;  // Storage for `open_count_` zones above a sentinel.
   size_t open_count_ = 0;
+  size_t step_ = kFirstStep;  // How many events the next batch may take.
   int64_t last_units_ = 0;
+  std::vector<format::OpenZone> open_at_block_start_;
   std::optional<format::ZoneEncoder> encoder_;
   uint64_t entries_ = 0;
   uint64_t written_entries_ = 0;
   bool has_inferred_exits_ = false;
   format::Loss stack_switches_;
   format::Loss too_deep_;
+  format::Loss mistimed_;
 };
 
 }  // namespace hookline::recorder
