@@ -35,7 +35,9 @@ dev_sanitize() {
   build_with_address_sanitizer all
   ln -sfn ../build/workloads "$sanitized_build/workloads"
   say "Testing everything under AddressSanitizer and UndefinedBehaviorSanitizer"
-  ctest --test-dir "$sanitized_build" --parallel "$(nproc)" --output-on-failure --no-tests=error
+  # AddressSanitizer holds freed memory back, so memory cannot be flat.
+  ctest --test-dir "$sanitized_build" --parallel "$(nproc)" --exclude-regex InFlatMemory \
+    --output-on-failure --no-tests=error
 }
 
 dev_fuzz() {

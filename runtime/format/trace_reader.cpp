@@ -99,7 +99,8 @@ std::optional<Record> TraceReader::Next() {
 std::optional<Record> TraceReader::ReadBlock(const BlockHeader& header) try {
   const uint64_t end = offset_ + sizeof header + header.payload_bytes;
   const auto weigh = [this, end](uint64_t weight) {
-    if ((weight_ += weight) <= (end + kGraceBytes) * kMaxWeightPerStoredByte) return;
+    weight_ += weight;
+    if (weight_ <= (end + kGraceBytes) * kMaxWeightPerStoredByte) return;
     Fail("the file up to there expands more than {} times", kMaxWeightPerStoredByte);
   };
   CheckSize(header.payload_bytes);

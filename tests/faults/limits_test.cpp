@@ -24,10 +24,12 @@ constexpr const char* kMemoryCap = "--data=256000000";
 constexpr int kSlowdown = 1;
 #endif
 
+constexpr const char* kHookline = HOOKLINE_BUILD_DIR "/bin/hookline";
+
 // Each cap on time is about ten times what is needed, and far below what the fault would take.
 Outcome Import(const std::string& trace, int cpu_seconds) {
   return RunCommand({"prlimit", kMemoryCap, fmt::format("--cpu={}", cpu_seconds * kSlowdown),
-                     HOOKLINE_BUILD_DIR "/bin/hookline", "import", trace, "-o", trace + ".db"});
+                     kHookline, "import", trace, "-o", trace + ".db"});
 }
 
 std::vector<std::string> ImportAndSelect(const std::string& trace, int cpu_seconds,

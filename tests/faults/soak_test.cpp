@@ -1,5 +1,7 @@
 // Two billion zones, while threads come and go, must not make either process grow.
 
+#include <algorithm>
+
 #include "hookline/format/trace_reader.h"
 #include "hookline/support/error.h"
 #include "workload.h"
@@ -8,10 +10,10 @@ namespace hookline::testing {
 namespace {
 
 constexpr int kStages = 100;
-constexpr int kWarmUpStages = 10;
 constexpr uint64_t kZones = 2'000'000'000;
 
-constexpr int64_t kSlackKb = 1024;
+constexpr int64_t kMostGrowthKb = 1024;
+constexpr int64_t kMostPrivateKb = 16 * 1024;
 // Pages of the pool count once they have been used, and that depends on the machine's load.
 constexpr int64_t kMostSharedKb = 26 * 1024;
 
@@ -35,19 +37,27 @@ constexpr std::string_view kSource = R"(
   })";
 
 struct Gauge {
-  void Sample(int stage) {
+  void Sample() {
     const std::string status = ReadWholeFile(fmt::format("/proc/{}/status", pid));
     const auto kb = [&](std::string_view field) {
       return std::stoll(status.substr(status.find(field) + field.size()));
     };
-    int64_t& peak_kb = stage <= kWarmUpStages ? early_kb : late_kb;
-    peak_kb = std::max<int64_t>(peak_kb, kb("RssAnon:"));
+    private_kb.push_back(kb("RssAnon:"));
     shared_kb = std::max<int64_t>(shared_kb, kb("RssShmem:"));
+  }
+
+  // Single samples swing by a megabyte or two with the blocks that are being gathered.
+  [[nodiscard]] int64_t MedianOfQuarter(int quarter) const {
+    const auto first = private_kb.begin() + (quarter * kStages / 4);
+    std::vector samples(first, first + (kStages / 4));
+    std::ranges::sort(samples);
+    return samples[samples.size() / 2];
   }
 
   const char* name;
   pid_t pid;
-  int64_t early_kb = 0, late_kb = 0, shared_kb = 0;
+  std::vector<int64_t> private_kb;
+  int64_t shared_kb = 0;
 };
 
 using Soak = ProgramTest;
@@ -63,13 +73,16 @@ TEST_P(Soak, MemoryStaysFlat) {
   for (int stage = 1; stage <= kStages; ++stage) {
     recorder.SendInput("\n");
     recorder.AwaitOutput(fmt::format("ready {}\n", stage));
-    for (Gauge& gauge : gauges) gauge.Sample(stage);
+    for (Gauge& gauge : gauges) gauge.Sample();
   }
   EXPECT_EQ(recorder.Wait().status, 0);
   for (const Gauge& gauge : gauges) {
-    fmt::print("{}: private {} kB in the first tenth and {} kB after it; shared {} kB\n",
-               gauge.name, gauge.early_kb, gauge.late_kb, gauge.shared_kb);
-    EXPECT_LE(gauge.late_kb, gauge.early_kb + kSlackKb) << gauge.name;
+    const int64_t peak_kb = std::ranges::max(gauge.private_kb);
+    fmt::print("{}: private {}, {}, {} and {} kB by quarter, at most {} kB; shared {} kB\n",
+               gauge.name, gauge.MedianOfQuarter(0), gauge.MedianOfQuarter(1),
+               gauge.MedianOfQuarter(2), gauge.MedianOfQuarter(3), peak_kb, gauge.shared_kb);
+    EXPECT_LE(gauge.MedianOfQuarter(3), gauge.MedianOfQuarter(0) + kMostGrowthKb) << gauge.name;
+    EXPECT_LE(peak_kb, kMostPrivateKb) << gauge.name;
     EXPECT_LE(gauge.shared_kb, kMostSharedKb) << gauge.name;
   }
 

@@ -41,25 +41,25 @@ std::vector<std::string> Seeds() {
   return seeds;
 }
 
-void Try(std::string_view bytes) {
-  Input input;
-  if (!format::Deserialize(bytes, input)) return;
-  core::StoredChunk chunk = {.first_id = static_cast<int64_t>(input.first_id),
-                             .zone_count = static_cast<int64_t>(input.zone_count),
-                             .first_ts = static_cast<int64_t>(input.first_ts),
-                             .unit_ns = static_cast<int64_t>(input.unit_ns),
-                             .outer_depth = input.outer_depth,
-                             .ancestors = input.ancestors,
-                             .functions = input.functions,
-                             .exits = input.exits,
-                             .gaps = input.gaps,
-                             .durs = input.durs};
-  for (const uint64_t id : input.late_ends) chunk.late_ends.push_back({static_cast<int64_t>(id)});
-  core::SetHoldsAny(input.functions, {1, 300});
+void Try(std::string_view input) {
+  Input fields;
+  if (!format::Deserialize(input, fields)) return;
+  core::StoredChunk chunk = {.first_id = static_cast<int64_t>(fields.first_id),
+                             .zone_count = static_cast<int64_t>(fields.zone_count),
+                             .first_ts = static_cast<int64_t>(fields.first_ts),
+                             .unit_ns = static_cast<int64_t>(fields.unit_ns),
+                             .outer_depth = fields.outer_depth,
+                             .ancestors = fields.ancestors,
+                             .functions = fields.functions,
+                             .exits = fields.exits,
+                             .gaps = fields.gaps,
+                             .durs = fields.durs};
+  for (const uint64_t id : fields.late_ends) chunk.late_ends.push_back({static_cast<int64_t>(id)});
+  core::SetHoldsAny(fields.functions, {1, 300});
   static core::ZoneColumns zones;
   if (!core::DecodeChunk(chunk, zones)) return;
   core::ZoneColumns::ForEachColumn([&](auto column) {
-    Require((zones.*column).size() == input.zone_count, "each column has a value for each zone");
+    Require((zones.*column).size() == fields.zone_count, "each column has a value for each zone");
   });
   // The chunk cache and the scan of `zone` go by this.
   for (size_t i = 0; i < zones.size(); ++i) {

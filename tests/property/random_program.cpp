@@ -76,7 +76,8 @@ class Model {
 
  private:
   Way Run(const Statement& statement, std::string& zones) {
-    if (((coin_ = (coin_ * kCoinFactor) + 1) >> 16) % 100 >= statement.percent) return Way::kReturn;
+    coin_ = (coin_ * kCoinFactor) + 1;
+    if ((coin_ >> 16) % 100 >= statement.percent) return Way::kReturn;
     if (statement.kind == Statement::kThrow) return Way::kThrow;
     if (statement.kind == Statement::kJump) return Way::kJump;
     if (statement.kind >= Statement::kEnable) {

@@ -1,5 +1,5 @@
 # Only its descriptors are used: the recorder reads them from the file.
-add_library(sample_module MODULE sample_module.c)
+add_library(sample_module MODULE ../programs/sample_module.c)
 target_include_directories(sample_module PRIVATE ${PROJECT_BINARY_DIR}/include/hookline)
 add_dependencies(sample_module hookline_header)
 

@@ -69,7 +69,7 @@ TEST(Clock, DriftDuringALongPauseIsMendedWithoutAJump) {
   for (int round = 0; round < 1000; ++round) {
     const int64_t before_ns = steering.scale().ToNs(machine.now.ticks);
     machine.Steer(steering, 1);
-    ASSERT_NEAR(steering.scale().ToNs(machine.now.ticks) - before_ns, kRoundNs, kRoundNs / 150);
+    ASSERT_NEAR(steering.scale().ToNs(machine.now.ticks) - before_ns, kRoundNs, kRoundNs / 150.0);
   }
 }
 
