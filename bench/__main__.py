@@ -10,7 +10,7 @@ from pathlib import Path
 from bench.builds import OUTPUT, Toolchain
 from bench.process import BenchError
 from bench.programs import ROOT, WORKLOADS, Workload
-from bench.rows import build_cost, default_record, hooks_off, live, memory, per_zone
+from bench.rows import answers, build_cost, default_record, gate, hooks_off, live, memory, per_zone
 from bench.subject import Subject
 from bench.table import Row, format_table
 
@@ -21,6 +21,8 @@ ROW_GROUPS: dict[str, Callable[[Subject], list[Row]]] = {
     "memory": memory.measure,
     "build-cost": build_cost.measure,
     "live": live.measure,
+    "answers": answers.measure,
+    "gate": gate.measure,
 }
 
 

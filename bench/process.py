@@ -27,8 +27,12 @@ class Run:
     stderr: str
 
 
-def run(command: Command, while_running: Callable[[int], None] | None = None) -> Run:
-    """Raises unless the command succeeds. `while_running` gets its process id."""
+def run(
+    command: Command,
+    while_running: Callable[[int], None] | None = None,
+    statuses: Sequence[int] = (0,),
+) -> Run:
+    """Raises unless it exits with one of `statuses`. `while_running` gets its process id."""
     with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
         start_s = time.perf_counter()
         try:
@@ -42,7 +46,7 @@ def run(command: Command, while_running: Callable[[int], None] | None = None) ->
         child.returncode = os.waitstatus_to_exitcode(status)
         stdout.seek(0)
         stderr.seek(0)
-        if child.returncode != 0:
+        if child.returncode not in statuses:
             words = shlex.join(map(str, command))
             raise BenchError(f"{words} ended with status {child.returncode}\n{stderr.read()}")
         cpu_s = usage.ru_utime + usage.ru_stime

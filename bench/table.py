@@ -12,11 +12,12 @@ class Row:
     hookline: str
     peers: dict[str, str]
     target: str
-    met: bool
+    met: bool | None  # None where there is no target.
 
     def cells(self) -> tuple[str, ...]:
         peers = "; ".join(f"{name} {figure}" for name, figure in self.peers.items())
-        return self.measure, self.hookline, peers, self.target, "met" if self.met else "MISSED"
+        result = "" if self.met is None else "met" if self.met else "MISSED"
+        return self.measure, self.hookline, peers, self.target, result
 
 
 def format_table(rows: Sequence[Row]) -> str:

@@ -1,6 +1,7 @@
 #include <filesystem>
 #include <iostream>
 
+#include "hookline/support/error.h"
 #include "hookline/support/file.h"
 #include "program_test.h"
 
