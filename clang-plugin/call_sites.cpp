@@ -44,7 +44,8 @@ void Observe(llvm::CallBase& call) {
                 "__hookline_resume");
   } else if (Calls(call, "__cxa_begin_catch")) {
     CallRuntime(&call, "__hookline_resume");
-  } else if (Calls(call, "pthread_setname_np") || Calls(call, "prctl")) {
+  } else if (Calls(call, "pthread_setname_np") || Calls(call, "prctl") ||
+             Calls(call, "sigaltstack")) {
     CallRuntime(PointAfter(call), "__hookline_thread_renamed");
   }
 }

@@ -2,6 +2,9 @@
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Coroutines/CoroCleanup.h>
+#include <llvm/Transforms/Coroutines/CoroConditionalWrapper.h>
+#include <llvm/Transforms/Coroutines/CoroSplit.h>
 #if __has_include(<llvm/Plugins/PassPlugin.h>)
 #include <llvm/Plugins/PassPlugin.h>
 #else
@@ -52,6 +55,15 @@ struct TargetAccess {
 };
 template struct TargetAccess<&llvm::PassBuilder::TM>;
 
+// From Clang 20 on, ThinLTO leaves this to the linker, which does not load the plugin.
+void AddCoroutineSplitting(llvm::ModulePassManager& pipeline, llvm::OptimizationLevel level) {
+  llvm::ModulePassManager splitting;
+  splitting.addPass(llvm::createModuleToPostOrderCGSCCPassAdaptor(
+      llvm::CoroSplitPass(/*OptimizeFrame=*/level != llvm::OptimizationLevel::O0)));
+  splitting.addPass(llvm::CoroCleanupPass());
+  pipeline.addPass(llvm::CoroConditionalWrapper(std::move(splitting)));
+}
+
 // GNU as would reject the way round it that `Descriptors` takes, and the program must still build.
 bool BssIsOff(const llvm::PassBuilder& builder) {
   const llvm::TargetMachine* target = TargetOf(builder);
@@ -69,6 +81,10 @@ void RegisterPasses(llvm::PassBuilder& builder) {
   builder.registerPipelineStartEPCallback(adding(&Passes::AtStart, true));
   builder.registerPipelineEarlySimplificationEPCallback(adding(&Passes::BeforeInlining, false));
   builder.registerScalarOptimizerLateEPCallback(adding(&Passes::AfterSimplifying, false));
+  builder.registerOptimizerLastEPCallback(
+      [](llvm::ModulePassManager& pipeline, llvm::OptimizationLevel level, auto... /*phase*/) {
+        AddCoroutineSplitting(pipeline, level);
+      });
   builder.registerOptimizerLastEPCallback(adding(&Passes::AtEnd, true));
 }
 

@@ -219,6 +219,8 @@ std::optional<abi::Skip> Policy::WhyForbidden(const llvm::Function& function) {
   if (function.getCallingConv() == llvm::CallingConv::X86_INTR) return Skip::kInterruptHandler;
   if (function.hasFnAttribute(llvm::Attribute::ReturnsTwice)) return Skip::kReturnsTwice;
   if (llvm::is_contained(kNeverGuarded, function.getName())) return Skip::kUsedByHooks;
+  // Clang's helper at each `co_await`, which would pass for a call of the coroutine.
+  if (function.getName().contains(".__await_suspend_wrapper__")) return Skip::kUsedByHooks;
   if (function.isPresplitCoroutine()) return Skip::kCoroutine;
   return std::nullopt;
 }

@@ -98,6 +98,7 @@ size_t ThreadReader::TakeEvents(std::span<const abi::Event> events, const EventC
   const bool is_late = first.ticks > context.latest_ticks;
   if (is_late && !IsMistimed(first, context, last)) return 0;
   if (first.what >= HOOKLINE_NOTE) return TakeNote(events, context);
+  Current().pairer().SetSignalStack(slot_.signal_stack);
   if (!is_late) return Current().pairer().Consume(events, context);
   Current().pairer().ConsumeMistimed(first, context);
   return 1;

@@ -32,6 +32,7 @@ class ZonePairer::Batch {
     // Any address well above the stack will do.
     if (!pairer.stack_top_) pairer.stack_top_ = (events.front().frame & ~7U) + (1U << 30);
     const uint32_t stack_top = *pairer.stack_top_;
+    const abi::SignalStack signal_stack = pairer.signal_stack_;
 
     pairer.last_units_ = std::max(pairer.last_units_, context.scale.earliest_units);
     Batch batch(pairer, codes, times_units);
@@ -42,7 +43,11 @@ class ZonePairer::Batch {
       const uint64_t ticks = event.ticks - base_ticks;
       if (ticks > reach) break;
       // The low bit keeps every real depth above the sentinel's.
-      batch.Apply(what, (stack_top - event.frame) | 1, clock.ToUnits(ticks), functions);
+      uint32_t depth_bytes = (stack_top - event.frame) | 1;
+      if (event.frame - signal_stack.bottom < signal_stack.bytes) [[unlikely]] {
+        depth_bytes = batch.OnSignalStack(depth_bytes, stack_top - signal_stack.bottom);
+      }
+      batch.Apply(what, depth_bytes, clock.ToUnits(ticks), functions);
       ++taken;
     }
     return {taken, batch.Finish()};
@@ -89,6 +94,18 @@ class ZonePairer::Batch {
       default:
         return;
     }
+  }
+
+  // A signal stack may be an array in an outer frame, so a handler is moved below all else. But
+  // that frame may be gone and its memory ordinary stack again, as a zone still open there shows.
+  [[nodiscard]] uint32_t OnSignalStack(uint32_t depth_bytes, uint32_t bottom_depth_bytes) const {
+    const Zone* first = pairer_.stack_.data() + 1;
+    const Zone* last = top_ + 1;
+    const Zone* beyond = std::partition_point(
+        first, last, [&](const Zone& zone) { return zone.depth_bytes <= bottom_depth_bytes; });
+    const bool is_ordinary = beyond != first && bottom_depth_bytes - beyond[-1].depth_bytes <
+                                                    pairer_.signal_stack_.bytes;
+    return beyond == last || is_ordinary ? depth_bytes : (depth_bytes - bottom_depth_bytes - 2) | 1;
   }
 
   size_t Finish() {
@@ -162,11 +179,14 @@ class ZonePairer::Batch {
     Pop();
   }
 
+  // It gives its entry's depth, which says nothing of the stack now if a coroutine was suspended in
+  // between. So only an exit that finds its zone ends others.
   void ExitManual(format::FunctionId function, uint32_t depth_bytes) {
-    LeaveSkipped(depth_bytes + 1);
     const Zone* zone = top_;
+    while (zone->depth_bytes > depth_bytes) --zone;
     while (zone->depth_bytes == depth_bytes && zone->function != function) --zone;
     if (zone->depth_bytes != depth_bytes) return NoteStrayExit();
+    LeaveSkipped(depth_bytes + 1);
     while (top_ >= zone) Pop();
   }
 

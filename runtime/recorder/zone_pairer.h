@@ -43,6 +43,8 @@ class ZonePairer {
   // Takes an event whose time cannot be right, as if it had happened at the end of the round.
   void ConsumeMistimed(const abi::Event& event, const EventContext& context);
 
+  void SetSignalStack(abi::SignalStack stack) { signal_stack_ = stack; }
+
   // Writes what has been gathered.
   void Flush();
   // Leaves the open zones unfinished.
@@ -72,6 +74,7 @@ class ZonePairer {
 
   format::TrackId track_;
   std::optional<uint32_t> stack_top_;
+  abi::SignalStack signal_stack_{};
   TraceOutput& output_;
   Observer observer_;
   std::vector<Zone> stack_;  // Storage for `open_count_` zones above a sentinel.

@@ -1,6 +1,7 @@
 hookline_test(end_to_end
   SOURCES
-    build_tools_test.cpp children_test.cpp containers_test.cpp scale_test.cpp
+    build_tools_test.cpp children_test.cpp containers_test.cpp coroutines_test.cpp scale_test.cpp
+    signal_stack_test.cpp
     api_test.cpp budget_test.cpp flight_test.cpp live_test.cpp toggle_test.cpp
     attach_test.cpp calling_convention_test.cpp control_flow_test.cpp death_test.cpp flag_test.cpp
     libraries_test.cpp linking_test.cpp processes_test.cpp program_test.cpp record_test.cpp

@@ -87,7 +87,10 @@ void Importer::Add(const format::Loss& loss) {
                  .dur = std::min(loss.duration_ns, kLatestNs),
                  .events = loss.events,
                  .reason = NameOf(loss.reason)};
-  if (loss.reason == format::LossReason::kPaused) row.events.reset();
+  if (loss.reason == format::LossReason::kPaused ||
+      loss.reason == format::LossReason::kUnfollowed) {
+    row.events.reset();
+  }
   if (loss.track != 0) {
     row.thread_id = loss.track;
     threads_.Admit(loss.track);
