@@ -40,3 +40,5 @@ if(HOOKLINE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/Sanitizers.cmake)

@@ -22,15 +22,15 @@ inline constexpr auto kLossReasons = std::to_array<LossReasonText>({
     {"unnamed_module", "a module could not be read, so its functions stayed off"},
     {"paused", "the recorder did not answer, so the program switched its hooks off"},
     {"unfollowed", "a child process ran without being recorded"},
+    {"backwards", "time went backwards, so some durations are too short"},
     {"cut", "the trace ends early; what followed is missing"},
     {"damaged", "part of the trace is unreadable"},
     {"unpaired", "entries or exits are missing"},
-    {"backwards", "time went backwards, so some durations are too short"},
 });
 
 inline std::string_view NameOf(format::LossReason reason) {
-  return reason <= format::LossReason::kUnfollowed ? kLossReasons[static_cast<size_t>(reason)].name
-                                                   : "unknown";
+  return reason <= format::LossReason::kBackwards ? kLossReasons[static_cast<size_t>(reason)].name
+                                                  : "unknown";
 }
 
 inline std::string_view MeaningOfLoss(std::string_view name) {

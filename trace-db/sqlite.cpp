@@ -76,6 +76,11 @@ void Connection::Check(int status) const {
              shown_path_);
       }
       Fail("{} is opened read-only; CREATE TEMP TABLE gives a table to write in", shown_path_);
+    case SQLITE_IOERR:
+      // Unlike `sqlite3_system_errno`, this also knows of a failed commit.
+      sqlite3_file_control(handle(), "main", SQLITE_FCNTL_LAST_ERRNO, &errno);
+      if (errno != 0) FailWithErrno("{}: {}", shown_path_, cause());
+      [[fallthrough]];
     default:
       // The `zone` table's own errors pass through SQLite, and already name the file.
       if (std::string_view(cause()).starts_with(shown_path_ + ' ')) Fail("{}", cause());

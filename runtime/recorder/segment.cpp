@@ -1,6 +1,7 @@
 #include "segment.h"
 
 #include <linux/futex.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -24,12 +25,26 @@ Segment Segment::Create(size_t size_bytes) {
 }
 
 std::optional<Segment> Segment::Attach(int32_t id, size_t size_bytes) {
-  void* address = shmat(id, nullptr, 0);
-  if (reinterpret_cast<intptr_t>(address) == -1) return std::nullopt;
-  Segment segment(id, address);
-  if (segment.Status().shm_segsz == size_bytes) return segment;
+  shmid_ds status{};
+  if (shmctl(id, IPC_STAT, &status) != 0) return std::nullopt;
   errno = EINVAL;
-  return std::nullopt;
+  if (status.shm_segsz != size_bytes) return std::nullopt;
+
+  // `abi::Buffers` is aligned more strictly than the kernel would choose.
+  constexpr size_t kAlignment = 65536;
+  const size_t reserved = size_bytes + (2 * kAlignment);
+  char* const area =
+      static_cast<char*>(mmap(nullptr, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  if (area == MAP_FAILED) return std::nullopt;
+  char* const address = area + kAlignment - (reinterpret_cast<uintptr_t>(area) % kAlignment);
+  if (shmat(id, address, SHM_REMAP) != address) {
+    munmap(area, reserved);
+    return std::nullopt;
+  }
+  char* const end = address + size_bytes + (-size_bytes % getpagesize());
+  munmap(area, address - area);
+  munmap(end, area + reserved - end);
+  return Segment(id, address);
 }
 
 Segment::Segment(Segment&& other) noexcept

@@ -219,7 +219,7 @@ ZonePairer::ZonePairer(format::TrackId track, std::optional<uint32_t> stack_top,
       stack_(1),
       stack_switches_{.track = track, .reason = format::LossReason::kStackSwitch},
       too_deep_{.track = track, .reason = format::LossReason::kTooDeep},
-      mistimed_{.track = track, .reason = format::LossReason::kDropped} {}
+      mistimed_{.track = track, .reason = format::LossReason::kBackwards} {}
 
 size_t ZonePairer::Consume(std::span<const abi::Event> events, const EventContext& context) {
   // The stack grows a step at a time, and the step with use, so that many quiet fibers stay small.

@@ -11,12 +11,16 @@ INSERT INTO message SELECT thread_id, ts, text FROM note WHERE kind = 'message' 
 -- One pass over the zones of these functions is far quicker than a search for each note.
 CREATE INDEX temp.note_by_zone ON note (thread_id, ts, key) WHERE kind IN ('zone_text', 'zone_value');
 INSERT INTO zone_note
-SELECT max(zone.id), iif(kind = 'zone_text', text, NULL), iif(kind = 'zone_value', value, NULL)
-FROM zone CROSS JOIN note
-  ON note.thread_id = zone.thread_id AND note.ts = zone.ts AND note.key = zone.function_id
+SELECT noted.id, iif(kind = 'zone_text', text, NULL), iif(kind = 'zone_value', value, NULL)
+FROM (SELECT max(id) AS id, thread_id, ts, function_id FROM zone
+      WHERE function_id IN (SELECT key FROM note WHERE kind IN ('zone_text', 'zone_value'))
+        AND EXISTS (SELECT * FROM note WHERE kind IN ('zone_text', 'zone_value') AND
+                    thread_id = zone.thread_id AND ts = zone.ts AND key = zone.function_id)
+      GROUP BY thread_id, ts, function_id) AS noted
+CROSS JOIN note
+  ON note.thread_id = noted.thread_id AND note.ts = noted.ts AND note.key = noted.function_id
 WHERE kind IN ('zone_text', 'zone_value')
-  AND zone.function_id IN (SELECT key FROM note WHERE kind IN ('zone_text', 'zone_value'))
-GROUP BY note.rowid;
+ORDER BY note.rowid;
 
 INSERT INTO flow
 SELECT name, key, row_number() OVER (PARTITION BY process_id, name, key ORDER BY ts, serial),
@@ -48,10 +52,13 @@ SELECT name, key, value, thread_id, ts, end_thread_id, end_ts FROM interval WHER
 ORDER BY ts;
 
 -- A frame over lost events may really be several.
-CREATE TEMP TABLE lost_notes AS SELECT * FROM loss WHERE reason IN ('dropped', 'paused', 'damaged');
+CREATE TEMP TABLE lost_notes AS
+SELECT ts, max(ts + dur) OVER (ORDER BY ts) AS reach  -- The latest end of a loss so far.
+FROM loss WHERE reason IN ('dropped', 'paused', 'damaged');
+CREATE INDEX temp.lost_notes_by_time ON lost_notes (ts, reach);
 DELETE FROM interval AS f
-WHERE kind IN ('frame_mark', 'frame_begin') AND EXISTS (
-  SELECT * FROM lost_notes AS l WHERE l.ts < f.end_ts AND l.ts + l.dur >= f.ts);
+WHERE kind IN ('frame_mark', 'frame_begin')
+  AND f.ts <= (SELECT reach FROM lost_notes WHERE ts < f.end_ts ORDER BY ts DESC LIMIT 1);
 
 INSERT INTO marked_frame
 SELECT name, key, thread_id, end_thread_id, ts, end_ts - ts FROM interval

@@ -11,7 +11,7 @@ namespace hookline::db {
 namespace {
 
 constexpr size_t kFewestEntries = size_t{1} << 12;
-constexpr size_t kMostEntries = size_t{1} << 22;
+constexpr size_t kMostEntries = size_t{1} << 21;
 
 }  // namespace
 

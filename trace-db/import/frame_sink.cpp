@@ -19,13 +19,15 @@ constexpr const char* kDropIntervalsOverLossSql = R"(
     f.ts < (SELECT reach FROM lost WHERE thread_id IS NULL AND ts < f.ts + f.dur
             ORDER BY ts DESC LIMIT 1));)";
 
+// The name is cut because every row repeats it.
 constexpr const char* kWriteFramesSql = R"(
   INSERT INTO frame (name, thread_id, ts, dur, zone_id, overhead_dur)
-  SELECT name, thread_id, ts, dur, zone_id, min(dur, zones * {} / 1000)
+  SELECT substr(name, 1, 256), thread_id, ts, dur, zone_id, min(dur, zones * {} / 1000)
   FROM found_frame CROSS JOIN function ON id = function_id
   WHERE NOT unfinished ORDER BY ts, zone_id;
   INSERT INTO unfinished_frame
-  SELECT name, thread_id, ts, dur, zone_id FROM found_frame CROSS JOIN function ON id = function_id
+  SELECT substr(name, 1, 256), thread_id, ts, dur, zone_id
+  FROM found_frame CROSS JOIN function ON id = function_id
   WHERE unfinished ORDER BY ts, zone_id;)";
 
 }  // namespace

@@ -6,6 +6,7 @@
 namespace hookline::db {
 
 void StatisticsSink::Add(const ZoneBatch& batch) {
+  totals_.reserve(kMaxCalledFunctions);  // Free until used, and spares a second copy.
   totals_.resize(functions_.slot_count());
   const size_t still_open = std::ranges::count_if(batch.resumed, &PairedZone::open);
   histograms_.Reserve(batch.resumed.size() - still_open + batch.begun.size());

@@ -20,10 +20,10 @@ using FunctionId = uint32_t;
 // clock, since finer digits are noise that does not compress.
 inline constexpr int64_t kTimeUnitNs = 10;
 
-inline constexpr uint32_t kMaxFunctions = 1U << 24;
-inline constexpr uint32_t kMaxDepth = 1U << 20;
-inline constexpr uint32_t kMaxBlockEvents = 1U << 22;
-inline constexpr uint32_t kMaxBlockBytes = 1U << 26;
+inline constexpr uint32_t kMaxFunctions = 1U << 22;
+inline constexpr uint32_t kMaxDepth = 1U << 18;
+inline constexpr uint32_t kMaxBlockEvents = 1U << 20;
+inline constexpr uint32_t kMaxBlockBytes = 1U << 23;
 
 enum class BlockType : uint8_t {
   kCapture = 1,
@@ -186,6 +186,7 @@ enum class LossReason : uint8_t {
   kUnnamedModule,  // A module's file could not be read, so its functions stayed off.
   kPaused,         // The program switched its hooks off until the recorder answered again.
   kUnfollowed,     // A child process ran instrumented code that was not recorded.
+  kBackwards,      // The clock stepped, so some events have a neighbour's time.
 };
 
 struct Loss {
