@@ -71,7 +71,7 @@ void CheckTable(const Connection& connection, const Connection& model, const std
       "SELECT type, sql FROM main.sqlite_schema WHERE name = ? COLLATE NOCASE AND type != 'index'",
       table);
   if (!entry.Step()) {
-    if (std::ranges::count(kTablesOfEveryFormat, table) == 0) return;
+    if (!is_current_format && std::ranges::count(kTablesOfEveryFormat, table) == 0) return;
     Refuse(connection, fmt::format("the table {} is missing", table));
   }
   if (entry.Bytes(1) == "CREATE VIRTUAL TABLE zone USING hookline_zone") return;

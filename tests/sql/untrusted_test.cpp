@@ -54,6 +54,7 @@ TEST_F(Untrusted, NoTableMayBecomeAView) {
 TEST_F(Untrusted, EachOtherChangeOfShapeIsNamed) {
   const std::vector<std::pair<std::string, std::string>> edits = {
       {"DROP TABLE loss", "the table loss is missing"},
+      {"DROP TABLE problem", "the table problem is missing"},
       {"DROP TABLE loss; CREATE VIRTUAL TABLE loss USING fts5(ts)", "loss is a virtual table"},
       {"CREATE TRIGGER t AFTER INSERT ON loss BEGIN DELETE FROM frame; END", "it has a trigger, t"},
       {"ALTER TABLE loss DROP COLUMN dur", "the column loss.dur is missing"},
