@@ -14,7 +14,7 @@ hookline_library(db
     import/importer.cpp import/pairer.cpp import/pending_file.cpp import/read_ahead.cpp
     import/statistics_sink.cpp import/thread_table.cpp import/track_follower.cpp
     import/call_tree_sink.cpp upgrade.cpp
-    analysis/blame_locks.cpp analysis/blame_other_threads.cpp analysis/cause_text.cpp
+    analysis/blame_waits.cpp analysis/blame_other_threads.cpp analysis/cause_text.cpp
     analysis/diff.cpp analysis/duration_views.cpp analysis/frames_view.cpp analysis/functions.cpp
     analysis/problems.cpp analysis/profiler.cpp analysis/resource_views.cpp analysis/scope.cpp
     analysis/series.cpp analysis/tree_views.cpp analysis/views.cpp analysis/why.cpp

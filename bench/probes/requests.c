@@ -4,7 +4,7 @@
 
 enum { kThreads = 64, kRequests = 1000000 / kThreads };
 
-static void Spin(int rounds) {
+HOOKLINE_NEVER static void Spin(int rounds) {
   for (int i = 0; i < rounds; ++i) __asm__ volatile("");
 }
 

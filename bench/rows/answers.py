@@ -9,7 +9,7 @@ from bench.process import Command, Run, run, run_on_all_cores
 from bench.subject import Subject
 from bench.table import Row, megabytes
 
-BOX2D_STEPS = 2500  # A little over 100 million zones.
+BOX2D_STEPS = 3100  # A little over 100 million zones.
 MAX_IMPORT_BYTES = 256e6
 MAX_SLOWDOWN_AT_TEN_TIMES = 1.2
 FUNCTIONS = 100_000

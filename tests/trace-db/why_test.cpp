@@ -115,6 +115,18 @@ TEST_F(WhyTest, NamesALockAndItsHolder) {
                                     "tick > push: slower calls 10"));
 }
 
+TEST_F(WhyTest, AStallIsNotTheFunctionsFault) {
+  AddFrames(trace_, [](int frame) {
+    return fmt::format("tick{{ a{{ +{} }} b{{ +{} }} }}", IsSlow(frame) ? 510 : 10,
+                       IsSlow(frame) ? 30 : 10);
+  });
+  for (const int frame : {50, 150}) {
+    trace_.Write(
+        format::Loss{1, (frame * kFrameGapNs) + 1000, 500'000, 0, format::LossReason::kStall});
+  }
+  EXPECT_THAT(Causes(), ElementsAre(": stall 500", "tick > b: slower calls 20"));
+}
+
 TEST_F(WhyTest, ProblemsListPeriodicHitchesApartFromSpikes) {
   AddFrames(trace_, [](int frame) {
     return fmt::format("tick{{ +10 {} }}", frame % 20 == 0 ? "save{ +50 }"

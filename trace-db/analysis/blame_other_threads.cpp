@@ -95,7 +95,7 @@ void Explainer::BlameOtherThreads(std::span<const Sample> all_slow, std::vector<
   }
 
   for (size_t i = 0, count = std::min(kMostWaiters, causes.size()); i < count; ++i) {
-    if (!causes[i].lock.empty() || causes[i].kind == Cause::Kind::kOverhead) continue;
+    if (causes[i].kind == Cause::Kind::kLockWait || causes[i].IsRecording()) continue;
     const std::string waiter = causes[i].Function();
     std::vector<Cause> awaited;
     double awaited_dur = 0;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
 #include "analysis/functions.h"
@@ -10,15 +11,13 @@
 namespace hookline::db {
 
 std::string Cause::KindName() const {
-  if (!lock.empty()) return "lock wait";
-  if (kind == Kind::kOverhead) return "overhead";
-  if (kind == Kind::kUsualCost) return "usual cost";
-  if (kind == Kind::kSlowerCalls) return "slower calls";
-  return kind == Kind::kMoreCalls ? "more calls" : "new calls";
+  constexpr std::array kNames = {"slower calls", "more calls", "new calls", "overhead",
+                                 "stall",        "lock wait",  "usual cost"};
+  return kNames.at(static_cast<size_t>(kind));
 }
 
 std::string Cause::Function() const {
-  if (kind == Kind::kOverhead) return "(recording)";
+  if (IsRecording()) return "(recording)";
   return path.empty() ? kOutsideZones : path.back();
 }
 
@@ -27,9 +26,10 @@ std::string Cause::PathText() const { return fmt::format("{}", fmt::join(path, "
 std::string Cause::Detail() const {
   const auto time = [](double ns) { return FormatDuration(std::llround(ns)); };
   if (kind == Kind::kOverhead) return "the cost of recording functions that were on only at times";
+  if (kind == Kind::kStall) return "the thread waited for the recorder";
   if (kind == Kind::kUsualCost) return "its own time; most frames are over the limit";
   std::string text;
-  if (!lock.empty()) {
+  if (kind == Kind::kLockWait) {
     text = fmt::format("waits for the lock '{}'", lock);
     if (!holder.empty()) text += ", held by " + holder;
     return text;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 
 #include "analysis/profiler.h"
 #include "hookline/core/percentile.h"
@@ -31,7 +32,7 @@ Side ReadSide(const Database& database, const Series& series, double from_percen
     for (const Sample& sample : samples) spans.push_back({0, sample.ts, sample.ts + sample.dur});
   }
   std::vector<core::Window> windows;
-  for (const uint32_t thread_id : profiler.OtherThreads(series.samples)) {
+  for (const uint32_t thread_id : OtherThreads(database.connection(), series.samples)) {
     for (const core::Window& span : spans) windows.push_back({thread_id, span.from_ts, span.to_ts});
   }
   return {.durs = series.Durations(),
@@ -53,8 +54,12 @@ Difference Diff(const Database& before, const Database& after, const Subject& su
       Fail("{}: {}", databases[i]->connection().shown_path(), series[i].why_none);
     }
   }
-  Side a = ReadSide(before, series[0], from_percent);
+  // One connection may not be used by two threads.
+  std::future<Side> reading =
+      std::async(&before != &after ? std::launch::async : std::launch::deferred,
+                 [&] { return ReadSide(before, series[0], from_percent); });
   Side b = ReadSide(after, series[1], from_percent);
+  Side a = reading.get();
 
   const core::Comparison own({&a.own, 1}, {&b.own, 1});
   Difference difference = {

@@ -16,11 +16,14 @@ class Explainer {
   // It reads about `zones` zones for each group of samples.
   Explainer(const Connection& connection, const Series& series, int64_t zones);
 
+  Explainer(const Connection& connection, std::span<const Sample> typical,
+            std::vector<uint32_t> other_threads, int64_t zones);
+
   Explanation Explain(std::span<const Sample> slow);
 
  private:
   // Each moves time from the frame's own causes, which only waited, to what they waited for.
-  void BlameLocks(std::span<const Sample> slow, std::vector<Cause>& causes);
+  void BlameWaits(std::span<const Sample> slow, std::vector<Cause>& causes);
   void BlameOtherThreads(std::span<const Sample> slow, std::vector<Cause>& causes);
 
   // The thread on which most of `work` ended inside a call of `waiter`, if most did.

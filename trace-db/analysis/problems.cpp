@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/explainer.h"
+#include "hookline/core/percentile.h"
 #include "hookline/core/spikes.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/error.h"
@@ -24,7 +25,7 @@ struct Problem {
 
 std::string AdviceFor(const Cause& cause) {
   if (!cause.lock.empty()) return fmt::format("hold the lock '{}' for less time", cause.lock);
-  if (cause.kind == Cause::Kind::kOverhead) return "name the functions to record, with --enable";
+  if (cause.IsRecording()) return "name the functions to record, with --enable";
   if (!cause.thread.empty()) {
     return fmt::format("shorten {}, or do not wait for it within the frame", cause.Function());
   }
@@ -37,25 +38,51 @@ std::string AdviceFor(const Cause& cause) {
       cause.Function());
 }
 
+// Only the spikes and a spread of typical frames are read, so that memory is bounded.
 void AddSpikes(const Connection& connection, std::vector<Problem>& problems) {
+  constexpr int64_t kFewestFrames = 10;
+  constexpr int64_t kMostFrames = 100'000;
   constexpr size_t kMostSingleSpikes = 5;
-  const Series series = ReadSeries(connection, {});
-  std::vector<int64_t> times(series.samples.size());
-  std::ranges::transform(series.samples, times.begin(), &Sample::ts);
-  const core::Spikes spikes = core::FindSpikes(times, series.Durations());
-  if (spikes.periodic.empty() && spikes.others.empty()) return;
+  const int64_t count =
+      connection.QueryInt("SELECT count(*) FROM frame WHERE NOT settling").value_or(0);
+  if (count < kFewestFrames) return;
+  const auto percentile = [&](double percent) {
+    return connection
+        .QueryInt("SELECT dur FROM frame WHERE NOT settling ORDER BY dur LIMIT 1 OFFSET ?",
+                  core::NearestRank(percent, count) - 1)
+        .value_or(0);
+  };
+  const int64_t p25_dur = percentile(25);
+  const int64_t typical_dur = percentile(50);
+  const int64_t p75_dur = percentile(75);
+  const auto frames_where = [&](std::string_view condition, auto... parameters) {
+    return ReadSamples(
+        connection.Query(fmt::format("SELECT {} FROM frame WHERE NOT settling AND {} LIMIT {}",
+                                     kFrameSampleColumns, condition, kMostFrames),
+                         parameters...));
+  };
+  std::vector<Sample> spikes = frames_where("dur > ? ORDER BY dur DESC",
+                                            core::SpikeThreshold(p25_dur, typical_dur, p75_dur));
+  if (spikes.empty()) return;
+  std::vector<Sample> typical = frames_where("dur BETWEEN ? AND ? AND id * 40503 % 65521 % ? = 0",
+                                             p25_dur, p75_dur, 1 + (10 * count / kMostFrames));
+  if (typical.empty()) typical = frames_where("dur = ?", typical_dur);
+  std::vector<uint32_t> other_threads;
+  for (Statement row(connection,
+                     "SELECT thread_id FROM zone_chunk EXCEPT SELECT thread_id FROM frame");
+       row.Step();) {
+    other_threads.push_back(row.Int(0));
+  }
 
   // A small part of what the import has read.
   const int64_t zones = connection.QueryInt("SELECT zones FROM capture").value_or(0);
-  Explainer explainer(connection, series, std::clamp<int64_t>(zones / 200, 300'000, 3'000'000));
-  const auto add = [&](std::string kind, std::span<const size_t> indexes,
-                       const std::string& summary) {
-    std::vector<Sample> slow;
+  Explainer explainer(connection, typical, std::move(other_threads),
+                      std::clamp<int64_t>(zones / 200, 300'000, 3'000'000));
+  const auto add = [&](std::string kind, std::span<const Sample> slow, const std::string& summary) {
     Problem problem = {.kind = std::move(kind), .summary = summary};
-    for (const size_t index : indexes) {
-      slow.push_back(series.samples[index]);
-      problem.stake_dur += slow.back().dur - spikes.typical_dur;
-    }
+    double stake_dur = 0;
+    for (const Sample& frame : slow) stake_dur += static_cast<double>(frame.dur - typical_dur);
+    problem.stake_dur = static_cast<int64_t>(std::min(stake_dur, 4e18));
     const Sample& worst = *std::ranges::max_element(slow, {}, &Sample::dur);
     problem.ts = worst.ts;
     problem.thread_id = worst.thread_id;
@@ -68,23 +95,31 @@ void AddSpikes(const Connection& connection, std::vector<Problem>& problems) {
     problems.push_back(std::move(problem));
   };
 
-  if (!spikes.periodic.empty()) {
-    add("periodic", spikes.periodic,
-        fmt::format("{} slow frames, one every {} ({})", FormatCount(std::ssize(spikes.periodic)),
-                    FormatCount(spikes.period_frames, "frame", "frames"),
-                    FormatDuration(spikes.period_dur)));
+  std::ranges::sort(spikes, {}, &Sample::frame_id);
+  std::vector<int64_t> numbers(spikes.size());
+  std::vector<int64_t> times(spikes.size());
+  std::ranges::transform(spikes, numbers.begin(), &Sample::frame_id);
+  std::ranges::transform(spikes, times.begin(), &Sample::ts);
+  const core::Rhythm rhythm = core::FindRhythm(numbers, times);
+  std::vector<Sample> periodic;
+  std::vector<Sample> others;
+  for (size_t i = 0; i < spikes.size(); ++i) {
+    (std::ranges::binary_search(rhythm.indexes, i) ? periodic : others).push_back(spikes[i]);
   }
-  const std::span others = spikes.others;
+  if (!periodic.empty()) {
+    add("periodic", periodic,
+        fmt::format("{} slow frames, one every {} frames ({})", FormatCount(std::ssize(periodic)),
+                    FormatCount(rhythm.period_frames), FormatDuration(rhythm.period_dur)));
+  }
+  std::ranges::sort(others, std::greater(), &Sample::dur);
   const size_t singles = others.size() > kMostSingleSpikes + 1 ? kMostSingleSpikes : others.size();
-  for (const size_t& index : others.first(singles)) {
-    const Sample& frame = series.samples[index];
-    add("spike", {&index, 1},
+  for (const Sample& frame : std::span(others).first(singles)) {
+    add("spike", {&frame, 1},
         fmt::format("frame {} took {}, against a usual {}", frame.frame_id,
-                    FormatDuration(frame.dur), FormatDuration(spikes.typical_dur)));
+                    FormatDuration(frame.dur), FormatDuration(typical_dur)));
   }
-  if (singles < others.size()) {
-    add("spike", others.subspan(singles),
-        fmt::format("{} more slow frames", FormatCount(std::ssize(others.subspan(singles)))));
+  if (const std::span rest = std::span(others).subspan(singles); !rest.empty()) {
+    add("spike", rest, fmt::format("{} more slow frames", FormatCount(std::ssize(rest))));
   }
 }
 

@@ -1,11 +1,72 @@
 #include "analysis/profiler.h"
 
 #include <algorithm>
+#include <map>
+#include <memory>
 
 namespace hookline::db {
+namespace {
 
-Profiler::Profiler(const Connection& connection)
-    : connection_(connection), reader_(connection), names_(connection) {
+// The functions that were on throughout some windows. It is asked about few of them.
+class Selection {
+ public:
+  Selection(const Connection& connection, std::vector<core::Window> windows)
+      : windows_(std::move(windows)),
+        select_functions_(connection, "SELECT id, was_off FROM function WHERE name = ?"),
+        select_switches_(connection, R"(
+          SELECT process_id, ts, enabled FROM function_switch WHERE function_id = ? ORDER BY rowid)") {
+    // Each end becomes the latest so far, so that one search tells whether a time meets any window.
+    std::ranges::sort(windows_, {}, &core::Window::from_ts);
+    for (size_t i = 1; i < windows_.size(); ++i) {
+      windows_[i].to_ts = std::max(windows_[i].to_ts, windows_[i - 1].to_ts);
+    }
+    for (Statement row(connection, "SELECT process_id, max(end_ts) FROM thread GROUP BY 1");
+         row.Step();) {
+      process_ends_[row.Int(0)] = row.Int(1);
+    }
+  }
+
+  // Overloads share a name, which is on only if they all are.
+  bool Holds(const std::string& name) {
+    bool exists = false;
+    bool was_off = false;
+    for (Statement& row = select_functions_.Bind(name); row.Step(); exists = true) {
+      was_off = was_off || (row.Int(1) != 0 && WasOff(row.Int(0)));
+    }
+    return exists && !was_off;
+  }
+
+ private:
+  bool WasOff(int64_t function_id) {
+    std::map<int64_t, int64_t> off_since;  // By process.
+    bool was_off = false;
+    for (Statement& row = select_switches_.Bind(function_id); row.Step();) {
+      if (row.Int(2) == 0) {
+        off_since.try_emplace(row.Int(0), row.Int(1));
+      } else if (const auto spell = off_since.extract(row.Int(0))) {
+        was_off = was_off || Meets(spell.mapped(), row.Int(1));
+      }
+    }
+    return was_off || std::ranges::any_of(off_since, [this](const auto& spell) {
+             return Meets(spell.second, process_ends_[spell.first]);
+           });
+  }
+
+  [[nodiscard]] bool Meets(int64_t from_ts, int64_t to_ts) const {
+    const auto first = std::ranges::upper_bound(windows_, from_ts, {}, &core::Window::to_ts);
+    return first != windows_.end() && first->from_ts < to_ts;
+  }
+
+  std::vector<core::Window> windows_;
+  Statement select_functions_;
+  Statement select_switches_;
+  std::map<int64_t, int64_t> process_ends_;
+};
+
+}  // namespace
+
+Profiler::Profiler(const Connection& connection, size_t most_paths)
+    : connection_(connection), most_paths_(most_paths), reader_(connection), names_(connection) {
   Statement capture(connection, R"(
     SELECT zone_cost_ps, zones, (SELECT count(*) FROM zone_chunk),
            (SELECT total(last_ts - first_ts) FROM zone_chunk)
@@ -18,17 +79,6 @@ Profiler::Profiler(const Connection& connection)
   };
   zones_per_chunk_ = zones_per(capture.Int(2));
   zones_per_ns_ = zones_per(capture.Int(3));
-
-  // A process that is gone switches nothing on again, so its spells end with it.
-  Statement row(connection, R"(
-    WITH ended AS MATERIALIZED (SELECT process_id, max(end_ts) AS end_ts FROM thread GROUP BY 1)
-    SELECT function_id, ts, coalesce(next_ts, end_ts, 0)
-    FROM (SELECT *, lead(ts) OVER (PARTITION BY function_id, process_id ORDER BY rowid) AS next_ts
-          FROM function_switch WHERE function_id IN (SELECT id FROM function WHERE was_off))
-         LEFT JOIN ended USING (process_id)
-    WHERE NOT enabled)");
-  while (row.Step())
-    off_spells_.push_back({static_cast<uint32_t>(row.Int(0)), row.Int(1), row.Int(2)});
 }
 
 std::vector<Sample> Profiler::Thin(std::span<const Sample> samples, int64_t zones,
@@ -68,8 +118,11 @@ core::Profile Profiler::Of(std::span<const Sample> samples) {
 core::Profile Profiler::Of(std::vector<core::Window> windows, int64_t frames,
                            core::WindowProfiler::Edges edges) {
   core::Profile profile = {
-      .selection = SelectionDuring(windows), .frames = frames, .zone_cost_ps = zone_cost_ps_};
-  profile.tree = reader_.Profile(std::move(windows), edges);
+      .was_on = [selection = std::make_shared<Selection>(connection_, windows)](
+                    const std::string& name) { return selection->Holds(name); },
+      .frames = frames,
+      .zone_cost_ps = zone_cost_ps_};
+  profile.tree = reader_.Profile(std::move(windows), edges, most_paths_);
   for (const core::CallNode& node : profile.tree) {
     if (node.function_id == core::kOtherPaths) continue;
     profile.names.try_emplace(node.function_id, names_(node.function_id));
@@ -87,36 +140,11 @@ core::Profile Profiler::OfOthers(std::span<const Sample> samples,
   return Of(std::move(windows), std::ssize(samples), core::WindowProfiler::Edges::kWholeCallsOnly);
 }
 
-std::unordered_set<std::string> Profiler::SelectionDuring(std::vector<core::Window> windows) const {
-  // Each end becomes the latest so far, so that one search tells whether a spell meets any window.
-  std::ranges::sort(windows, {}, &core::Window::from_ts);
-  for (size_t i = 1; i < windows.size(); ++i) {
-    windows[i].to_ts = std::max(windows[i].to_ts, windows[i - 1].to_ts);
-  }
-  std::unordered_set<uint32_t> off_ids;
-  for (const OffSpell& spell : off_spells_) {
-    const auto first = std::ranges::upper_bound(windows, spell.from_ts, {}, &core::Window::to_ts);
-    if (first != windows.end() && first->from_ts < spell.to_ts) off_ids.insert(spell.function_id);
-  }
-  // Overloads share a name, which is on only if they all are.
-  std::unordered_set<std::string> selection;
-  std::vector<std::string> off_names;
-  for (Statement row(connection_, "SELECT id, name FROM function"); row.Step();) {
-    if (off_ids.contains(row.Int(0))) {
-      off_names.push_back(row.Text(1));
-    } else {
-      selection.insert(row.Text(1));
-    }
-  }
-  for (const std::string& name : off_names) selection.erase(name);
-  return selection;
-}
-
-std::vector<uint32_t> Profiler::OtherThreads(std::span<const Sample> samples) const {
+std::vector<uint32_t> OtherThreads(const Connection& connection, std::span<const Sample> samples) {
   std::unordered_set<uint32_t> own;
   for (const Sample& sample : samples) own.insert(sample.thread_id);
   std::vector<uint32_t> others;
-  for (Statement row(connection_, "SELECT DISTINCT thread_id FROM zone_chunk"); row.Step();) {
+  for (Statement row(connection, "SELECT DISTINCT thread_id FROM zone_chunk"); row.Step();) {
     if (!own.contains(row.Int(0))) others.push_back(row.Int(0));
   }
   return others;

@@ -12,10 +12,14 @@
 
 namespace hookline::db {
 
-// Makes the profiles that `core::Comparison` takes, from one capture.
+// The threads that have zones and none of the samples.
+std::vector<uint32_t> OtherThreads(const Connection& connection, std::span<const Sample> samples);
+
+// Makes the profiles that `core::Comparison` takes. They must not outlive the connection.
 class Profiler {
  public:
-  explicit Profiler(const Connection& connection);
+  explicit Profiler(const Connection& connection,
+                    size_t most_paths = core::WindowProfiler::kMostPaths);
 
   // An even spread of `samples` that takes about this many zones to read, on so many threads.
   [[nodiscard]] std::vector<Sample> Thin(std::span<const Sample> samples, int64_t zones,
@@ -28,30 +32,18 @@ class Profiler {
   core::Profile Of(std::vector<core::Window> windows, int64_t frames,
                    core::WindowProfiler::Edges edges);
 
-  // The threads that have zones and none of the samples.
-  [[nodiscard]] std::vector<uint32_t> OtherThreads(std::span<const Sample> samples) const;
-
   [[nodiscard]] WindowReader& reader() { return reader_; }
   [[nodiscard]] FunctionNames& names() { return names_; }
 
  private:
-  struct OffSpell {
-    uint32_t function_id;
-    int64_t from_ts;
-    int64_t to_ts;
-  };
-
-  [[nodiscard]] std::unordered_set<std::string> SelectionDuring(
-      std::vector<core::Window> windows) const;
-
   const Connection& connection_;
+  size_t most_paths_;
   WindowReader reader_;
   FunctionNames names_;
   int64_t zone_cost_ps_ = 0;
   double zones_per_chunk_ = 0;
   double zones_per_ns_ = 0;  // On one thread, while it is in a zone.
   int64_t zone_count_ = 0;
-  std::vector<OffSpell> off_spells_;
 };
 
 }  // namespace hookline::db

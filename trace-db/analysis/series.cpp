@@ -20,30 +20,15 @@ namespace {
 
 constexpr int64_t kMostCalls = 20'000'000;
 
-std::vector<Sample> ReadSamples(Statement row) {
-  // Only a damaged database has other times, and sums of them would overflow.
-  constexpr int64_t kLatestNs = int64_t{1} << 61;
-  std::vector<Sample> samples;
-  while (row.Step()) {
-    samples.push_back({.ts = std::clamp<int64_t>(row.Int(0), 0, kLatestNs),
-                       .dur = std::clamp<int64_t>(row.Int(1), 0, kLatestNs),
-                       .zone_id = row.Int(2),
-                       .frame_id = static_cast<uint32_t>(row.Int(3)),
-                       .thread_id = static_cast<uint32_t>(row.Int(4)),
-                       .overhead_dur = static_cast<float>(row.Int(5))});
-  }
-  return samples;
-}
-
 // Those that the budget was settling in are at the start, and count towards the warm-up.
 Series ReadFrames(const Connection& connection, const std::string& name, int64_t& skipped_count) {
   Series series;
   constexpr std::string_view kNamed = "(?1 = '' OR name = ?1)";
   const auto read = [&](std::string_view sql) {
-    return ReadSamples(connection.Query(fmt::format(fmt::runtime(sql), kNamed), name));
+    return ReadSamples(
+        connection.Query(fmt::format(fmt::runtime(sql), kNamed, kFrameSampleColumns), name));
   };
-  series.samples =
-      read("SELECT ts, dur, zone_id, id, thread_id, overhead_dur FROM frame WHERE {} ORDER BY id");
+  series.samples = read("SELECT {1} FROM frame WHERE {0} ORDER BY id");
   series.unfinished = read("SELECT ts, dur, 0, 0, thread_id, 0 FROM unfinished_frame WHERE {}");
   if (!series.samples.empty()) {
     const int64_t first_settled =
@@ -127,6 +112,21 @@ Series ReadCalls(const Connection& connection, const std::string& selector) {
 }
 
 }  // namespace
+
+std::vector<Sample> ReadSamples(Statement row) {
+  // Only a damaged database has other times, and sums of them would overflow.
+  constexpr int64_t kLatestNs = int64_t{1} << 61;
+  std::vector<Sample> samples;
+  while (row.Step()) {
+    samples.push_back({.ts = std::clamp<int64_t>(row.Int(0), 0, kLatestNs),
+                       .dur = std::clamp<int64_t>(row.Int(1), 0, kLatestNs),
+                       .zone_id = row.Int(2),
+                       .frame_id = static_cast<uint32_t>(row.Int(3)),
+                       .thread_id = static_cast<uint32_t>(row.Int(4)),
+                       .overhead_dur = static_cast<float>(row.Int(5))});
+  }
+  return samples;
+}
 
 std::string Subject::Describe() const {
   if (!function.empty()) return fmt::format("calls of '{}'", function);

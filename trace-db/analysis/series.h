@@ -22,6 +22,12 @@ struct Sample {
   [[nodiscard]] core::Window window() const { return {thread_id, ts, ts + dur, zone_id}; }
 };
 
+inline constexpr std::string_view kFrameSampleColumns =
+    "ts, dur, zone_id, id, thread_id, overhead_dur";
+
+// From rows with those columns.
+std::vector<Sample> ReadSamples(Statement row);
+
 // A subject's samples in one capture, without the warm-up.
 struct Series {
   std::vector<Sample> samples;     // In order of time.

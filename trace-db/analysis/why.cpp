@@ -9,8 +9,10 @@
 namespace hookline::db {
 namespace {
 
-// About a tenth of a second for each group of frames.
-constexpr int64_t kZonesToRead = 6'000'000;
+// About a fifth of a second for each group of frames.
+constexpr int64_t kZonesToRead = 20'000'000;
+
+constexpr size_t kMostPaths = 150'000;
 
 FrameGroup GroupOf(int64_t frames, const core::Profile& profile) {
   return {.frames = frames,
@@ -33,15 +35,20 @@ std::vector<Sample> FramesWithIds(const Database& database, const std::vector<Ra
 
 }  // namespace
 
+Explainer::Explainer(const Connection& connection, std::span<const Sample> typical,
+                     std::vector<uint32_t> other_threads, int64_t zones)
+    : connection_(connection),
+      profiler_(connection, kMostPaths),
+      zones_(zones),
+      typical_count_(std::ssize(typical)),
+      typical_(profiler_.Thin(typical, zones)),
+      typical_profile_(profiler_.Of(typical_)),
+      other_threads_(std::move(other_threads)) {}
+
+// With very few samples, the middle half would take in the slow one.
 Explainer::Explainer(const Connection& connection, const Series& series, int64_t zones)
-    : connection_(connection), profiler_(connection), zones_(zones) {
-  // With very few samples, the middle half would take in the slow one.
-  const std::vector<Sample> middle = series.Between(25, series.samples.size() < 8 ? 50 : 75);
-  typical_count_ = std::ssize(middle);
-  typical_ = profiler_.Thin(middle, zones_);
-  typical_profile_ = profiler_.Of(typical_);
-  other_threads_ = profiler_.OtherThreads(series.samples);
-}
+    : Explainer(connection, series.Between(25, series.samples.size() < 8 ? 50 : 75),
+                OtherThreads(connection, series.samples), zones) {}
 
 Explanation Explainer::Explain(std::span<const Sample> slow) {
   const std::vector<Sample> examined = profiler_.Thin(slow, zones_);
@@ -56,7 +63,7 @@ Explanation Explainer::Explain(std::span<const Sample> slow) {
     std::erase_if(causes, [&](const Cause& cause) { return cause.extra_dur < least_dur; });
     std::ranges::sort(causes, std::greater(), &Cause::extra_dur);
   };
-  BlameLocks(examined, causes);
+  BlameWaits(examined, causes);
   rank();
   BlameOtherThreads(examined, causes);
   rank();

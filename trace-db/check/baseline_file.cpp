@@ -24,7 +24,7 @@ constexpr const char* kVersionKey = "hookline_baseline";
 constexpr int kVersion = 1;
 constexpr uint64_t kMostBytes = uint64_t{16} << 20;
 
-Json ToJson(const core::Profile& profile) {
+Json ToJson(const SmallProfile& profile) {
   Json paths = Json::array();
   for (const core::CallNode& node : profile.tree) {
     const auto name = profile.names.find(node.function_id);
@@ -33,15 +33,17 @@ Json ToJson(const core::Profile& profile) {
   }
   return {{"frames", profile.frames},
           {"zone_cost_ps", profile.zone_cost_ps},
-          {"selection", std::set(profile.selection.begin(), profile.selection.end())},
+          {"selection", profile.selection},
           {"paths", paths}};
 }
 
 core::Profile ToProfile(const Json& json) {
-  core::Profile profile = {.tree = {},
-                           .selection = json.at("selection"),
-                           .frames = json.at("frames"),
-                           .zone_cost_ps = json.at("zone_cost_ps")};
+  core::Profile profile = {
+      .tree = {},
+      .was_on = [selection = json.at("selection").get<std::set<std::string>>()](
+                    const std::string& name) { return selection.contains(name); },
+      .frames = json.at("frames"),
+      .zone_cost_ps = json.at("zone_cost_ps")};
   for (const Json& path : json.at("paths")) {
     const auto index = static_cast<uint32_t>(profile.tree.size());
     if (path.at(0) >= std::max(index, 1U) || path.at(0) < 0) Fail("a path comes before its parent");

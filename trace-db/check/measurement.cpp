@@ -118,7 +118,7 @@ TailProfile ProfileTail(const Connection& connection, const Series& series, doub
   Profiler profiler(connection);
   const std::vector<Sample> band = series.Between(
       percent, percent + std::min(kWidestBand, (100 - percent) / 2), percent < 100 ? kFewest : 1);
-  const std::vector<uint32_t> others = profiler.OtherThreads(series.samples);
+  const std::vector<uint32_t> others = OtherThreads(connection, series.samples);
   return {.own = profiler.Of(profiler.Thin(band, zones)),
           .others = profiler.OfOthers(profiler.Thin(band, zones, others.size()), others)};
 }

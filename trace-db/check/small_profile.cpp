@@ -4,7 +4,7 @@
 
 namespace hookline::db {
 
-core::Profile Shrink(const core::Profile& profile, const Connection& connection) {
+SmallProfile Shrink(const core::Profile& profile, const Connection& connection) {
   constexpr size_t kMostPaths = 300;
   constexpr int kMostOtherNames = 300;
   const core::CallTree& tree = profile.tree;
@@ -13,10 +13,10 @@ core::Profile Shrink(const core::Profile& profile, const Connection& connection)
   std::ranges::sort(totals, std::greater());
   const int64_t too_small_dur = totals.size() > kMostPaths ? totals[kMostPaths] : -1;
 
-  core::Profile small = {
-      .tree = {tree.front()}, .frames = profile.frames, .zone_cost_ps = profile.zone_cost_ps};
+  SmallProfile small = {
+      {.tree = {tree.front()}, .frames = profile.frames, .zone_cost_ps = profile.zone_cost_ps}};
   const auto select = [&](const std::string& name) {
-    if (profile.selection.contains(name)) small.selection.insert(name);
+    if (profile.was_on(name)) small.selection.insert(name);
   };
   std::vector<uint32_t> places(tree.size());  // Of each node, or of the caller that took it in.
   std::vector<bool> is_kept(tree.size(), true);

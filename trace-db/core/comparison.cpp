@@ -10,16 +10,18 @@ Comparison::Comparison(std::span<const Profile> before, std::span<const Profile>
   const auto kept_names_of = [&](const Profile& profile) {
     std::unordered_map<uint32_t, uint32_t> kept;
     for (const auto& [id, name] : profile.names) {
-      const auto was_on = [&name = name](const Profile& each) {
-        return each.selection.contains(name);
-      };
-      if (!std::ranges::all_of(before, was_on) || !std::ranges::all_of(after, was_on)) {
+      if (const auto known = name_indexes.find(name); known != name_indexes.end()) {
+        kept[id] = known->second;
+        continue;
+      }
+      const auto was_on = [&name = name](const Profile& each) { return each.was_on(name); };
+      if (folded_.contains(name) || !std::ranges::all_of(before, was_on) ||
+          !std::ranges::all_of(after, was_on)) {
         folded_.insert(name);
         continue;
       }
-      const auto [entry, is_new] = name_indexes.try_emplace(name, names_.size());
-      if (is_new) names_.push_back(name);
-      kept[id] = entry->second;
+      kept[id] = name_indexes[name] = names_.size();
+      names_.push_back(name);
     }
     return kept;
   };

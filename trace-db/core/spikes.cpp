@@ -1,20 +1,17 @@
 #include "hookline/core/spikes.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <tuple>
 
 #include "hookline/core/percentile.h"
 
 namespace hookline::core {
 namespace {
 
-constexpr size_t kFewestFrames = 10;
 constexpr size_t kFewestPeriodic = 4;
 
 // The spikes that lie one period from another, where the period is the median gap. `places` counts
 // frames or time, since either may drive what recurs.
-std::vector<size_t> InStep(const std::vector<size_t>& spikes, const std::vector<int64_t>& places) {
+std::vector<size_t> InStep(std::span<const int64_t> places) {
   std::vector<int64_t> gaps;
   for (size_t i = 1; i < places.size(); ++i) gaps.push_back(places[i] - places[i - 1]);
   const int64_t period = Percentile(gaps, 60);  // A stray spike splits a gap in two.
@@ -24,15 +21,15 @@ std::vector<size_t> InStep(const std::vector<size_t>& spikes, const std::vector<
     return next != places.end() && *next <= place + slack;
   };
   std::vector<size_t> in_step;
-  for (size_t i = 0; i < spikes.size(); ++i) {
+  for (size_t i = 0; i < places.size(); ++i) {
     if (has_spike_near(places[i] - period) || has_spike_near(places[i] + period)) {
-      in_step.push_back(spikes[i]);
+      in_step.push_back(i);
     }
   }
-  // By chance, a fifth of them would be. And a burst has a period of one frame, but does not last.
+  // By chance, a fifth of them would be. And bursts have a short period, but not for long.
   const bool fills_its_span =
       period > 0 && std::ssize(in_step) * 3 >= 2 * ((places.back() - places.front()) / period);
-  if (in_step.size() < kFewestPeriodic || 3 * in_step.size() < 2 * spikes.size() ||
+  if (in_step.size() < kFewestPeriodic || 3 * in_step.size() < 2 * places.size() ||
       !fills_its_span) {
     return {};
   }
@@ -41,45 +38,21 @@ std::vector<size_t> InStep(const std::vector<size_t>& spikes, const std::vector<
 
 }  // namespace
 
-Spikes FindSpikes(std::span<const int64_t> times, std::span<const int64_t> durs) {
-  Spikes found;
-  if (durs.size() < kFewestFrames) return found;
-  std::vector<int64_t> values(durs.begin(), durs.end());
-  found.typical_dur = Percentile(values, 50);
-  for (int64_t& value : values) value = std::abs(value - found.typical_dur);
-  // Where frames vary widely as a rule, as requests do, twice the median is nothing special.
-  const double least_extra = std::max(static_cast<double>(found.typical_dur),
-                                      10 * static_cast<double>(Percentile(values, 50)));
-  std::vector<int64_t> indexes;
-  std::vector<int64_t> starts;
-  for (size_t i = 0; i < durs.size(); ++i) {
-    if (static_cast<double>(durs[i] - found.typical_dur) <= least_extra) continue;
-    found.others.push_back(i);
-    indexes.push_back(static_cast<int64_t>(i));
-    starts.push_back(times[i]);
-  }
-
-  if (found.others.size() >= kFewestPeriodic) {
-    found.periodic = std::max(InStep(found.others, indexes), InStep(found.others, starts),
-                              [](const auto& a, const auto& b) { return a.size() < b.size(); });
-  }
-  std::vector<int64_t> frame_gaps;
-  std::vector<int64_t> time_gaps;
-  for (size_t i = 1; i < found.periodic.size(); ++i) {
-    frame_gaps.push_back(static_cast<int64_t>(found.periodic[i] - found.periodic[i - 1]));
-    time_gaps.push_back(times[found.periodic[i]] - times[found.periodic[i - 1]]);
-  }
-  if (!frame_gaps.empty()) {
-    found.period_frames = Percentile(frame_gaps, 50);
-    found.period_dur = Percentile(time_gaps, 50);
-  }
-  if (found.period_frames < 2) found.periodic.clear();
-  std::erase_if(found.others,
-                [&](size_t i) { return std::ranges::binary_search(found.periodic, i); });
-  std::ranges::sort(found.others, [&](size_t a, size_t b) {
-    return std::tie(durs[b], a) < std::tie(durs[a], b);
-  });
-  return found;
+Rhythm FindRhythm(std::span<const int64_t> numbers, std::span<const int64_t> times) {
+  if (numbers.size() < kFewestPeriodic) return {};
+  const std::vector<size_t> indexes =
+      std::max(InStep(numbers), InStep(times),
+               [](const auto& a, const auto& b) { return a.size() < b.size(); });
+  if (indexes.empty()) return {};
+  const auto period_of = [&indexes](std::span<const int64_t> places) {
+    std::vector<int64_t> gaps;
+    for (size_t i = 1; i < indexes.size(); ++i)
+      gaps.push_back(places[indexes[i]] - places[indexes[i - 1]]);
+    return Percentile(gaps, 50);
+  };
+  // At one frame it is a single slow spell.
+  if (period_of(numbers) < 2) return {};
+  return {indexes, period_of(numbers), period_of(times)};
 }
 
 }  // namespace hookline::core

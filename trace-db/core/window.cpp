@@ -6,13 +6,12 @@
 namespace hookline::core {
 namespace {
 
-constexpr size_t kMostPaths = size_t{1} << 21;
 constexpr size_t kNone = SIZE_MAX;
 
 }  // namespace
 
-WindowProfiler::WindowProfiler(Edges edges)
-    : edges_(edges), builder_(kMostPaths), paths_{CallTreeBuilder::kRoot} {}
+WindowProfiler::WindowProfiler(Edges edges, size_t most_paths)
+    : edges_(edges), builder_(most_paths), paths_{CallTreeBuilder::kRoot} {}
 
 void WindowProfiler::Begin(const Window& window, std::span<const OpenCall> open) {
   to_ts_ = window.to_ts;

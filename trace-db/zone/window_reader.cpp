@@ -87,9 +87,9 @@ void WindowReader::ForEachRun(const core::Window& window, const RowVisitor& visi
 }
 
 core::CallTree WindowReader::Profile(std::vector<core::Window> windows,
-                                     core::WindowProfiler::Edges edges) {
+                                     core::WindowProfiler::Edges edges, size_t most_paths) {
   std::ranges::sort(windows);
-  core::WindowProfiler profiler(edges);
+  core::WindowProfiler profiler(edges, most_paths);
   for (const core::Window& window : windows) {
     profiler.Begin(window, OpenAt(window.thread_id, window.from_ts, window.first_zone_id));
     ForEachRun(window, [&profiler](const core::ZoneColumns& zones, size_t first, size_t end) {

@@ -30,7 +30,8 @@ class WindowReader {
   void ForEachRun(const core::Window& window, const RowVisitor& visit);
 
   // Sorts the windows first.
-  core::CallTree Profile(std::vector<core::Window> windows, core::WindowProfiler::Edges edges);
+  core::CallTree Profile(std::vector<core::Window> windows, core::WindowProfiler::Edges edges,
+                         size_t most_paths = core::WindowProfiler::kMostPaths);
 
  private:
   struct Chunk {

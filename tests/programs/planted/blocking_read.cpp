@@ -1,20 +1,18 @@
 // LoadTexture: slower calls
+#include <sys/timerfd.h>
 #include <unistd.h>
 
-#include <array>
+#include <cstdint>
 
 #include "game.h"
 
 HOOKLINE_ALWAYS void LoadTexture(int frame) {
-  std::array<int, 2> ends{};
-  if (pipe(ends.data()) != 0) return;
-  const std::jthread disk([&] {
-    usleep(IsSpike(frame) ? 8000 : 0);
-    close(ends[1]);
-  });
-  for (char byte = 0; read(ends[0], &byte, 1) > 0;) {
+  const int slow_disk = timerfd_create(CLOCK_MONOTONIC, 0);
+  const itimerspec delay = {.it_value = {.tv_nsec = IsSpike(frame) ? 8'000'000 : 1}};
+  timerfd_settime(slow_disk, 0, &delay, nullptr);
+  for (uint64_t data = 0; read(slow_disk, &data, sizeof data) < 0;) {
   }
-  close(ends[0]);
+  close(slow_disk);
 }
 void Update(int frame) { LoadTexture(frame); }
 

@@ -18,11 +18,11 @@ struct Cause : core::PathCause {
   std::string thread;
   std::string waiting_in;  // Where the frame's thread was meanwhile.
 
-  // For a wait in `path`, which is then of `kind` slower calls.
+  // For a lock wait in `path`.
   std::string lock;
   std::string holder;  // Of the longest wait: a thread, and the function that it was in.
 
-  // `slower calls`, `more calls`, `new calls`, `usual cost`, `overhead` or `lock wait`.
+  [[nodiscard]] bool IsRecording() const { return kind == Kind::kOverhead || kind == Kind::kStall; }
   [[nodiscard]] std::string KindName() const;
   [[nodiscard]] std::string Function() const;
   [[nodiscard]] std::string PathText() const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -15,8 +16,8 @@ namespace hookline::core {
 // Some frames of one capture, in a form that can be matched by name with another's.
 struct Profile {
   CallTree tree = CallTree(1);  // The root's self time is that outside every zone.
-  std::unordered_map<uint32_t, std::string> names;  // By function id.
-  std::unordered_set<std::string> selection;        // The functions that were on throughout.
+  std::unordered_map<uint32_t, std::string> names;      // By function id.
+  std::function<bool(const std::string& name)> was_on;  // Throughout these frames.
   int64_t frames = 0;
   int64_t zone_cost_ps = 0;
 };
@@ -33,8 +34,11 @@ struct PathCause {
     kSlowerCalls,  // The function's own time grew. Callees are judged apart.
     kMoreCalls,    // These two include callees.
     kNewCalls,
-    kUsualCost,  // Nothing grew, but this is where the time goes. `Comparison` never says so.
-    kOverhead,   // The cost of recording functions that were not on in both.
+    kOverhead,  // The cost of recording functions that were not on in both.
+    // The rest are for those who know more than two profiles.
+    kStall,
+    kLockWait,
+    kUsualCost,  // Nothing grew, but this is where the time goes.
   };
 
   Kind kind = Kind::kSlowerCalls;

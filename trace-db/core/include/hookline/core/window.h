@@ -42,7 +42,9 @@ class WindowProfiler {
     kWholeCallsOnly,
   };
 
-  explicit WindowProfiler(Edges edges);
+  static constexpr size_t kMostPaths = 2'000'000;
+
+  WindowProfiler(Edges edges, size_t most_paths);
 
   // `open` is outermost first.
   void Begin(const Window& window, std::span<const OpenCall> open);
