@@ -55,9 +55,10 @@ Command ImportCommand() {
               "A cut or damaged trace gives everything readable, and rows in the loss table.\n"
               "The output is written whole or not at all, and replaces only a Hookline database.\n"
               "  hookline import run.hlt --frame-between SwapBuffers\n"
+              "  hookline import other-tool.json.gz --frame Paint -o run.db\n"
               "  hookline import run.hlt --plain -o plain.db && sqlite3 plain.db",
           .options = WithFrameOptions(
-              {{"TRACE", "", "The trace (.hlt) to read", &request->trace},
+              {{"TRACE", "", "A trace (.hlt), or Chrome trace JSON", &request->trace},
                {"-o,--output", "FILE", "The database to write (TRACE with .db for .hlt)",
                 &request->output},
                {"--plain", "", "Write zone as an ordinary table: large, but any tool reads it",

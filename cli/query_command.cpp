@@ -37,7 +37,7 @@ Command QueryCommand() {
   thread(id, process_id, tid, name, end_ts)    process(id, pid, name, cmdline)
   loss(thread_id, ts, dur, events, reason)
 From hookline.h: zone_note, marked_frame, async_span, flow, counter, message, lock, allocation.
-For example:
+docs/schema.md has every column, and docs/cookbook.md more queries than this one:
   hookline query run.hlt "SELECT ts, dur FROM zone WHERE name = 'update' AND dur > 5e6")",
           .options = WithFrameOptions({{"FILE", "", kCaptureHelp, &request->file},
                                        {"SQL", "", "A query in SQLite's dialect", &request->sql},

@@ -6,10 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "chrome/chrome_import.h"
 #include "file_kind.h"
 #include "hookline/support/error.h"
 #include "import/build_database.h"
 #include "import/pending_file.h"
+#include "schema_check.h"
 #include "zone/zone_table.h"
 
 namespace hookline::db {
@@ -19,11 +21,8 @@ namespace fs = std::filesystem;
 
 std::unique_ptr<Connection> OpenDatabase(const fs::path& path, const fs::path& shown_path) {
   auto connection = std::make_unique<Connection>(path, Connection::Access::kRead, shown_path);
-  const int64_t version = connection->QueryInt("PRAGMA user_version").value_or(0);
-  if (version > kDatabaseVersion) {
-    Fail("{} has database format {}, newer than the {} that this Hookline reads; upgrade Hookline",
-         shown_path.string(), version, kDatabaseVersion);
-  }
+  LoadSchemaWithinLimit(*connection);
+  CheckSchema(*connection);
   RegisterZoneModule(*connection);
   return connection;
 }
@@ -68,13 +67,14 @@ std::vector<fs::path> CachePaths(const fs::path& trace) {
   return paths;
 }
 
-std::unique_ptr<Connection> OpenTrace(const fs::path& trace, const ImportOptions& options) {
+std::unique_ptr<Connection> OpenTrace(const fs::path& trace, const ImportOptions& options,
+                                      decltype(&BuildDatabase) build_database) {
   const ImportSource source = IdentifySource(trace, options, /*on_demand=*/true);
   if (auto imported = OpenIfCurrent(fs::path(trace).replace_extension(".db"), source)) {
     return imported;
   }
   const auto build = [&](const PendingFile& pending) {
-    BuildDatabase(source, options, pending);
+    build_database(source, options, pending);
     // Opened before it has its name, which an import with other options may take at once.
     return OpenDatabase(pending.path(), trace);
   };
@@ -97,13 +97,15 @@ std::unique_ptr<Connection> OpenTrace(const fs::path& trace, const ImportOptions
 
 std::unique_ptr<Connection> OpenCapture(const fs::path& path, const ImportOptions& options) {
   const FileKind kind = KindOfFile(path);
-  if (kind == FileKind::kTrace) return OpenTrace(path, options);
+  if (kind == FileKind::kTrace) return OpenTrace(path, options, BuildDatabase);
+  if (chrome::StartsLikeJson(path)) return OpenTrace(path, options, chrome::BuildDatabase);
   if (kind == FileKind::kEmpty) Fail("{} is empty", path.string());
   if (kind == FileKind::kForeignDatabase) {
     Fail("{} is an SQLite database, but Hookline did not make it", path.string());
   }
   if (kind != FileKind::kDatabase) {
-    Fail("{} is neither a Hookline trace (.hlt) nor a Hookline database (.db)", path.string());
+    Fail("{} is neither a Hookline trace (.hlt), a Hookline database (.db) nor Chrome trace JSON",
+         path.string());
   }
   if (options.frames.mode != format::FrameMode::kNone) {
     Fail("{} is a database, whose frames were chosen at import; give its trace to choose others",

@@ -1,5 +1,6 @@
 #include "hookline/db/import.h"
 
+#include "chrome/chrome_import.h"
 #include "file_kind.h"
 #include "hookline/support/error.h"
 #include "import/build_database.h"
@@ -29,11 +30,14 @@ void Import(const std::filesystem::path& trace, const std::filesystem::path& dat
   if (kind == FileKind::kDatabase) {
     Fail("{} is already a database; import takes a trace (.hlt)", trace.string());
   }
-  if (kind != FileKind::kTrace) {
-    Fail("{} is {}", trace.string(), kind == FileKind::kEmpty ? "empty" : "not a Hookline trace");
+  const bool is_json = chrome::StartsLikeJson(trace);
+  if (kind != FileKind::kTrace && !is_json) {
+    Fail("{} is {}", trace.string(),
+         kind == FileKind::kEmpty ? "empty" : "not a Hookline trace or Chrome trace JSON");
   }
   PendingFile pending(ReplaceableTarget(database), options.progress);
-  BuildDatabase(IdentifySource(trace, options, /*on_demand=*/false), options, pending);
+  const auto build_database = is_json ? chrome::BuildDatabase : BuildDatabase;
+  build_database(IdentifySource(trace, options, /*on_demand=*/false), options, pending);
   pending.Commit();
 }
 
