@@ -8,6 +8,8 @@ add_executable(hookline
   ctl_command.cpp
   diff_command.cpp
   doctor_command.cpp
+  export_command.cpp
+  extension_command.cpp
   flags_command.cpp
   import_command.cpp
   importing.cpp

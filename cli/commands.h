@@ -16,13 +16,15 @@ Command CheckCommand();
 Command ProfileCommand();
 Command WhyCommand();
 Command DiffCommand();
+Command ExportCommand();
+Command ExtensionCommand();
 Command DoctorCommand();
 
 // In the order that the help lists them.
 inline std::vector<Command> AllCommands() {
-  return {FlagsCommand(),  RecordCommand(), CtlCommand(),     ImportCommand(),
-          ReportCommand(), WhyCommand(),    ProfileCommand(), DiffCommand(),
-          QueryCommand(),  CheckCommand(),  DoctorCommand()};
+  return {FlagsCommand(),  RecordCommand(),    CtlCommand(),   ImportCommand(), ReportCommand(),
+          WhyCommand(),    ProfileCommand(),   DiffCommand(),  QueryCommand(),  CheckCommand(),
+          ExportCommand(), ExtensionCommand(), DoctorCommand()};
 }
 
 }  // namespace hookline::cli

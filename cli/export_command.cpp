@@ -1,9 +1,7 @@
-#include <algorithm>
 #include <memory>
 
 #include "commands.h"
 #include "hookline/db/export.h"
-#include "hookline/support/duration.h"
 #include "hookline/support/error.h"
 #include "hookline/support/text.h"
 #include "importing.h"
@@ -28,19 +26,6 @@ int Export(const ExportRequest& request) {
   return 0;
 }
 
-// Here `--to` is the format, so the scope's end has another name.
-std::vector<Option> ScopeOptions(db::Scope& scope) {
-  std::vector<Option> options = WithScopeOptions({}, scope);
-  for (Option& option : options) {
-    if (option.names != "--to") continue;
-    option.names = "--until";
-    option.target = [&scope](const std::string& text) {
-      scope.to_ns = ParseDurationNs(text, "--until");
-    };
-  }
-  return options;
-}
-
 }  // namespace
 
 Command ExportCommand() {
@@ -49,7 +34,6 @@ Command ExportCommand() {
       {"FILE", "", kCaptureHelp, &request->file},
       {"--to", "FORMAT", "perfetto, callgrind, pprof, folded or csv", &request->format},
       {"-o,--output", "OUT", "The file to write, or - for standard output", &request->output}};
-  std::ranges::move(ScopeOptions(request->scope), std::back_inserter(options));
   return {
       .name = "export",
       .summary = "Write a capture, or a part of it, for another tool",
@@ -58,7 +42,7 @@ Command ExportCommand() {
           "OUT is written whole or not at all, and compressed if it ends in .gz.\n"
           "  hookline export run.hlt --to perfetto --slowest 10 -o slow.json.gz\n"
           "  hookline export run.hlt --to folded -o - | flamegraph.pl > run.svg",
-      .options = WithFrameOptions(std::move(options), request->frames),
+      .options = WithFrameOptions(WithScopeOptions(std::move(options), request->scope), request->frames),
       .run = [request] { return Export(*request); }};
 }
 

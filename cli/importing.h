@@ -10,7 +10,7 @@
 
 namespace hookline::cli {
 
-inline constexpr const char* kCaptureHelp = "A trace (.hlt) or a database (.db)";
+inline constexpr const char* kCaptureHelp = "A trace (.hlt), a database (.db) or Chrome trace JSON";
 
 // `options` followed by `--frame` and `--frame-between`, which set `rule`.
 std::vector<Option> WithFrameOptions(std::vector<Option> options, db::FrameRule& rule);

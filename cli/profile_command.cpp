@@ -89,7 +89,7 @@ Command ProfileCommand() {
   memory, allocations, leaks  by pool, and by the function that allocated
 For example:
   hookline profile run.hlt --by top-down --frame-id 300
-  hookline profile run.hlt --by callers --function 'b2Body::*' --from 2s --to 3s)",
+  hookline profile run.hlt --by callers --function 'b2Body::*' --from 2s --until 3s)",
           .options = WithFrameOptions(
               WithScopeOptions(
                   {{"FILE", "", kCaptureHelp, &request->file},

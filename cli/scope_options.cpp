@@ -37,8 +37,8 @@ std::vector<Option> WithScopeOptions(std::vector<Option> options, db::Scope& sco
         [&scope](const std::string& text) { scope.last_frames = ParseCount(text, "--last"); }},
        {"--from", "TIME", "Only from this long after the start",
         [&scope](const std::string& text) { scope.from_ns = ParseOffsetNs(text, "--from"); }},
-       {"--to", "TIME", "Only until this long after the start",
-        [&scope](const std::string& text) { scope.to_ns = ParseDurationNs(text, "--to"); }}});
+       {"--until", "TIME", "Only until this long after the start",
+        [&scope](const std::string& text) { scope.to_ns = ParseDurationNs(text, "--until"); }}});
   return options;
 }
 

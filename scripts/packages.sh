@@ -67,7 +67,8 @@ choose_clang() {
 
 install_build_packages() {
   install_packages cmake g++ ninja-build pkg-config libcli11-dev libelf-dev libfmt-dev \
-    libsqlite3-dev libtomlplusplus-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
+    libprotozero-dev libsqlite3-dev libtomlplusplus-dev libxxhash-dev libzstd-dev \
+    nlohmann-json3-dev zlib1g-dev
   require_offered_clang
   clang=$(choose_clang)
   install_packages "clang-$clang" "llvm-$clang-dev"
@@ -88,12 +89,26 @@ install_test_clangs() {
 
 install_test_packages() {
   install_build_packages
-  install_packages git libgmock-dev libgtest-dev make mold python3-dev python3-venv shellcheck
+  install_packages ccache git libgmock-dev libgtest-dev libtool-bin make mold python3-dev \
+    python3-venv shellcheck
   if [[ $(uname -m) != aarch64 ]]; then
     install_packages qemu-user binutils-aarch64-linux-gnu \
       "libstdc++-$(/usr/bin/g++ -dumpversion)-dev-arm64-cross"
   fi
   install_test_clangs
+}
+
+# Other projects' readers of the exports and the database.
+install_consumers() {
+  install_packages golang-go sqlite3 valgrind
+  command -v npm >/dev/null || install_packages npm
+  [[ -d build/speedscope/dist ]] && return
+  # Later releases no longer have the importer in a bundle of its own.
+  local package=speedscope@1.20.0 archive
+  say "Fetching with npm into build/speedscope: $package"
+  mkdir -p build/speedscope
+  archive=$(cd build/speedscope && npm pack --silent "$package")
+  tar --extract --file "build/speedscope/$archive" --strip-components=1 -C build/speedscope
 }
 
 pip_install() {

@@ -7,7 +7,7 @@ configure_file(schema_sql.h.in schema_sql.h @ONLY)
 
 hookline_library(db
   SOURCES
-    database.cpp file_kind.cpp open.cpp rows.cpp sqlite.cpp summary.cpp
+    database.cpp file_kind.cpp open.cpp rows.cpp schema_check.cpp sqlite.cpp summary.cpp
     import/build_database.cpp import/chunk_encoder.cpp import/chunk_sink.cpp
     import/duration_histograms.cpp import/note_sink.cpp
     import/frame_refusal.cpp import/frame_sink.cpp import/function_table.cpp import/import.cpp
@@ -27,3 +27,9 @@ hookline_library(db
     nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 target_include_directories(hookline_db PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(hookline_db PRIVATE HOOKLINE_VERSION="${PROJECT_VERSION}")
+
+add_subdirectory(chrome)
+add_subdirectory(export)
+if(NOT SKBUILD)
+  add_subdirectory(extension)
+endif()

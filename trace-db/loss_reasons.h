@@ -26,11 +26,12 @@ inline constexpr auto kLossReasons = std::to_array<LossReasonText>({
     {"cut", "the trace ends early; what followed is missing"},
     {"damaged", "part of the trace is unreadable"},
     {"unpaired", "entries or exits are missing"},
+    {"overlap", "zones overlapped without nesting, so the later one was left out"},
 });
 
 inline std::string_view NameOf(format::LossReason reason) {
-  return reason <= format::LossReason::kBackwards ? kLossReasons[static_cast<size_t>(reason)].name
-                                                  : "unknown";
+  return reason <= format::LossReason::kOverlap ? kLossReasons[static_cast<size_t>(reason)].name
+                                                : "unknown";
 }
 
 inline std::string_view MeaningOfLoss(std::string_view name) {

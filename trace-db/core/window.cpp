@@ -15,6 +15,7 @@ WindowProfiler::WindowProfiler(Edges edges, size_t most_paths)
 
 void WindowProfiler::Begin(const Window& window, std::span<const OpenCall> open) {
   to_ts_ = window.to_ts;
+  open_count_ = open.size();
   paths_.resize(std::max(paths_.size(), open.size() + 1));
   counted_ids_.resize(paths_.size());
   size_t depth = 0;
@@ -44,8 +45,9 @@ inline void WindowProfiler::Count(size_t depth, uint64_t calls, uint64_t dur) {
 
 void WindowProfiler::Add(const ZoneColumns& zones, size_t first, size_t end) {
   for (size_t row = first; row < end; ++row) {
-    // Only a damaged chunk skips a depth.
-    const size_t depth = std::min<size_t>(zones.depth[row], paths_.size() - 1);
+    // A call of no length can be in a window that its caller ended just before.
+    const size_t depth = std::min<size_t>(zones.depth[row], open_count_);
+    open_count_ = depth + 1;
     if (depth + 1 == paths_.size()) [[unlikely]] {
       paths_.emplace_back();
       counted_ids_.resize(paths_.size());

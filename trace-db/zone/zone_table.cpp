@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "hookline/support/error.h"
 #include "zone/longest_first.h"
 #include "zone/zone_plan.h"
 #include "zone/zone_scan.h"
@@ -70,9 +71,12 @@ int Guarded(char*& message, auto action) {
   }
 }
 
-int Connect(sqlite3* handle, void* context, int /*argc*/, const char* const* /*argv*/,
+int Connect(sqlite3* handle, void* context, int /*argc*/, const char* const* argv,
             sqlite3_vtab** table, char** message) {
   return Guarded(*message, [&] {
+    if (std::string_view(argv[1]) != "main") {
+      Fail("{}.zone cannot be read: attach a database made by import --plain", argv[1]);
+    }
     const auto& connection = *static_cast<const Connection*>(context);
     const std::string declaration = std::string("CREATE TABLE zone") + kZoneColumnsSql;
     connection.Check(sqlite3_declare_vtab(handle, declaration.c_str()));

@@ -187,6 +187,11 @@ enum class LossReason : uint8_t {
   kPaused,         // The program switched its hooks off until the recorder answered again.
   kUnfollowed,     // A child process ran instrumented code that was not recorded.
   kBackwards,      // The clock stepped, so some events have a neighbour's time.
+  // The recorder writes none of the rest. They are for traces converted from other formats.
+  kCut,
+  kDamaged,
+  kUnpaired,
+  kOverlap,
 };
 
 struct Loss {

@@ -58,6 +58,7 @@ class WindowProfiler {
   Edges edges_;
   CallTreeBuilder builder_;
   int64_t to_ts_ = 0;
+  size_t open_count_ = 0;
   size_t enclosing_count_ = 0;
   CallTreeBuilder::Path enclosing_path_ = 0;
   std::vector<CallTreeBuilder::Path> paths_;  // The root, then one for each depth.
