@@ -42,7 +42,8 @@ Command ExportCommand() {
           "OUT is written whole or not at all, and compressed if it ends in .gz.\n"
           "  hookline export run.hlt --to perfetto --slowest 10 -o slow.json.gz\n"
           "  hookline export run.hlt --to folded -o - | flamegraph.pl > run.svg",
-      .options = WithFrameOptions(WithScopeOptions(std::move(options), request->scope), request->frames),
+      .options =
+          WithFrameOptions(WithScopeOptions(std::move(options), request->scope), request->frames),
       .run = [request] { return Export(*request); }};
 }
 

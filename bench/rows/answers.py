@@ -111,12 +111,17 @@ def measure(subject: Subject) -> list[Row]:
             for steps in (BOX2D_STEPS, 10 * BOX2D_STEPS)
         )
         slowdown = (huge.imported.wall_s / huge.zones) / (large.imported.wall_s / large.zones)
-        return [*_answer_rows(subject, large), huge.import_row(slowdown <= MAX_SLOWDOWN_AT_TEN_TIMES)]
+        return [
+            *_answer_rows(subject, large),
+            huge.import_row(slowdown <= MAX_SLOWDOWN_AT_TEN_TIMES),
+        ]
     if subject.workload.name == "leaf":
         flag = subject.toolchain.hookline_flag("clang")
         server = subject.toolchain.compile_probe("requests.c", subject.scratch / "requests", flag)
         return [
             *_answer_rows(subject, _capture(subject, "1 M requests", "Serve", [server])),
-            *_answer_rows(subject, _capture(subject, "100k functions", "Tick", [_wide_program(subject)])),
+            *_answer_rows(
+                subject, _capture(subject, "100k functions", "Tick", [_wide_program(subject)])
+            ),
         ]
     return []
