@@ -13,7 +13,8 @@ hookline_library(db
     import/frame_refusal.cpp import/frame_sink.cpp import/function_table.cpp import/import.cpp
     import/importer.cpp import/pairer.cpp import/pending_file.cpp import/read_ahead.cpp
     import/statistics_sink.cpp import/thread_table.cpp import/track_follower.cpp
-    import/call_tree_sink.cpp upgrade.cpp
+    import/call_tree_sink.cpp import/frame_writer.cpp import/interval_sink.cpp
+    import/lock_sink.cpp import/note_names.cpp upgrade.cpp
     analysis/blame_waits.cpp analysis/blame_other_threads.cpp analysis/cause_text.cpp
     analysis/diff.cpp analysis/duration_views.cpp analysis/frames_view.cpp analysis/functions.cpp
     analysis/problems.cpp analysis/profiler.cpp analysis/resource_views.cpp analysis/scope.cpp

@@ -205,7 +205,7 @@ TEST(Limits, ATraceAtEveryLimitAtOnceFitsInMemory) {
     trace.Write(std::move(encoder).Finish());
   };
   open(2, format::kMaxDepth);
-  for (format::TrackId track = 3; track <= kTracks; ++track) open(track, 6);
+  for (format::TrackId track = 3; track <= kTracks; ++track) open(track, 2);
   int64_t now = 0;
   for (int64_t units = 1; units <= 5; ++units) CallFunctions(trace, kFunctions, units, now);
   const format::Note message = {.track = 1, .text = std::string(100, 'x')};
@@ -217,7 +217,7 @@ TEST(Limits, ATraceAtEveryLimitAtOnceFitsInMemory) {
       ImportAndSelect(
           trace.End(), 100,
           "SELECT zones, (SELECT count(*) FROM loss WHERE reason = 'too_deep') FROM capture"),
-      ElementsAre(fmt::format("{} 0", format::kMaxDepth + (6 * (kTracks - 2 + kFunctions)))));
+      ElementsAre(fmt::format("{} 0", format::kMaxDepth + (2 * (kTracks - 2)) + (6 * kFunctions))));
 }
 
 }  // namespace

@@ -29,8 +29,10 @@ constexpr const char* kBeginSql = R"(
 constexpr const char* kScratchSql = R"(
   CREATE TEMP TABLE note (kind, thread_id INTEGER, ts INTEGER, name, key INTEGER, value, text);
   CREATE TEMP TABLE spilled_buckets (slot INTEGER, entries);
-  CREATE TEMP TABLE found_frame (function_id INTEGER, thread_id INTEGER, ts INTEGER, dur INTEGER,
-                                 zone_id, unfinished, zones);)";
+  CREATE TEMP TABLE sorted_page (records);
+  CREATE TEMP TABLE note_name (id INTEGER PRIMARY KEY, name UNIQUE, frames);
+  CREATE TEMP TABLE lost_time (grp, ts, reach);
+  CREATE INDEX temp.lost_time_in_order ON lost_time (grp, ts, reach);)";
 
 // Building an index afterwards is much faster than keeping it up. The statistics let SQLite see
 // which side of a join with `zone` is the small one.
@@ -115,7 +117,7 @@ void BuildDatabase(const ImportSource& source, const ImportOptions& options,
       for (DecodedRecord& record : batch.records) importer.Add(record);
       report(reading_share * batch.share_read);
     }
-    importer.Finish(source);
+    importer.Finish(source, [&] { report(reading_share); });
   }
   connection.Execute(kIndexSql);
   RegisterZoneModule(connection);

@@ -1,40 +1,12 @@
 #include "import/frame_sink.h"
 
-#include <fmt/core.h>
+#include <utility>
+
+#include "import/frame_writer.h"
 
 namespace hookline::db {
-namespace {
 
-// A loss may be written before or after the zones around it, so this waits for the end. `reach` is
-// the latest end of a thread's losses so far, which makes the test two look-ups for each frame.
-// Damage has no known time; the gap that it leaves in a thread already broke that interval.
-constexpr const char* kDropIntervalsOverLossSql = R"(
-  CREATE TEMP TABLE lost AS
-  SELECT thread_id, ts, max(ts + dur) OVER (PARTITION BY thread_id ORDER BY ts) AS reach
-  FROM loss WHERE reason NOT IN ('stall', 'unnamed_module', 'stack_switch', 'damaged', 'cut');
-  CREATE INDEX temp.lost_by_time ON lost (thread_id, ts, reach);
-  DELETE FROM found_frame AS f WHERE EXISTS (SELECT * FROM lost) AND (
-    f.ts < (SELECT reach FROM lost WHERE thread_id = f.thread_id AND ts < f.ts + f.dur
-            ORDER BY ts DESC LIMIT 1) OR
-    f.ts < (SELECT reach FROM lost WHERE thread_id IS NULL AND ts < f.ts + f.dur
-            ORDER BY ts DESC LIMIT 1));)";
-
-// The name is cut because every row repeats it.
-constexpr const char* kWriteFramesSql = R"(
-  INSERT INTO frame (name, thread_id, ts, dur, zone_id, overhead_dur)
-  SELECT substr(name, 1, 256), thread_id, ts, dur, zone_id, min(dur, zones * {} / 1000)
-  FROM found_frame CROSS JOIN function ON id = function_id
-  WHERE NOT unfinished ORDER BY ts, zone_id;
-  INSERT INTO unfinished_frame
-  SELECT substr(name, 1, 256), thread_id, ts, dur, zone_id
-  FROM found_frame CROSS JOIN function ON id = function_id
-  WHERE unfinished ORDER BY ts, zone_id;)";
-
-}  // namespace
-
-FrameSink::FrameSink(const Connection& connection)
-    : connection_(connection),
-      insert_(connection, "INSERT INTO found_frame VALUES (?, ?, ?, ?, ?, ?, ?)") {}
+FrameSink::FrameSink(const Connection& connection) : connection_(connection), found_(connection) {}
 
 void FrameSink::Add(const ZoneBatch& batch) {
   if (mode_ == format::FrameMode::kBetweenCalls) AddIntervals(batch);
@@ -50,8 +22,8 @@ void FrameSink::AddCalls(const ZoneBatch& batch) {
     if (frame.open()) {
       last_calls_[batch.thread_id].zones = zones;
     } else {
-      insert_.Run(frame.function_id, batch.thread_id, frame.ts, frame.dur, id, frame.unfinished,
-                  zones);
+      found_.Add(
+          {{frame.function_id, frame.ts, id, zones}, batch.thread_id, frame.unfinished, frame.dur});
     }
     return end;
   };
@@ -71,10 +43,7 @@ void FrameSink::AddIntervals(const ZoneBatch& batch) {
   Call& last = last_calls_[batch.thread_id];
   for (int64_t id = batch.first_id; const PairedZone& zone : batch.begun) {
     if (zone.is_frame) {
-      if (last.zone_id != 0) {
-        insert_.Run(last.function_id, batch.thread_id, last.ts, zone.ts - last.ts, last.zone_id,
-                    false, last.zones);
-      }
+      if (last.zone_id != 0) found_.Add({last, batch.thread_id, false, zone.ts - last.ts});
       last = {.function_id = zone.function_id, .ts = zone.ts, .zone_id = id};
     }
     ++last.zones;
@@ -83,9 +52,30 @@ void FrameSink::AddIntervals(const ZoneBatch& batch) {
   if (batch.gap_follows) last_calls_.erase(batch.thread_id);
 }
 
-void FrameSink::Finish(uint32_t zone_cost_ps) {
-  if (mode_ == format::FrameMode::kBetweenCalls) connection_.Execute(kDropIntervalsOverLossSql);
-  connection_.Execute(fmt::format(kWriteFramesSql, zone_cost_ps));
+void FrameSink::Finish(uint32_t zone_cost_ps, const std::function<void()>& now_and_then) {
+  // A loss may be written before or after the zones around it, so this waits for the end. Damage
+  // has no known time; the gap that it leaves in a thread already broke that interval.
+  constexpr int64_t kAnyThread = -1;
+  LostTime lost(connection_, R"(
+    SELECT coalesce(thread_id, -1), ts, dur FROM loss
+    WHERE reason NOT IN ('stall', 'unnamed_module', 'stack_switch', 'damaged', 'cut'))");
+  FrameWriter frames(connection_, zone_cost_ps);
+  // The name is cut because every row repeats it.
+  Statement name(connection_, "SELECT substr(name, 1, 256) FROM function WHERE id = ?");
+  format::FunctionId named = 0;
+  found_.Drain(now_and_then, [&](const Found& found) {
+    const auto& [call, thread_id, unfinished, dur] = found;
+    if (mode_ == format::FrameMode::kBetweenCalls &&
+        (lost.Meets(thread_id, call.ts, call.ts + dur) ||
+         lost.Meets(kAnyThread, call.ts, call.ts + dur))) {
+      return;
+    }
+    if (std::exchange(named, call.function_id) != call.function_id) name.Bind(named).Step();
+    if (unfinished)
+      return frames.AddUnfinished(name.Bytes(0), thread_id, call.ts, dur, call.zone_id);
+    frames.Add(name.Bytes(0), thread_id, call.ts, dur, call.zone_id,
+               static_cast<double>(call.zones));
+  });
 }
 
 }  // namespace hookline::db

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <tuple>
 #include <unordered_map>
 
 #include "hookline/format/records.h"
+#include "import/sorter.h"
 #include "import/zone_batch.h"
 #include "sqlite.h"
 
@@ -17,7 +20,7 @@ class FrameSink {
   void set_mode(format::FrameMode mode) { mode_ = mode; }
   void Add(const ZoneBatch& batch);
   // Call it once `function` and `loss` are complete. Without it there are no frames.
-  void Finish(uint32_t zone_cost_ps);
+  void Finish(uint32_t zone_cost_ps, const std::function<void()>& now_and_then);
 
  private:
   struct Call {
@@ -27,11 +30,20 @@ class FrameSink {
     int64_t zones = 0;  // So far, in the frame that it began.
   };
 
+  struct Found {
+    Call call;
+    format::TrackId thread_id;
+    bool unfinished;
+    int64_t dur;
+
+    [[nodiscard]] auto Order() const { return std::tie(call.ts, call.zone_id); }
+  };
+
   void AddCalls(const ZoneBatch& batch);
   void AddIntervals(const ZoneBatch& batch);
 
   const Connection& connection_;
-  Statement insert_;
+  Sorter<Found> found_;
   format::FrameMode mode_ = format::FrameMode::kNone;
   std::unordered_map<format::TrackId, Call> last_calls_;
 };

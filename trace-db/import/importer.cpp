@@ -48,7 +48,7 @@ void Importer::UseFrameRule(const FrameRule& rule) {
 }
 
 void Importer::Add(DecodedRecord& decoded) {
-  const auto route = [&]<typename Record>(const Record& record) {
+  const auto route = [&]<typename Record>(Record& record) {
     if constexpr (std::is_same_v<Record, format::Zones>) {
       this->Add(record, decoded.events);
     } else {
@@ -77,8 +77,8 @@ void Importer::Add(const format::Zones& block, format::ZoneEvents& events) {
   follower_.Add(block, events);
 }
 
-void Importer::Add(const format::Notes& record) {
-  for (const format::Note& note : record.notes) NoteTime(note.ts_ns);
+void Importer::Add(format::Notes& record) {
+  for (format::Note& note : record.notes) note.ts_ns = NoteTime(note.ts_ns);
   notes_.Add(record);
 }
 
@@ -114,12 +114,12 @@ int64_t Importer::NoteTime(int64_t ts_ns) {
   return ts_ns;
 }
 
-void Importer::Finish(const ImportSource& source) {
+void Importer::Finish(const ImportSource& source, const std::function<void()>& now_and_then) {
   follower_.EndAll(capture_end_ns_.value_or(0));
   if (!capture_end_ns_) losses_.Add({.ts = latest_ns_, .reason = "cut"});
   threads_.Finish();
   functions_.Finish(capture_end_ns_.value_or(kLatestNs));
-  const std::optional<std::string> marked = FinishFrames();
+  const std::optional<std::string> marked = FinishFrames(now_and_then);
   chunks_.Finish();
   statistics_.Finish();
   call_tree_.Finish(connection_);
@@ -133,15 +133,16 @@ void Importer::Finish(const ImportSource& source) {
            capture.zone_cost_ps, pairer_.zone_count(), marked ? "marked" : NameOf(frame_rule_.mode),
            marked.value_or(frame_rule_.selector), frame_problem_, source.identity,
            source.on_demand);
+  notes_.Finish(now_and_then);
 }
 
 // The trace's own rule cannot be changed now, so its refusal must not cost the rest of the trace.
-std::optional<std::string> Importer::FinishFrames() {
-  std::optional<std::string> marked = notes_.ChooseFrameName(frame_selector_);
+std::optional<std::string> Importer::FinishFrames(const std::function<void()>& now_and_then) {
+  std::optional<std::string> marked = notes_.names().ChooseFrameName(frame_selector_);
   if (marked || !frame_selector_) return marked;
   frame_problem_ = FrameRefusal(connection_, *frame_selector_);
   if (frame_problem_ && frames_requested_) throw Error(*frame_problem_);
-  if (!frame_problem_) frames_.Finish(capture_ ? capture_->zone_cost_ps : 0);
+  if (!frame_problem_) frames_.Finish(capture_ ? capture_->zone_cost_ps : 0, now_and_then);
   return std::nullopt;
 }
 

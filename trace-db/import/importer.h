@@ -29,8 +29,8 @@ class Importer {
   Importer(const Connection& connection, const FrameRule& requested_frames);
 
   void Add(DecodedRecord& decoded);
-  // Throws if the requested frames are refused.
-  void Finish(const ImportSource& source);
+  // Throws if the requested frames are refused. `now_and_then` may cancel by throwing.
+  void Finish(const ImportSource& source, const std::function<void()>& now_and_then);
 
  private:
   void Add(const format::Capture& capture);
@@ -39,7 +39,7 @@ class Importer {
   void Add(const format::Functions& functions) { functions_.Add(functions); }
   void Add(const format::Switch& change) { functions_.Add(change); }
   void Add(const format::Zones& block, format::ZoneEvents& events);
-  void Add(const format::Notes& record);
+  void Add(format::Notes& record);
   void Add(const format::Loss& loss);
   void Add(const format::TrackEnd& end);
   void Add(const format::CaptureEnd& end);
@@ -47,7 +47,7 @@ class Importer {
 
   void UseFrameRule(const FrameRule& rule);
   // Returns the name of the frames that the program marked, if those are the ones to use.
-  std::optional<std::string> FinishFrames();
+  std::optional<std::string> FinishFrames(const std::function<void()>& now_and_then);
   // Widens the capture to hold `ts_ns`, and returns it within the range that is safe to add.
   int64_t NoteTime(int64_t ts_ns);
 

@@ -1,44 +1,50 @@
 #include "import/note_sink.h"
 
-#include <array>
 #include <bit>
 #include <string_view>
+#include <utility>
 
 namespace hookline::db {
 namespace {
 
-// In the order of `format::NoteKind`.
-constexpr auto kKindNames = std::to_array<std::string_view>(
-    {"zone_text", "zone_value", "frame_mark", "frame_begin", "frame_end", "span_begin", "span_end",
-     "flow", "counter", "message", "lock_wait", "lock_held", "lock_release", "alloc", "free"});
+std::optional<std::string_view> NameOf(format::NoteKind kind) {
+  using enum format::NoteKind;
+  if (kind == kZoneText) return "zone_text";
+  if (kind == kZoneValue) return "zone_value";
+  if (kind == kFlow) return "flow";
+  if (kind == kCounter) return "counter";
+  if (kind == kMessage) return "message";
+  return std::nullopt;
+}
 
 }  // namespace
 
 NoteSink::NoteSink(const Connection& connection, ThreadTable& threads)
-    : connection_(connection),
-      threads_(threads),
-      insert_(connection, "INSERT INTO note VALUES (?, ?, ?, ?, ?, ?, ?)") {}
+    : threads_(threads),
+      names_(connection),
+      intervals_(connection, names_),
+      locks_(connection, names_),
+      insert_(connection, "INSERT INTO note VALUES (?, ?, ?, ?, ?, ?, ?)"),
+      select_process_(connection, "SELECT process_id FROM thread WHERE id = ?") {}
 
 void NoteSink::Add(const format::Notes& record) {
-  format::TrackId admitted = 0;
+  std::optional<format::TrackId> track;
+  format::ProcessId process = 0;
   for (const format::Note& note : record.notes) {
-    const auto kind = static_cast<size_t>(note.kind);
-    if (kind >= kKindNames.size()) continue;
-    if (note.track != admitted) threads_.Admit(admitted = note.track);
-    insert_.Run(kKindNames[kind], note.track, note.ts_ns, note.name, static_cast<int64_t>(note.key),
-                std::bit_cast<double>(note.value_bits), note.text);
+    if (std::exchange(track, note.track) != note.track) {
+      threads_.Admit(note.track);
+      for (select_process_.Bind(note.track); select_process_.Step();)
+        process = select_process_.Int(0);
+    }
+    if (intervals_.Add(note, process) || locks_.Add(note, process) || !NameOf(note.kind)) continue;
+    insert_.Run(NameOf(note.kind), note.track, note.ts_ns, note.name,
+                static_cast<int64_t>(note.key), std::bit_cast<double>(note.value_bits), note.text);
   }
 }
 
-std::optional<std::string> NoteSink::ChooseFrameName(
-    const std::optional<Selector>& selector) const {
-  Statement names(connection_, R"(
-    SELECT name FROM note WHERE kind IN ('frame_mark', 'frame_begin')
-    GROUP BY name ORDER BY count(*) DESC, name)");
-  while (names.Step()) {
-    if (!selector || selector->Matches(names.Text(0), "", "", "")) return names.Text(0);
-  }
-  return std::nullopt;
+void NoteSink::Finish(const std::function<void()>& now_and_then) {
+  intervals_.Finish(now_and_then);
+  locks_.Finish(now_and_then);
 }
 
 }  // namespace hookline::db

@@ -1,31 +1,34 @@
 #pragma once
 
-#include <optional>
-#include <string>
+#include <functional>
 
 #include "hookline/format/records.h"
-#include "hookline/selector/selector.h"
+#include "import/interval_sink.h"
+#include "import/lock_sink.h"
+#include "import/note_names.h"
 #include "import/thread_table.h"
 #include "sqlite.h"
 
 namespace hookline::db {
 
-// Gathers the events of hookline.h, from which derive.sql makes their tables.
+// Takes the events of hookline.h. Those that need no pairing are left to derive.sql.
 class NoteSink {
  public:
   NoteSink(const Connection& connection, ThreadTable& threads);
 
   void Add(const format::Notes& record);
+  // Call it once `loss` and `capture` are complete.
+  void Finish(const std::function<void()>& now_and_then);
 
-  // Of the frame names that the program used, and that the selector matches if there is one: the
-  // one used most.
-  [[nodiscard]] std::optional<std::string> ChooseFrameName(
-      const std::optional<Selector>& selector) const;
+  [[nodiscard]] NoteNames& names() { return names_; }
 
  private:
-  const Connection& connection_;
   ThreadTable& threads_;
+  NoteNames names_;
+  IntervalSink intervals_;
+  LockSink locks_;
   Statement insert_;
+  Statement select_process_;
 };
 
 }  // namespace hookline::db

@@ -9,7 +9,7 @@ namespace hookline::db {
 namespace {
 
 // These two bound the memory, whatever a trace claims.
-constexpr size_t kMaxOpenZones = size_t{1} << 20;
+constexpr size_t kMaxOpenZones = size_t{1} << 19;
 constexpr size_t kMaxLiveTracks = size_t{1} << 17;
 
 constexpr size_t kMaxRunEvents = core::kMaxChunkZones;

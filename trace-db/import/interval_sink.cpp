@@ -1,0 +1,80 @@
+#include "import/interval_sink.h"
+
+#include <bit>
+
+#include "import/frame_writer.h"
+
+namespace hookline::db {
+
+using enum format::NoteKind;
+
+bool IntervalSink::Add(const format::Note& note, format::ProcessId process) {
+  const format::NoteKind start_kind = note.kind == kFrameEnd  ? kFrameBegin
+                                      : note.kind == kSpanEnd ? kSpanBegin
+                                      : note.kind == kFree    ? kAlloc
+                                                              : note.kind;
+  const bool is_frame = start_kind == kFrameMark || start_kind == kFrameBegin;
+  if (!is_frame && start_kind != kSpanBegin && start_kind != kAlloc) return false;
+  const bool is_start = note.kind == start_kind;
+  events_.Add({note.ts_ns, note.key, ++serial_, std::bit_cast<double>(note.value_bits), process,
+               names_.IdOf(note.name, is_frame && is_start), note.track, start_kind, is_start});
+  return true;
+}
+
+void IntervalSink::Finish(const std::function<void()>& now_and_then) {
+  if (serial_ == 0) return;
+  Sorter<Interval> intervals(connection_);
+  std::optional<Event> open;
+  events_.Drain(now_and_then, [&](const Event& event) {
+    if (open && open->Series() == event.Series() &&
+        (!event.is_start || event.start_kind == kFrameMark)) {
+      intervals.Add({*open, event.ts, event.value, event.thread_id});
+    } else if (open) {
+      intervals.Add({*open});
+    }
+    open = event.is_start ? std::optional(event) : std::nullopt;
+  });
+  if (open) intervals.Add({*open});
+
+  Statement capture(
+      connection_,
+      "SELECT frame_mode = 'marked', frame_selector, ts + dur, zone_cost_ps FROM capture");
+  capture.Step();
+  const uint32_t main_frame_name = capture.Int(0) != 0 ? names_.IdOf(capture.Text(1)) : 0;
+  FrameWriter frames(connection_, capture.Int(3));
+  // A frame over lost events may really be several.
+  LostTime lost(connection_,
+                "SELECT 0, ts, dur + 1 FROM loss WHERE reason IN ('dropped', 'paused', 'damaged')");
+  Statement insert_span(connection_, "INSERT INTO async_span VALUES (?, ?, ?, ?, ?, ?)");
+  Statement insert_allocation(connection_, "INSERT INTO allocation VALUES (?, ?, ?, ?, ?, ?, ?)");
+  Statement insert_frame(connection_, "INSERT INTO marked_frame VALUES (?, ?, ?, ?, ?, ?)");
+
+  intervals.Drain(now_and_then, [&](const Interval& interval) {
+    const Event& start = interval.start;
+    const std::string& name = names_.NameOf(start.name);
+    const bool has_end = interval.end_ts >= 0;
+    const auto if_ended = [has_end](int64_t value) {
+      return has_end ? std::optional(value) : std::nullopt;
+    };
+    const int64_t dur = has_end ? interval.end_ts - start.ts : 0;
+    const bool is_main = start.name == main_frame_name;
+    if (start.start_kind == kSpanBegin) {
+      insert_span.Run(name, start.key, start.thread_id, if_ended(interval.end_thread_id), start.ts,
+                      if_ended(dur));
+    } else if (start.start_kind == kAlloc) {
+      insert_allocation.Run(name, start.key, start.value, start.thread_id, start.ts,
+                            if_ended(interval.end_thread_id), if_ended(interval.end_ts));
+    } else if (has_end && !lost.Meets(0, start.ts, interval.end_ts)) {
+      insert_frame.Run(name, start.key, start.thread_id, interval.end_thread_id, start.ts, dur);
+      const bool on_one_thread = start.thread_id == interval.end_thread_id;
+      if (!is_main) return;
+      frames.Add(name, start.thread_id, start.ts, dur, std::nullopt,
+                 on_one_thread ? std::optional(interval.end_value - start.value) : std::nullopt);
+    } else if (!has_end && is_main && start.start_kind == kFrameBegin) {
+      frames.AddUnfinished(name, start.thread_id, start.ts,
+                           std::max<int64_t>(0, capture.Int(2) - start.ts), std::nullopt);
+    }
+  });
+}
+
+}  // namespace hookline::db
