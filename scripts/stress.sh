@@ -26,6 +26,7 @@ build_tests() {
 
 dev_sanitize() {
   install_test_packages
+  install_consumers
   fetch_workloads
   build_sanitized "$thread_sanitized_build" thread ring_test
   say "Testing the ring under ThreadSanitizer"

@@ -52,5 +52,29 @@ TEST(Scale, ThousandsOfLiveThreadsStayApart) {
               ElementsAre("2000"));
 }
 
+// More than the sorter holds in memory, from threads whose blocks are far out of order.
+TEST(Scale, MarkedFramesArePairedAcrossSortedRuns) {
+  using enum format::NoteKind;
+  constexpr int64_t kFrames = 150'000;
+  testing::ScriptedTrace trace;
+  for (const format::NoteKind kind : {kFrameEnd, kFrameBegin}) {
+    format::Notes block;
+    for (int64_t i = 0; i < kFrames; ++i) {
+      const int64_t ts = (100 * i) + (kind == kFrameEnd ? 1 + (i % 1000) : 0);
+      const auto key = static_cast<uint64_t>(i * 7919 % 50);
+      block.notes.push_back(
+          {kind, kind == kFrameEnd ? 2U : 1U, ts, fmt::format("f{}", i % 2 * (i % 601)), key});
+      if (block.notes.size() == 1000) trace.Write(std::exchange(block, {}));
+    }
+  }
+  const Database db = Database::Open(trace.End());
+  EXPECT_EQ(testing::Select(db,
+                            "SELECT count(*), sum(dur = 1 + ts / 100 % 1000 AND rowid = 1 + ts / "
+                            "100) FROM marked_frame"),
+            std::vector<std::string>{"150000 150000"});
+  EXPECT_EQ(testing::Select(db, "SELECT name, count(*) FROM frame"),
+            std::vector<std::string>{"f0 75125"});
+}
+
 }  // namespace
 }  // namespace hookline::db
