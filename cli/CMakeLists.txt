@@ -23,6 +23,7 @@ add_executable(hookline
   row_output.cpp
   scope_options.cpp
   subject_options.cpp
+  view_command.cpp
   why_command.cpp
   main.cpp)
 target_compile_definitions(hookline PRIVATE HOOKLINE_VERSION="${PROJECT_VERSION}")
@@ -33,6 +34,7 @@ target_link_libraries(hookline PRIVATE
   hookline_recorder
   hookline_selector
   hookline_toolchain
+  hookline_viewer
   CLI11::CLI11)
 set_target_properties(hookline PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS hookline RUNTIME DESTINATION bin)

@@ -16,15 +16,16 @@ Command CheckCommand();
 Command ProfileCommand();
 Command WhyCommand();
 Command DiffCommand();
+Command ViewCommand();
 Command ExportCommand();
 Command ExtensionCommand();
 Command DoctorCommand();
 
 // In the order that the help lists them.
 inline std::vector<Command> AllCommands() {
-  return {FlagsCommand(),  RecordCommand(),    CtlCommand(),   ImportCommand(), ReportCommand(),
-          WhyCommand(),    ProfileCommand(),   DiffCommand(),  QueryCommand(),  CheckCommand(),
-          ExportCommand(), ExtensionCommand(), DoctorCommand()};
+  return {FlagsCommand(), RecordCommand(),  CtlCommand(),       ImportCommand(), ReportCommand(),
+          WhyCommand(),   ProfileCommand(), DiffCommand(),      QueryCommand(),  CheckCommand(),
+          ViewCommand(),  ExportCommand(),  ExtensionCommand(), DoctorCommand()};
 }
 
 }  // namespace hookline::cli

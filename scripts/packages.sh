@@ -66,8 +66,8 @@ choose_clang() {
 }
 
 install_build_packages() {
-  install_packages cmake g++ ninja-build pkg-config libcli11-dev libelf-dev libfmt-dev \
-    libprotozero-dev libsqlite3-dev libtomlplusplus-dev libxxhash-dev libzstd-dev \
+  install_packages cmake g++ ninja-build pkg-config libcli11-dev libcpp-httplib-dev libelf-dev \
+    libfmt-dev libprotozero-dev libsqlite3-dev libtomlplusplus-dev libxxhash-dev libzstd-dev \
     nlohmann-json3-dev zlib1g-dev
   require_offered_clang
   clang=$(choose_clang)

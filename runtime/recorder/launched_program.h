@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "descendants.h"
-#include "stop_signals.h"
+#include "hookline/recorder/stop_signals.h"
 
 namespace hookline::recorder {
 

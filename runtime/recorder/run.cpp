@@ -6,9 +6,9 @@
 
 #include "descendants.h"
 #include "hookline/recorder/record.h"
+#include "hookline/recorder/stop_signals.h"
 #include "launched_program.h"
 #include "recorder.h"
-#include "stop_signals.h"
 
 namespace hookline::recorder {
 namespace {

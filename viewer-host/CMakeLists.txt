@@ -1,0 +1,13 @@
+hookline_library(viewer
+  SOURCES access.cpp browser.cpp byte_range.cpp capture_site.cpp page.cpp server.cpp
+  PUBLIC hookline_db hookline_recorder
+  PRIVATE ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
+
+# A module, since cpp-httplib brings OpenSSL and Brotli, whose loading would slow every command.
+add_library(hookline_http MODULE http/listener.cpp)
+target_include_directories(hookline_http PRIVATE include)
+target_link_libraries(hookline_http PRIVATE hookline_support PkgConfig::httplib Threads::Threads)
+set_target_properties(hookline_http PROPERTIES
+  PREFIX "" OUTPUT_NAME http LIBRARY_OUTPUT_DIRECTORY ${HOOKLINE_TOOLCHAIN_DIR})
+install(TARGETS hookline_http LIBRARY DESTINATION lib/hookline)
+add_dependencies(hookline_viewer hookline_http)
