@@ -19,12 +19,13 @@ struct Section {
 };
 
 Section CaptureSection(const db::CaptureSummary& capture) {
-  return {.name = "capture",
-          .columns = {"command", "dur", "processes", "threads", "zones", "functions_called",
-                      "functions_known"},
-          .rows = {{capture.command, capture.dur, capture.processes, capture.threads, capture.zones,
-                    capture.functions_called, capture.functions_known}},
-          .is_list = false};
+  return {
+      .name = "capture",
+      .columns = {"command", "dur", "processes", "threads", "zones", "functions_called",
+                  "functions_known", "is_excerpt"},
+      .rows = {{capture.command, capture.dur, capture.processes, capture.threads, capture.zones,
+                capture.functions_called, capture.functions_known, int64_t{capture.is_excerpt}}},
+      .is_list = false};
 }
 
 Section FramesSection(const db::FrameSummary& frames) {

@@ -42,6 +42,7 @@ void PrintCapture(const std::string& file, const db::CaptureSummary& capture) {
                         FormatCount(capture.zones, "zone", "zones"),
                         FormatCount(capture.functions_called),
                         FormatCount(capture.functions_known, "function", "functions")));
+  if (capture.is_excerpt) PrintNote("an excerpt: its figures need not hold for the whole run");
 }
 
 void PrintFrameTimes(const db::FrameSummary& frames) {

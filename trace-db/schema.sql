@@ -11,7 +11,8 @@ CREATE TABLE capture (  -- The capture; there is one row.
   frame_selector TEXT,             -- The function or name that makes frames.
   frame_problem TEXT,              -- Why the trace's own choice of frames was refused.
   source TEXT NOT NULL,            -- Identifies the trace's bytes and the import's options.
-  on_demand INTEGER NOT NULL       -- 1 if Hookline made this file unasked, and so may replace it.
+  on_demand INTEGER NOT NULL,      -- 1 if Hookline made this file unasked, and so may replace it.
+  is_excerpt INTEGER NOT NULL      -- 1 for a piece of a run, such as a flight recorder saves.
 );
 
 CREATE TABLE process (  -- A process; an exec begins a new row.
@@ -63,7 +64,7 @@ CREATE TABLE function_switch (  -- A function going on or off, or its first stat
 );
 
 CREATE TABLE unfinished_frame (  -- A frame whose whole length is unknown.
-  name TEXT NOT NULL,              -- As in frame.
+  name TEXT NOT NULL,              -- As in frame or marked_frame.
   thread_id INTEGER NOT NULL,      -- Where it began.
   ts INTEGER NOT NULL,             -- Its start.
   dur INTEGER NOT NULL,            -- It lasted at least this long.
@@ -127,7 +128,8 @@ CREATE TABLE marked_frame (  -- A frame of any name; frame has those of capture.
   thread_id INTEGER NOT NULL,      -- Where it began.
   end_thread_id INTEGER NOT NULL,  -- Where it ended.
   ts INTEGER NOT NULL,             -- Its start.
-  dur INTEGER NOT NULL             -- Its length.
+  dur INTEGER NOT NULL,            -- Its length.
+  overhead_dur INTEGER             -- As in frame.
 );
 
 CREATE TABLE async_span (  -- A span that need not nest.

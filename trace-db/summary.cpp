@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/series.h"
 #include "hookline/support/error.h"
 #include "loss_reasons.h"
 #include "sqlite.h"
@@ -20,22 +21,24 @@ CaptureSummary SummarizeCapture(const Connection& connection) {
   const Statement row = SelectCapture(connection, R"(
     (SELECT coalesce(nullif(cmdline, ''), name) FROM process ORDER BY id = 0, id LIMIT 1), dur,
     (SELECT count(*) FROM process), (SELECT count(*) FROM thread), zones,
-    (SELECT count(*) FROM function_stats), (SELECT count(*) FROM function))");
+    (SELECT count(*) FROM function_stats), (SELECT count(*) FROM function), is_excerpt)");
   return {.command = row.Text(0),
           .dur = row.Int(1),
           .processes = row.Int(2),
           .threads = row.Int(3),
           .zones = row.Int(4),
           .functions_called = row.Int(5),
-          .functions_known = row.Int(6)};
+          .functions_known = row.Int(6),
+          .is_excerpt = row.Int(7) != 0};
 }
 
 FrameSummary SummarizeFrames(const Database& database, int64_t top) {
   const Connection& connection = database.connection();
-  const Statement row = SelectCapture(connection, R"(
+  const Statement row = SelectCapture(connection, fmt::format(R"(
     frame_selector, frame_mode,
-    (SELECT count(*) FROM unfinished_frame), (SELECT max(dur) FROM unfinished_frame),
-    (SELECT total(settling) FROM frame), (SELECT avg(overhead_dur) FROM frame WHERE NOT settling))");
+    (SELECT count(*) FROM unfinished_frame WHERE {0}), (SELECT max(dur) FROM unfinished_frame WHERE {0}),
+    (SELECT total(settling) FROM frame), (SELECT avg(overhead_dur) FROM frame WHERE NOT settling))",
+                                                              kIsMainUnfinishedSql));
   FrameSummary frames = {.selector = row.Text(0),
                          .mode = row.Text(1),
                          .count = CountFrames(database) + row.Int(4),

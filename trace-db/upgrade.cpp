@@ -17,6 +17,10 @@ void AddNewerTables(const Database& database) {
     connection.Execute("CREATE TEMP" + std::string(definition.substr(0, definition.find("\n);"))) +
                        "\n)");
   }
+  // These hide the file's own tables, which lack a column.
+  connection.Execute(R"(
+    CREATE TEMP TABLE capture AS SELECT *, 0 AS is_excerpt FROM main.capture;
+    CREATE TEMP TABLE marked_frame AS SELECT *, NULL AS overhead_dur FROM main.marked_frame)");
   WriteCallTree(connection,
                 WindowReader(connection)
                     .Profile(WindowsOf(database, {}), core::WindowProfiler::Edges::kClip));

@@ -89,6 +89,15 @@ TEST_F(RoundTrip, AScopeKeepsTheEventsThatReachIntoIt) {
                   "f work 2.108", "C bodies 2.101", "i loss: unfollowed 3.001"));
 }
 
+TEST_F(RoundTrip, APartStaysAnExcerpt) {
+  RecordGame();
+  ExpectSameRows({"SELECT is_excerpt FROM capture"});
+  Export("perfetto", {"--last", "1"});
+  Hookline({"export", "out", "--to", "perfetto", "-o", "again"});
+  EXPECT_THAT(Hookline({"report", "again"}).out, HasSubstr("an excerpt"));
+  EXPECT_EQ(Hookline({"check", "again", "--max", "1s"}).status, 2);
+}
+
 // Half of the steps take no time, so that times alone would not give the tree.
 TEST_F(RoundTrip, RandomTreesSurvive) {
   std::mt19937 random(7);

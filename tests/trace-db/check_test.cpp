@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <bit>
+
+#include "hookline/db/summary.h"
 #include "hookline/testing/scripted_trace.h"
 
 namespace hookline::db {
@@ -136,6 +139,38 @@ TEST_F(Limit, AnyMarkedFramesCanBeChosen) {
   EXPECT_EQ(Judge().dur, 150);
   rule_.subject.frame_set = "audoi";
   EXPECT_THAT(testing::ErrorOf([this] { Judge(); }), HasSubstr("did you mean 'audio'"));
+}
+
+TEST_F(Limit, AnyMarkedFramesHaveTheirOverhead) {
+  AddFrames(200, 0);
+  // A mark's value is the thread's count of zones: here three of 20 ns in each frame.
+  for (int64_t i = 0; i <= 100; ++i) {
+    const auto zones = std::bit_cast<uint64_t>(3 * static_cast<double>(i));
+    trace_.Write(format::Notes{{{format::NoteKind::kFrameMark, 1, 150 * i, "audio", 0, zones}}});
+  }
+  rule_.subject.frame_set = "audio";
+  EXPECT_THAT(Judge().reason, HasSubstr("it may be only 90 ns"));
+}
+
+TEST_F(Limit, AHangAfterAMarkCountsOnlyForItsOwnFrames) {
+  AddFrames(200, 0);
+  trace_.Block(2, "0 mix{");
+  for (int64_t i = 0; i <= 100; ++i)
+    trace_.Write(format::Notes{{{format::NoteKind::kFrameMark, 2, 100 * i, "audio"}}});
+  trace_.EndTrack(2, 1'000'000);
+  rule_.percentile = 100;
+  EXPECT_EQ(Judge().verdict, Verdict::kPass);
+  EXPECT_EQ(Summarize(Database::Open(path_), 1).frames.unfinished_count, 0);
+  rule_.subject.frame_set = "audio";
+  EXPECT_THAT(Judge().reason, HasSubstr("unfinished"));
+}
+
+TEST_F(Limit, AnExcerptIsNoWholeRun) {
+  ScriptedTrace excerpt(format::FrameMode::kCall, "tick", /*is_excerpt=*/true);
+  excerpt.Calls(1, "tick", std::vector<int64_t>(200, 100));
+  path_ = excerpt.End();
+  EXPECT_THAT(Judge().reason, HasSubstr("an excerpt"));
+  EXPECT_TRUE(Summarize(Database::Open(path_), 1).capture.is_excerpt);
 }
 
 }  // namespace

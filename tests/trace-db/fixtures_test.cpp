@@ -29,6 +29,9 @@ TEST_P(Fixture, OpensWhole) {
   EXPECT_THAT(Select(db, "SELECT name, calls, total_dur, max_dur, partial FROM function_stats"),
               ElementsAre("main 1 6000000003 - 0", "tick 2 1000300450 1000300150 0",
                           "inlined 1 150 150 1", "job 201 6600 600 1"));
+  EXPECT_THAT(
+      Select(db, "SELECT is_excerpt, (SELECT count(overhead_dur) FROM marked_frame) FROM capture"),
+      ElementsAre("0 0"));
   EXPECT_THAT(Select(db, "SELECT * FROM loss"), ElementsAre("2 400 50 0 stall"));
   EXPECT_THAT(
       Select(db,

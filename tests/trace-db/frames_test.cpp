@@ -60,6 +60,20 @@ TEST(Frames, AnIntervalOverLostEventsIsNotAFrame) {
               ElementsAre("0 100", "300 100", "700 100", "900 100"));
 }
 
+TEST(Frames, TheLastIntervalIsUnfinishedIfItsThreadStoppedInAZone) {
+  ScriptedTrace trace(FrameMode::kBetweenCalls, "swap");
+  trace.Block(1, "0 main{ swap{ } 100 swap{ } 150 hang{");
+  trace.Block(2, "0 main{ swap{ } 200 swap{ } 800 }");
+  for (const format::TrackId track : {1, 2}) {
+    const std::string name = fmt::format("mark{}", track);
+    for (const int64_t ts : {0, 120})
+      trace.Write(format::Notes{{{format::NoteKind::kFrameMark, track, ts, name}}});
+    trace.EndTrack(track, 900);
+  }
+  EXPECT_THAT(Select(Database::Open(trace.End()), "SELECT name, ts, dur FROM unfinished_frame"),
+              ElementsAre("swap 100 800", "mark1 120 780"));
+}
+
 TEST(Frames, PercentilesAreExactNearestRank) {
   std::vector<int64_t> durs(1000);
   for (int i = 0; i < 1000; ++i) durs[i] = int64_t{(i * 7 % 1000) + 1} * 1010;

@@ -25,12 +25,13 @@ Series ReadFrames(const Connection& connection, const std::string& name, int64_t
   Series series;
   constexpr std::string_view kNamed = "(?1 = '' OR name = ?1)";
   const auto read = [&](std::string_view sql) {
-    return ReadSamples(
-        connection.Query(fmt::format(fmt::runtime(sql), kNamed, kFrameSampleColumns), name));
+    return ReadSamples(connection.Query(
+        fmt::format(fmt::runtime(sql), kNamed, kFrameSampleColumns, kIsMainUnfinishedSql), name));
   };
   series.samples = read("SELECT {1} FROM frame WHERE {0} ORDER BY id");
-  series.unfinished = read("SELECT ts, dur, 0, 0, thread_id, 0 FROM unfinished_frame WHERE {}");
   if (!series.samples.empty()) {
+    series.unfinished =
+        read("SELECT ts, dur, 0, 0, thread_id, 0 FROM unfinished_frame WHERE {0} AND {2}");
     const int64_t first_settled =
         connection.QueryInt("SELECT id FROM frame WHERE NOT settling ORDER BY id").value_or(0);
     skipped_count = std::max<int64_t>(
@@ -40,8 +41,10 @@ Series ReadFrames(const Connection& connection, const std::string& name, int64_t
   } else if (name.empty()) {
     series.why_none = "there are no frames: " + WhyNoFrames(connection);
   } else {
-    series.samples =
-        read("SELECT ts, dur, 0, 0, thread_id, 0 FROM marked_frame WHERE {} ORDER BY ts");
+    series.samples = read(
+        "SELECT ts, dur, 0, 0, thread_id, overhead_dur FROM marked_frame WHERE {} ORDER BY ts");
+    series.unfinished = read(
+        "SELECT ts, dur, 0, 0, thread_id, 0 FROM unfinished_frame WHERE {} AND zone_id IS NULL");
     if (!series.samples.empty()) return series;
     const std::vector names =
         connection.QueryTexts("SELECT name FROM frame UNION SELECT name FROM marked_frame");

@@ -25,6 +25,11 @@ struct Sample {
 inline constexpr std::string_view kFrameSampleColumns =
     "ts, dur, zone_id, id, thread_id, overhead_dur";
 
+// True for the rows of `unfinished_frame` that are of the same set as `frame`.
+inline constexpr std::string_view kIsMainUnfinishedSql =
+    "(zone_id NOT NULL OR name IN (SELECT frame_selector FROM capture WHERE frame_mode = "
+    "'marked'))";
+
 // From rows with those columns.
 std::vector<Sample> ReadSamples(Statement row);
 

@@ -107,6 +107,11 @@ Measurement Measure(const Connection& connection, const Subject& subject, const 
     measured.refusal = fmt::format("an unknown number of {} is missing (loss: {}); record again",
                                    subject.Describe(), reasons);
   }
+  if (connection.QueryInt("SELECT is_excerpt FROM capture") != 0) {
+    measured.refusal =
+        "this is an excerpt, which says nothing of the rest of the run; record a whole run, "
+        "without --keep-last or --save-over";
+  }
   return measured;
 }
 

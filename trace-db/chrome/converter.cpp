@@ -63,6 +63,7 @@ int64_t Converter::Reach(int64_t ts_ns) {
 
 void Converter::Add(const Event& event) {
   if (event.phase == "M") catalog_.Rename(event);
+  is_excerpt_ |= event.phase == "M" && event.name == kExcerptName;
   if (!HasPhase(event, "BEXCiIRnbeSFstf")) {
     // Writers end a list with `{}`, to have something after the last comma.
     if (event.phase.empty() && !event.ts.empty()) ++unreadable_events_;
@@ -148,7 +149,7 @@ void Converter::WriteTo(format::TraceWriter& writer, bool is_whole,
     notes_.Add(format::Loss{0, first_ns_, 0, unreadable_events_, format::LossReason::kDamaged});
   }
   const int64_t shift_ns = std::max<int64_t>(-first_ns_, 0);
-  writer.Write(format::Capture{.start_ns = first_ns_ + shift_ns});
+  writer.Write(format::Capture{.start_ns = first_ns_ + shift_ns, .is_excerpt = is_excerpt_});
   catalog_.WriteTo(writer);
   zones_.WriteTo(writer, shift_ns, tick);
   notes_.WriteTo(writer, shift_ns);

@@ -35,6 +35,7 @@ class Converter {
   int64_t first_ns_ = INT64_MAX;
   int64_t last_ns_ = INT64_MIN;
   uint64_t unreadable_events_ = 0;
+  bool is_excerpt_ = false;
 };
 
 }  // namespace hookline::db::chrome

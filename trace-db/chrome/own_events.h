@@ -6,6 +6,7 @@
 
 namespace hookline::db::chrome {
 
+inline constexpr std::string_view kExcerptName = "hookline.excerpt";
 inline constexpr std::string_view kFrameCategory = "hookline.frame";
 inline constexpr std::string_view kLossCategory = "hookline.loss";
 inline constexpr std::string_view kUnfinishedArg = "hookline.unfinished";

@@ -139,6 +139,8 @@ void WritePerfetto(const Database& database, const Scope& scope, Output& out) {
   std::ranges::transform(windows, thread_ids.begin(), &core::Window::thread_id);
 
   EventList events(connection, thread_ids, out);
+  if (!scope.is_whole() || connection.QueryInt("SELECT is_excerpt FROM capture") != 0)
+    events.Add("M", std::nullopt, 0, R"(,"name":")", chrome::kExcerptName, R"(","args":{})");
   AddZones(database, windows, events);
   AddSpans(connection, windows, events);
   AddFlows(connection, windows, events);

@@ -31,6 +31,7 @@ constexpr const char* kScratchSql = R"(
   CREATE TEMP TABLE spilled_buckets (slot INTEGER, entries);
   CREATE TEMP TABLE sorted_page (records);
   CREATE TEMP TABLE note_name (id INTEGER PRIMARY KEY, name UNIQUE, frames);
+  CREATE TEMP TABLE cut_short (thread_id INTEGER PRIMARY KEY, ts);
   CREATE TEMP TABLE lost_time (grp, ts, reach);
   CREATE INDEX temp.lost_time_in_order ON lost_time (grp, ts, reach);)";
 

@@ -1,14 +1,29 @@
 #include "import/frame_sink.h"
 
+#include <optional>
 #include <utility>
 
 #include "import/frame_writer.h"
 
 namespace hookline::db {
+namespace {
 
-FrameSink::FrameSink(const Connection& connection) : connection_(connection), found_(connection) {}
+// When the thread's recording stopped, if that was inside a zone.
+std::optional<int64_t> CutShortAt(const ZoneBatch& batch) {
+  if (!batch.gap_follows || batch.resumed.empty() || batch.resumed.back().open())
+    return std::nullopt;
+  return batch.resumed.back().ts + batch.resumed.back().dur;
+}
+
+}  // namespace
+
+FrameSink::FrameSink(const Connection& connection)
+    : connection_(connection),
+      found_(connection),
+      insert_cut_(connection, "REPLACE INTO cut_short VALUES (?, ?)") {}
 
 void FrameSink::Add(const ZoneBatch& batch) {
+  if (const std::optional<int64_t> ts = CutShortAt(batch)) insert_cut_.Run(batch.thread_id, *ts);
   if (mode_ == format::FrameMode::kBetweenCalls) AddIntervals(batch);
   if (mode_ == format::FrameMode::kCall) AddCalls(batch);
 }
@@ -49,6 +64,9 @@ void FrameSink::AddIntervals(const ZoneBatch& batch) {
     ++last.zones;
     ++id;
   }
+  // What follows the last call is otherwise the program's shutdown.
+  if (const std::optional<int64_t> ts = CutShortAt(batch); ts && last.zone_id != 0)
+    found_.Add({last, batch.thread_id, true, *ts - last.ts});
   if (batch.gap_follows) last_calls_.erase(batch.thread_id);
 }
 

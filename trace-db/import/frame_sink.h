@@ -12,7 +12,8 @@
 
 namespace hookline::db {
 
-// Writes `frame` and `unfinished_frame`.
+// Writes `frame` and `unfinished_frame`. For marked frames, it notes in the temporary table
+// `cut_short` when each thread's recording last stopped inside a zone.
 class FrameSink {
  public:
   explicit FrameSink(const Connection& connection);
@@ -44,6 +45,7 @@ class FrameSink {
 
   const Connection& connection_;
   Sorter<Found> found_;
+  Statement insert_cut_;
   format::FrameMode mode_ = format::FrameMode::kNone;
   std::unordered_map<format::TrackId, Call> last_calls_;
 };

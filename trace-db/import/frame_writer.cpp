@@ -11,12 +11,13 @@ FrameWriter::FrameWriter(const Connection& connection, int64_t zone_cost_ps)
 
 void FrameWriter::Add(std::string_view name, format::TrackId thread_id, int64_t ts, int64_t dur,
                       std::optional<int64_t> zone_id, std::optional<double> zones) {
-  std::optional<int64_t> overhead_dur;
-  if (zones >= 0) {
-    const double cost_ns = *zones * zone_cost_ps_ / 1000;
-    overhead_dur = cost_ns < static_cast<double>(dur) ? static_cast<int64_t>(cost_ns) : dur;
-  }
-  insert_.Run(name, thread_id, ts, dur, zone_id, overhead_dur);
+  insert_.Run(name, thread_id, ts, dur, zone_id, OverheadDur(dur, zones));
+}
+
+std::optional<int64_t> FrameWriter::OverheadDur(int64_t dur, std::optional<double> zones) const {
+  const double cost_ns = zones.value_or(-1) * zone_cost_ps_ / 1000;
+  if (const bool is_known = zones >= 0; !is_known) return std::nullopt;
+  return cost_ns < static_cast<double>(dur) ? static_cast<int64_t>(cost_ns) : dur;
 }
 
 void FrameWriter::AddUnfinished(std::string_view name, format::TrackId thread_id, int64_t ts,

@@ -19,6 +19,8 @@ class FrameWriter {
            std::optional<int64_t> zone_id, std::optional<double> zones);
   void AddUnfinished(std::string_view name, format::TrackId thread_id, int64_t ts, int64_t dur,
                      std::optional<int64_t> zone_id);
+  // Nothing if the number of zones is unknown.
+  [[nodiscard]] std::optional<int64_t> OverheadDur(int64_t dur, std::optional<double> zones) const;
 
  private:
   double zone_cost_ps_;

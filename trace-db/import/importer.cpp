@@ -128,11 +128,11 @@ void Importer::Finish(const ImportSource& source, const std::function<void()>& n
   const format::Capture capture = capture_.value_or(format::Capture());
   Statement(connection_, R"(
     INSERT INTO capture VALUES (?, ?, nullif(?, 0), nullif(?, ''), nullif(?, 0), ?, ?,
-                                nullif(?, ''), ?, ?, ?))")
+                                nullif(?, ''), ?, ?, ?, ?))")
       .Run(start_ns, latest_ns_ - start_ns, capture.unix_time_ns, capture.clock,
            capture.zone_cost_ps, pairer_.zone_count(), marked ? "marked" : NameOf(frame_rule_.mode),
-           marked.value_or(frame_rule_.selector), frame_problem_, source.identity,
-           source.on_demand);
+           marked.value_or(frame_rule_.selector), frame_problem_, source.identity, source.on_demand,
+           capture.is_excerpt);
   notes_.Finish(now_and_then);
 }
 

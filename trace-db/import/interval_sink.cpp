@@ -47,7 +47,14 @@ void IntervalSink::Finish(const std::function<void()>& now_and_then) {
                 "SELECT 0, ts, dur + 1 FROM loss WHERE reason IN ('dropped', 'paused', 'damaged')");
   Statement insert_span(connection_, "INSERT INTO async_span VALUES (?, ?, ?, ?, ?, ?)");
   Statement insert_allocation(connection_, "INSERT INTO allocation VALUES (?, ?, ?, ?, ?, ?, ?)");
-  Statement insert_frame(connection_, "INSERT INTO marked_frame VALUES (?, ?, ?, ?, ?, ?)");
+  Statement insert_frame(connection_, "INSERT INTO marked_frame VALUES (?, ?, ?, ?, ?, ?, ?)");
+  Statement select_cut(connection_, "SELECT ts FROM cut_short WHERE thread_id = ?");
+  // What follows the last mark is the program's shutdown, unless the thread was stopped in a zone.
+  const auto lasted_until = [&](const Event& start) -> std::optional<int64_t> {
+    if (start.start_kind == kFrameBegin) return std::max(start.ts, capture.Int(2));
+    const int64_t ts = select_cut.Bind(start.thread_id).Step() ? select_cut.Int(0) : start.ts;
+    return ts > start.ts && !lost.Meets(0, start.ts, ts) ? std::optional(ts) : std::nullopt;
+  };
 
   intervals.Drain(now_and_then, [&](const Interval& interval) {
     const Event& start = interval.start;
@@ -57,22 +64,22 @@ void IntervalSink::Finish(const std::function<void()>& now_and_then) {
       return has_end ? std::optional(value) : std::nullopt;
     };
     const int64_t dur = has_end ? interval.end_ts - start.ts : 0;
-    const bool is_main = start.name == main_frame_name;
     if (start.start_kind == kSpanBegin) {
       insert_span.Run(name, start.key, start.thread_id, if_ended(interval.end_thread_id), start.ts,
                       if_ended(dur));
     } else if (start.start_kind == kAlloc) {
       insert_allocation.Run(name, start.key, start.value, start.thread_id, start.ts,
                             if_ended(interval.end_thread_id), if_ended(interval.end_ts));
-    } else if (has_end && !lost.Meets(0, start.ts, interval.end_ts)) {
-      insert_frame.Run(name, start.key, start.thread_id, interval.end_thread_id, start.ts, dur);
-      const bool on_one_thread = start.thread_id == interval.end_thread_id;
-      if (!is_main) return;
-      frames.Add(name, start.thread_id, start.ts, dur, std::nullopt,
-                 on_one_thread ? std::optional(interval.end_value - start.value) : std::nullopt);
-    } else if (!has_end && is_main && start.start_kind == kFrameBegin) {
-      frames.AddUnfinished(name, start.thread_id, start.ts,
-                           std::max<int64_t>(0, capture.Int(2) - start.ts), std::nullopt);
+    } else if (!has_end) {
+      if (const std::optional<int64_t> ts = lasted_until(start))
+        frames.AddUnfinished(name, start.thread_id, start.ts, *ts - start.ts, std::nullopt);
+    } else if (!lost.Meets(0, start.ts, interval.end_ts)) {
+      std::optional<double> zones;
+      if (start.thread_id == interval.end_thread_id) zones = interval.end_value - start.value;
+      insert_frame.Run(name, start.key, start.thread_id, interval.end_thread_id, start.ts, dur,
+                       frames.OverheadDur(dur, zones));
+      if (start.name == main_frame_name)
+        frames.Add(name, start.thread_id, start.ts, dur, std::nullopt, zones);
     }
   });
 }

@@ -9,13 +9,15 @@
 
 namespace hookline::testing {
 
-ScriptedTrace::ScriptedTrace(format::FrameMode mode, const std::string& frame_selector)
+ScriptedTrace::ScriptedTrace(format::FrameMode mode, const std::string& frame_selector,
+                             bool is_excerpt)
     : writer_(File::Create(dir_ / "run.hlt")) {
   Write(format::Capture{.unix_time_ns = 1'700'000'000'000'000'000,
                         .clock = "tsc",
                         .frame_mode = mode,
                         .frame_selector = frame_selector,
-                        .zone_cost_ps = 20'000});
+                        .zone_cost_ps = 20'000,
+                        .is_excerpt = is_excerpt});
   Write(format::Process{.id = 1, .pid = 100, .name = "game", .cmdline = "./game --level 3"});
 }
 

@@ -20,6 +20,7 @@ struct CaptureSummary {
   int64_t zones = 0;
   int64_t functions_called = 0;
   int64_t functions_known = 0;
+  bool is_excerpt = false;
 };
 
 struct SlowFrame {

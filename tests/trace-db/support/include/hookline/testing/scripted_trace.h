@@ -16,7 +16,7 @@ namespace hookline::testing {
 class ScriptedTrace {
  public:
   explicit ScriptedTrace(format::FrameMode mode = format::FrameMode::kNone,
-                         const std::string& frame_selector = "");
+                         const std::string& frame_selector = "", bool is_excerpt = false);
 
   // One block of events, such as "0 main{ 10 update{ 30 } 50 }": a number sets the time in
   // nanoseconds, `name{` enters a function, and `}` leaves the innermost.
