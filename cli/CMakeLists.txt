@@ -17,6 +17,7 @@ add_executable(hookline
   progress_bar.cpp
   query_command.cpp
   record_command.cpp
+  recording.cpp
   report_command.cpp
   report_data.cpp
   report_text.cpp

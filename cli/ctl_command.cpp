@@ -1,4 +1,3 @@
-#include <array>
 #include <memory>
 #include <span>
 
@@ -6,6 +5,7 @@
 #include "hookline/recorder/control.h"
 #include "hookline/recorder/preset.h"
 #include "hookline/support/error.h"
+#include "hookline/support/file.h"
 #include "hookline/support/numbers.h"
 #include "hookline/support/safe_text.h"
 #include "hookline/support/text.h"
@@ -30,11 +30,10 @@ void PrintPrograms(Format format) {
 }
 
 void PrintFunctions(pid_t pid, const Selector& selector, Format format) {
-  constexpr std::array kStateNames = {"off", "muted", "auto", "on"};
   std::vector<Row> rows;
   for (const auto& [function, state] : recorder::ListFunctions(pid, selector)) {
-    rows.push_back({kStateNames.at(static_cast<size_t>(state)), function.name, function.groups,
-                    function.file, int64_t{function.line}, function.module});
+    rows.push_back({recorder::NameOf(state), function.name, function.groups, function.file,
+                    int64_t{function.line}, function.module});
   }
   PrintRows(format, {"state", "name", "groups", "file", "line", "module"}, rows);
 }
@@ -72,8 +71,8 @@ int Control(const CtlRequest& request) {
   if (verb == "list" && arguments.size() <= 1) {
     PrintFunctions(pid, Selector(arguments.empty() ? "*" : arguments[0]), request.format);
   } else if (verb == "save" && arguments.size() == 1) {
-    const size_t names =
-        recorder::WritePreset(arguments[0], recorder::ListFunctions(pid, Selector("*")));
+    const auto [text, names] = recorder::PresetOf(recorder::ListFunctions(pid, Selector("*")));
+    File::Create(arguments[0]).Write(text);
     Tell(fmt::format("wrote {} to {}", FormatCount(static_cast<int64_t>(names), "name", "names"),
                      arguments[0]));
   } else if (verb == "snapshot" && arguments.empty()) {

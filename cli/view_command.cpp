@@ -7,8 +7,10 @@
 #include "hookline/support/numbers.h"
 #include "hookline/viewer/browser.h"
 #include "hookline/viewer/capture_site.h"
+#include "hookline/viewer/live_site.h"
 #include "hookline/viewer/server.h"
 #include "importing.h"
+#include "recording.h"
 #include "text_table.h"
 #include "viewer_files.h"
 
@@ -18,6 +20,8 @@ namespace {
 struct ViewRequest {
   std::vector<std::string> files;
   db::FrameRule frames;
+  std::optional<std::string> pid;
+  recorder::Options recording;
   uint16_t port = 0;
   bool no_browser = false;
 };
@@ -67,9 +71,25 @@ void ViewFiles(const ViewRequest& request) {
   ServeUntilStopped(*viewer::CaptureSite(std::move(capture), std::move(other)), request, signals);
 }
 
+void ViewProgram(ViewRequest& request) {
+  const std::string output = request.recording.output;
+  if (output == "-") Fail("standard output is for the address; give -o a file");
+  CompleteOptions(request.recording, request.frames);
+  const recorder::StopSignals signals;
+  const auto site = viewer::LiveSite::Attach(request.recording, ParsePid(*request.pid));
+  ServeUntilStopped(*site, request, signals);
+  const recorder::Totals totals = site->Detach();
+  if (!output.empty()) TellTotals(totals, output);
+}
+
 int View(ViewRequest& request) {
-  if (request.files.empty()) Fail("view takes FILE");
-  ViewFiles(request);
+  if (request.pid.has_value() != request.files.empty()) Fail("view takes either FILE or --pid N");
+  const recorder::Options& recording = request.recording;
+  if (!request.pid && (!recording.output.empty() || !recording.rules.empty() ||
+                       !recording.groups.empty() || recording.budget || recording.flight)) {
+    Fail("-o, --enable, --disable, --preset, --budget and --keep-last need --pid");
+  }
+  request.pid ? ViewProgram(request) : ViewFiles(request);
   return 0;
 }
 
@@ -82,14 +102,20 @@ Command ViewCommand() {
        &request->files, /*optional=*/true},
       {"--port", "N", "Listen on this port of 127.0.0.1, not on any that is free",
        [&port = request->port](const std::string& text) { port = ParsePort(text); }},
-      {"--no-browser", "", "Only print the address", &request->no_browser}};
+      {"--no-browser", "", "Only print the address", &request->no_browser},
+      {"--pid", "N", "Watch a running program, and leave it running", &request->pid},
+      {"-o,--output", "FILE", "With --pid: on leaving, save what is kept as a trace",
+       [&output = request->recording.output](const std::string& path) { output = path; }}};
   return {.name = "view",
-          .summary = "Show a capture in the browser",
+          .summary = "Show a capture in the browser: FILE, or live with --pid N",
           .details =
               "It prints an address, which holds a secret, and serves it until Ctrl-C.\n"
+              "With --pid it shows about the last 10 s, and selects functions as `record` does.\n"
               "  hookline view run.hlt\n"
-              "  hookline view before.hlt after.hlt",
-          .options = WithFrameOptions(std::move(options), request->frames),
+              "  hookline view before.hlt after.hlt\n"
+              "  hookline view --pid $(pidof game) --frame Game::Tick",
+          .options = WithFrameOptions(WithRecorderOptions(std::move(options), request->recording),
+                                      request->frames),
           .run = [request] { return View(*request); }};
 }
 

@@ -14,7 +14,7 @@ hookline_library(db
     import/importer.cpp import/pairer.cpp import/pending_file.cpp import/read_ahead.cpp
     import/statistics_sink.cpp import/thread_table.cpp import/track_follower.cpp
     import/call_tree_sink.cpp import/frame_writer.cpp import/interval_sink.cpp
-    import/lock_sink.cpp import/note_names.cpp upgrade.cpp
+    import/lock_sink.cpp import/note_names.cpp import/temporary.cpp upgrade.cpp
     analysis/blame_waits.cpp analysis/blame_other_threads.cpp analysis/cause_text.cpp
     analysis/diff.cpp analysis/duration_views.cpp analysis/frames_view.cpp analysis/functions.cpp
     analysis/problems.cpp analysis/profiler.cpp analysis/resource_views.cpp analysis/scope.cpp
@@ -30,6 +30,7 @@ target_include_directories(hookline_db PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(hookline_db PRIVATE HOOKLINE_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(chrome)
+add_subdirectory(excerpt)
 add_subdirectory(export)
 if(NOT SKBUILD)
   add_subdirectory(extension)

@@ -27,6 +27,7 @@ inline constexpr auto kLossReasons = std::to_array<LossReasonText>({
     {"damaged", "part of the trace is unreadable"},
     {"unpaired", "entries or exits are missing"},
     {"overlap", "zones overlapped without nesting, so the later one was left out"},
+    {"left_out", "this is an excerpt, without the time between its frames"},
 });
 
 inline std::string_view NameOf(format::LossReason reason) {

@@ -1,5 +1,7 @@
 hookline_library(viewer
-  SOURCES access.cpp browser.cpp byte_range.cpp capture_site.cpp page.cpp server.cpp
+  SOURCES
+    access.cpp browser.cpp byte_range.cpp capture_site.cpp html_export.cpp live_site.cpp
+    live_versions.cpp page.cpp server.cpp sources.cpp
   PUBLIC hookline_db hookline_recorder
   PRIVATE ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
 

@@ -23,7 +23,7 @@ inline constexpr double kDefaultBudget = 0.05;
 struct CaptureState {
   explicit CaptureState(const Options& options)
       : options(options),
-        output(options.output, options.flight.has_value()),
+        output(options.output, options.flight),
         selection(options),
         preferred_clock(!options.use_monotonic_clock && CounterIsTrusted()
                             ? abi::Clock::kCounter

@@ -30,6 +30,13 @@ size_t BytesOf(const format::Record& record) {
          ((std::holds_alternative<format::Switch>(record) ? 4 : 1) * bytes.size());
 }
 
+uint64_t ZonesOf(const format::Record& record) {
+  constexpr uint64_t kZonesPerNote = 50;
+  if (const auto* zones = std::get_if<format::Zones>(&record)) return zones->event_count / 2;
+  const auto* notes = std::get_if<format::Notes>(&record);
+  return notes != nullptr ? notes->notes.size() * kZonesPerNote : 0;
+}
+
 }  // namespace
 
 void FlightRing::Add(format::Record record) {
@@ -39,7 +46,7 @@ void FlightRing::Add(format::Record record) {
     for (const format::Function& function : functions->functions) {
       if (function.id >= was_on_.size()) was_on_.resize(function.id + 1, true);
     }
-    functions_.push_back(std::move(*functions));
+    functions_.push_back(std::make_shared<const format::Functions>(std::move(*functions)));
   } else if (auto* process = std::get_if<format::Process>(&record)) {
     processes_[process->id].record = *process;
   } else if (auto* track = std::get_if<format::Track>(&record)) {
@@ -51,7 +58,10 @@ void FlightRing::Add(format::Record record) {
     }
     const size_t bytes = BytesOf(record);
     bytes_ += bytes;
-    entries_.push_back({std::move(record), NowNs(), bytes});
+    const uint64_t zones = ZonesOf(record);
+    zones_ += zones;
+    entries_.push_back(
+        {std::make_shared<const format::Record>(std::move(record)), NowNs(), bytes, zones});
   }
 }
 
@@ -65,10 +75,11 @@ void FlightRing::KeepFrom(int64_t from_ns) {
   from_ns_ = std::max(from_ns_, from_ns);
   for (; !entries_.empty(); entries_.pop_front()) {
     const Entry& oldest = entries_.front();
-    if (oldest.added_ns >= from_ns_ && bytes_ <= kMaxBytes) break;
+    if (oldest.added_ns >= from_ns_ && bytes_ <= kMaxBytes && zones_ <= most_zones_) break;
     from_ns_ = std::max(from_ns_, oldest.added_ns + 1);
     bytes_ -= oldest.bytes;
-    if (const auto* change = std::get_if<format::Switch>(&oldest.record)) {
+    zones_ -= oldest.zones;
+    if (const auto* change = std::get_if<format::Switch>(oldest.record.get())) {
       for (const format::FunctionId id : change->functions) was_on_[id] = change->enabled;
     }
   }
@@ -77,7 +88,21 @@ void FlightRing::KeepFrom(int64_t from_ns) {
   std::erase_if(processes_, is_past);
 }
 
-void FlightRing::WriteTo(format::TraceWriter& writer) const {
+FlightRing FlightRing::WithOnlyCalledOr(std::vector<bool> is_kept) const {
+  is_kept.resize(std::max(is_kept.size(), was_on_.size()));
+  format::ZoneEvents events;
+  for (const Entry& entry : entries_) {
+    const auto* zones = std::get_if<format::Zones>(entry.record.get());
+    if (zones == nullptr || !format::DecodeZones(*zones, events)) continue;
+    for (const format::OpenZone& open : zones->open_zones) is_kept.at(open.function) = true;
+    for (const format::FunctionId code : events.codes) is_kept.at(code) = true;
+  }
+  FlightRing copy = *this;
+  copy.is_kept_ = std::move(is_kept);
+  return copy;
+}
+
+void FlightRing::WriteTo(format::TraceWriter& writer, int64_t end_ns) const {
   format::Capture capture = capture_;
   const int64_t from_ns = std::max(from_ns_, capture.start_ns);
   capture.is_excerpt = from_ns != capture.start_ns;
@@ -85,13 +110,18 @@ void FlightRing::WriteTo(format::TraceWriter& writer) const {
   writer.Write(capture);
   for (const auto& [id, process] : processes_) writer.Write(process.record);
   for (const auto& [id, track] : tracks_) writer.Write(track.record);
-  for (const format::Functions& functions : functions_) writer.Write(functions);
+  for (const auto& block : functions_) {
+    format::Functions kept;
+    std::ranges::copy_if(block->functions, std::back_inserter(kept.functions),
+                         [this](const format::Function& function) { return IsKept(function.id); });
+    writer.Write(kept);
+  }
 
   // Every process follows the same selection, so one state serves them all.
   std::array<format::Switch, 2> states = {format::Switch{.ts_ns = from_ns},
                                           format::Switch{.ts_ns = from_ns, .enabled = true}};
   for (format::FunctionId id = 1; capture.is_excerpt && id < was_on_.size(); ++id) {
-    states[was_on_[id] ? 1 : 0].functions.push_back(id);
+    if (IsKept(id)) states[was_on_[id] ? 1 : 0].functions.push_back(id);
   }
   for (format::Switch& state : states) {
     if (state.functions.empty() || processes_.empty()) continue;
@@ -100,21 +130,25 @@ void FlightRing::WriteTo(format::TraceWriter& writer) const {
   }
 
   for (const Entry& entry : entries_) {
-    std::visit(Overloaded{[](const format::Damage&) {},
-                          [&](const format::Zones& zones) {
-                            if (zones.base_ns > from_ns) return writer.Write(zones);
-                            if (auto rest = format::ZonesFrom(zones, from_ns)) writer.Write(*rest);
-                          },
-                          [&](format::Notes block) {
-                            std::erase_if(block.notes, [&](const format::Note& note) {
-                              return note.ts_ns < from_ns;
-                            });
-                            writer.Write(block);
-                          },
-                          [&](const auto& record) { writer.Write(record); }},
-               entry.record);
+    std::visit(
+        Overloaded{[](const format::Damage&) {},
+                   [&](const format::Zones& zones) {
+                     if (zones.base_ns > from_ns) return writer.Write(zones);
+                     if (auto rest = format::ZonesFrom(zones, from_ns)) writer.Write(*rest);
+                   },
+                   [&](format::Notes block) {
+                     std::erase_if(block.notes,
+                                   [&](const format::Note& note) { return note.ts_ns < from_ns; });
+                     writer.Write(block);
+                   },
+                   [&](format::Switch change) {
+                     std::erase_if(change.functions, [this](auto id) { return !IsKept(id); });
+                     writer.Write(change);
+                   },
+                   [&](const auto& record) { writer.Write(record); }},
+        *entry.record);
   }
-  writer.Write(format::CaptureEnd{.ts_ns = NowNs()});
+  writer.Write(format::CaptureEnd{.ts_ns = end_ns});
   writer.Flush();
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "hookline/format/trace_reader.h"
@@ -11,24 +12,31 @@
 namespace hookline::recorder {
 
 // The recent blocks of a capture, in bounded memory, with all that a trace of them needs.
+// Copies share their blocks.
 class FlightRing {
  public:
+  explicit FlightRing(uint64_t most_zones) : most_zones_(most_zones) {}
+
   void Add(format::Record record);
   // Their names can go once nothing in the ring is theirs.
   void NoteEnded(const format::Track& track);
   void NoteEnded(const format::Process& process);
 
-  // Forgets what happened before this time, and more if memory requires.
+  // Forgets what happened before this time, and more if memory or `most_zones` requires.
   void KeepFrom(int64_t from_ns);
 
   // A whole trace of what is kept.
-  void WriteTo(format::TraceWriter& writer) const;
+  void WriteTo(format::TraceWriter& writer, int64_t end_ns) const;
+
+  // A copy that knows only the functions with zones in it, and those marked here by id.
+  [[nodiscard]] FlightRing WithOnlyCalledOr(std::vector<bool> is_kept) const;
 
  private:
   struct Entry {
-    format::Record record;
+    std::shared_ptr<const format::Record> record;
     int64_t added_ns;  // Nothing in it is later.
     size_t bytes;
+    uint64_t zones;
   };
   template <typename Record>
   struct Named {
@@ -36,13 +44,20 @@ class FlightRing {
     int64_t ended_ns = INT64_MAX;
   };
 
+  [[nodiscard]] bool IsKept(format::FunctionId id) const {
+    return is_kept_.empty() || is_kept_[id];
+  }
+
+  uint64_t most_zones_;
+  std::vector<bool> is_kept_;  // By function; empty for all.
   format::Capture capture_;
-  std::vector<format::Functions> functions_;
+  std::vector<std::shared_ptr<const format::Functions>> functions_;
   std::map<format::ProcessId, Named<format::Process>> processes_;
   std::map<format::TrackId, Named<format::Track>> tracks_;
   std::vector<bool> was_on_;  // By function, before the first entry.
   std::deque<Entry> entries_;
   size_t bytes_ = 0;
+  uint64_t zones_ = 0;
   int64_t from_ns_ = 0;
 };
 

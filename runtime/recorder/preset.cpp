@@ -7,9 +7,9 @@
 
 #include "hookline/selector/near_names.h"
 #include "hookline/support/error.h"
-#include "hookline/support/file.h"
 #include "hookline/support/text.h"
 #include "hookline/support/toml_file.h"
+#include "literal_selector.h"
 
 namespace hookline::recorder {
 namespace {
@@ -51,17 +51,6 @@ void ReadGroups(const toml::node& node, Options& options) {
   }
 }
 
-// A selector for exactly this name.
-std::string Literally(const std::string& name) {
-  if (name.find_first_of("*?[\\") == std::string::npos) return name;
-  std::string pattern;
-  for (const char letter : name) {
-    if (std::string_view("*?[\\").find(letter) != std::string_view::npos) pattern += '\\';
-    pattern += letter;
-  }
-  return pattern;
-}
-
 }  // namespace
 
 void ReadPreset(const std::filesystem::path& path, Options& options) {
@@ -83,18 +72,16 @@ void ReadPreset(const std::filesystem::path& path, Options& options) {
   }
 }
 
-size_t WritePreset(const std::filesystem::path& path,
-                   const std::vector<ListedFunction>& functions) {
+Preset PresetOf(const std::vector<ListedFunction>& functions) {
   std::set<std::string> names;
   for (const auto& [function, state] : functions) {
-    if (state == State::kOn || state == State::kAuto) names.insert(Literally(function.name));
+    if (state == State::kOn || state == State::kAuto) names.insert(SelectorForName(function.name));
   }
   if (names.empty()) Fail("no function is on, so there is no selection to save");
   std::ostringstream text;
   text << "enable = [\n";
   for (const std::string& name : names) text << "  " << toml::value(name) << ",\n";
-  File::Create(path).Write(text.str() + "]\n");
-  return names.size();
+  return {.text = text.str() + "]\n", .names = names.size()};
 }
 
 }  // namespace hookline::recorder

@@ -113,9 +113,41 @@ Reply Recorder::Serve(const Request& request) {
             })};
   }
   const size_t count =
-      capture_.selection.Apply({request.verb == Verb::kEnable, selector}, functions);
+      capture_.selection.Apply(Rule{request.verb == Verb::kEnable, selector}, functions);
   FollowSelection();
   return {.text = count == 0 ? DescribeMiss(selector, functions) : "", .count = count};
+}
+
+size_t Recorder::Switch(const ExactRule& rule) {
+  const size_t count = capture_.selection.Apply(rule, capture_.catalog.functions());
+  FollowSelection();
+  return count;
+}
+
+std::vector<ListedFunction> Recorder::ListAll() const {
+  std::vector<ListedFunction> listed;
+  for (const format::Function& function : capture_.catalog.functions()) {
+    listed.push_back({function, capture_.selection[function.id]});
+  }
+  return listed;
+}
+
+Snapshot Recorder::TakeSnapshot() {
+  // Below this many, finding those that were called costs more than importing the rest.
+  constexpr size_t kFewFunctions = 2000;
+  if (has_processes()) {
+    Poll();
+    Flush();
+  }
+  const Selection& selection = capture_.selection;
+  std::vector<bool> is_named(selection.size() > kFewFunctions ? selection.size() : 0);
+  for (format::FunctionId id = 0; id < is_named.size(); ++id) {
+    is_named[id] = selection.IsFrame(id) || selection[id] == State::kMuted;
+  }
+  return {.write = [ring = capture_.output.ring(), is_named = std::move(is_named),
+                    end_ns = NowNs()](format::TraceWriter& writer) {
+    (is_named.empty() ? ring : ring.WithOnlyCalledOr(is_named)).WriteTo(writer, end_ns);
+  }};
 }
 
 void Recorder::FollowSelection() {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "capture_state.h"
+#include "hookline/recorder/attachment.h"
 #include "lobby.h"
 #include "proc.h"
 #include "recorded_process.h"
@@ -30,6 +31,11 @@ class Recorder {
 
   // Ends the trace and switches the programs' hooks off.
   Totals Finish();
+
+  // Between two steps, as `Attachment` describes them. The first two also work after `Finish`.
+  Snapshot TakeSnapshot();
+  [[nodiscard]] std::vector<ListedFunction> ListAll() const;
+  size_t Switch(const ExactRule& rule);
 
   [[nodiscard]] bool has_processes() const { return !processes_.empty(); }
   [[nodiscard]] int32_t lobby_id() const { return lobby_.segment().id(); }

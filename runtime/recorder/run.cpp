@@ -1,14 +1,14 @@
 // A recording from start to end, for a launched program or an attached one.
 
+#include "run.h"
+
 #include <algorithm>
 #include <functional>
 #include <utility>
 
-#include "descendants.h"
 #include "hookline/recorder/record.h"
 #include "hookline/recorder/stop_signals.h"
 #include "launched_program.h"
-#include "recorder.h"
 
 namespace hookline::recorder {
 namespace {
@@ -32,14 +32,11 @@ class Afterwait {
   int quiet_looks_ = 0;
 };
 
-struct Ending {
-  Totals totals;
-  std::optional<siginfo_t> signal;
-  bool time_is_up = false;
-};
+}  // namespace
 
-Ending Record(Recorder& recorder, Descendants& descendants, const Options& options,
-              const StopSignals& signals, const std::function<bool()>& root_has_ended) {
+Ending RecordUntil(Recorder& recorder, Descendants& descendants, const Options& options,
+                   const std::function<bool()>& should_stop,
+                   const std::function<bool()>& root_has_ended) {
   if (!descendants.could_mark_root()) {
     options.notify(
         "cannot set the program's limit on file locks (ulimit -x), by which its children find the "
@@ -51,7 +48,8 @@ Ending Record(Recorder& recorder, Descendants& descendants, const Options& optio
   std::vector<ProcessStatus> living;
   Ending ending;
   bool over = false;
-  while (!over && !ending.signal && !ending.time_is_up) {
+  bool stopped = false;
+  while (!over && !stopped && !ending.time_is_up) {
     if (recorder.has_processes()) {
       afterwait.reset();
     } else if (!afterwait && root_has_ended()) {
@@ -63,7 +61,7 @@ Ending Record(Recorder& recorder, Descendants& descendants, const Options& optio
     }
     recorder.Step();  // After the look, so that it welcomes whoever slept at the door.
     over = afterwait && afterwait->IsOver(living) && !recorder.has_processes();
-    ending.signal = signals.Take();
+    stopped = should_stop();
     ending.time_is_up = options.duration_ns && NowNs() - start_ns >= *options.duration_ns;
   }
   if (over && !living.empty()) {
@@ -76,16 +74,16 @@ Ending Record(Recorder& recorder, Descendants& descendants, const Options& optio
   return ending;
 }
 
-}  // namespace
-
 Result RecordCommand(const Options& options, const std::vector<std::string>& command) {
   const StopSignals signals;
   auto recorder = std::make_unique<Recorder>(options);
   LaunchedProgram program(command, recorder->lobby_id(), signals);
   Ending ending;
+  std::optional<siginfo_t> signal;
+  const auto is_signalled = [&] { return (signal = signals.Take()).has_value(); };
   try {
-    ending = Record(*recorder, program.descendants(), options, signals,
-                    [&] { return program.HasExited(); });
+    ending = RecordUntil(*recorder, program.descendants(), options, is_signalled,
+                         [&] { return program.HasExited(); });
   } catch (const Refusal&) {
     program.Signal(SIGKILL);
     program.Wait();
@@ -100,7 +98,7 @@ Result RecordCommand(const Options& options, const std::vector<std::string>& com
   }
 
   recorder.reset();
-  if (ending.signal) program.Forward(*ending.signal);
+  if (signal) program.Forward(*signal);
   const bool ended_by_us = ending.time_is_up && !program.HasExited();
   if (ending.time_is_up) program.SignalAll(SIGTERM);
   const int status = program.Wait();
@@ -114,7 +112,8 @@ Result RecordProcess(const Options& options, pid_t pid) {
   recorder.Attach(pid);
   Descendants descendants(pid, recorder.lobby_id());
   const auto has_ended = [&] { return descendants.RootHasEnded(); };
-  return {.totals = Record(recorder, descendants, options, signals, has_ended).totals};
+  const auto is_signalled = [&] { return signals.Take().has_value(); };
+  return {.totals = RecordUntil(recorder, descendants, options, is_signalled, has_ended).totals};
 }
 
 }  // namespace hookline::recorder

@@ -4,6 +4,7 @@
 
 #include "hookline/selector/advice.h"
 #include "hookline/support/error.h"
+#include "literal_selector.h"
 
 namespace hookline::recorder {
 namespace {
@@ -53,6 +54,28 @@ size_t Selection::Apply(const Rule& rule, const std::vector<format::Function>& f
     if (!matches) continue;
     ++matched;
     if (!IsFrame(function.id)) states_[function.id] = StateAfter(rule);
+  }
+  return matched;
+}
+
+size_t Selection::Apply(const ExactRule& rule, const std::vector<format::Function>& functions) {
+  ++version_;
+  size_t matched = 0;
+  std::set<std::string_view> known_groups;
+  for (const format::Function& function : functions) {
+    bool matches = rule.names.contains(function.name);
+    for (const std::string_view group : SplitGroups(function.groups)) {
+      if (!rule.groups.contains(group)) continue;
+      matches = true;
+      known_groups.insert(group);
+    }
+    if (!matches) continue;
+    ++matched;
+    if (!IsFrame(function.id)) states_[function.id] = rule.enable ? State::kOn : State::kOff;
+  }
+  for (const std::string_view group : known_groups) {
+    if (!Trim(group).empty())
+      rules_.Add({rule.enable, Selector(SelectorForGroup(std::string(group)))});
   }
   return matched;
 }

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "catalog.h"
@@ -11,6 +13,13 @@
 #include "rule_list.h"
 
 namespace hookline::recorder {
+
+// By exact texts, of which there may be any number.
+struct ExactRule {
+  bool enable;
+  std::unordered_set<std::string_view> names;
+  std::unordered_set<std::string_view> groups;
+};
 
 // What each function of the capture should be. Every process follows it.
 class Selection {
@@ -22,6 +31,9 @@ class Selection {
 
   // Applies now and to functions admitted later. Returns how many of `functions` it matched.
   size_t Apply(const Rule& rule, const std::vector<format::Function>& functions);
+
+  // The same, but only its groups apply to functions admitted later.
+  size_t Apply(const ExactRule& rule, const std::vector<format::Function>& functions);
 
   // The budget's two moves, between `kAuto` and `kMuted`.
   void Mute(format::FunctionId id);

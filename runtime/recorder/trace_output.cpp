@@ -22,7 +22,7 @@ std::optional<fs::path> StagingPath(const fs::path& path) {
 }
 
 File OpenOutput(const fs::path& path) {
-  if (path != "-") return File::Create(path);
+  if (path != "-") return File::Create(path.empty() ? "/dev/null" : path);
   if (isatty(STDOUT_FILENO) != 0)
     Fail("a trace is not for a terminal; send it to a file or a pipe");
   return File::StandardOutput();
@@ -30,11 +30,11 @@ File OpenOutput(const fs::path& path) {
 
 }  // namespace
 
-TraceOutput::TraceOutput(fs::path path, bool keep_recent)
+TraceOutput::TraceOutput(fs::path path, const std::optional<FlightOptions>& flight)
     : path_(std::move(path)),
       staging_path_(StagingPath(path_)),
       writer_(OpenOutput(staging_path_.value_or(path_))) {
-  if (keep_recent) ring_.emplace();
+  if (flight) ring_.emplace(flight->most_zones);
 }
 
 TraceOutput::~TraceOutput() {
@@ -95,6 +95,7 @@ void TraceOutput::AddFunctions(const std::vector<format::Function>& functions) {
 
 fs::path TraceOutput::SaveSnapshot() {
   constexpr size_t kMostSnapshots = 20;
+  if (path_.empty()) Fail("this recording has no file to name a snapshot after; start it with -o");
   fs::path path = fs::absolute(path_);
   do {
     path.replace_filename(fmt::format("{}-{}{}", path_.stem().string(), ++snapshot_number_,
@@ -103,7 +104,7 @@ fs::path TraceOutput::SaveSnapshot() {
   format::TraceWriter writer(File::Create(path));
   std::error_code ignored;
   try {
-    ring_->WriteTo(writer);
+    ring_->WriteTo(writer, NowNs());
   } catch (const Error&) {
     fs::remove(path, ignored);  // On a full disk, stumps must not displace the whole ones.
     throw;
@@ -119,14 +120,16 @@ fs::path TraceOutput::SaveSnapshot() {
 void TraceOutput::Finish() {
   FlushNotes();
   if (totals_.processes == 0) return;
-  ring_ ? ring_->WriteTo(writer_) : writer_.Write(format::CaptureEnd{.ts_ns = NowNs()});
-  ring_.reset();
-  Flush();
+  ring_ ? ring_->WriteTo(writer_, NowNs()) : writer_.Write(format::CaptureEnd{.ts_ns = NowNs()});
+  FlushFile();
 }
 
 void TraceOutput::Flush() {
   FlushNotes();
-  if (totals_.processes == 0 || ring_) return;
+  if (totals_.processes != 0 && !ring_) FlushFile();
+}
+
+void TraceOutput::FlushFile() {
   writer_.Flush();
   if (staging_path_ && std::rename(staging_path_->c_str(), path_.c_str()) != 0) {
     FailWithErrno("cannot replace {}", path_.string());

@@ -13,8 +13,8 @@ namespace hookline::recorder {
 // once there is a program to record.
 class TraceOutput {
  public:
-  // With `keep_recent`, blocks go into a ring, and to the file only at `Finish`.
-  TraceOutput(std::filesystem::path path, bool keep_recent);
+  // With `flight`, blocks go into a ring, and to the file, if there is one, only at `Finish`.
+  TraceOutput(std::filesystem::path path, const std::optional<FlightOptions>& flight);
   TraceOutput(const TraceOutput&) = delete;
   TraceOutput& operator=(const TraceOutput&) = delete;
   ~TraceOutput();
@@ -40,14 +40,16 @@ class TraceOutput {
   void Flush();
   void Finish();
 
-  // These two are for the ring. A snapshot is a new numbered file; only the latest few are kept.
+  // These three are for the ring. A snapshot is a new numbered file; only the latest few are kept.
   void KeepFrom(int64_t from_ns) { ring_->KeepFrom(from_ns); }
   std::filesystem::path SaveSnapshot();
+  [[nodiscard]] const FlightRing& ring() const { return *ring_; }
 
   [[nodiscard]] const Totals& totals() const { return totals_; }
 
  private:
   void FlushNotes();
+  void FlushFile();
 
   std::filesystem::path path_;
   std::optional<std::filesystem::path> staging_path_;

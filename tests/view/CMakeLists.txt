@@ -1,5 +1,6 @@
 hookline_test(view
-  SOURCES command_test.cpp http_client.cpp server_test.cpp
+  SOURCES
+    command_test.cpp excerpt_test.cpp html_test.cpp http_client.cpp live_test.cpp server_test.cpp
   LIBRARIES hookline_trace_testing hookline_viewer nlohmann_json::nlohmann_json)
 add_dependencies(view_test hookline)
 

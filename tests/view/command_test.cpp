@@ -67,6 +67,8 @@ TEST_F(ViewCommandTest, NamesWhatIsWrong) {
   dir().Write("notes.txt", "hello");
   for (const auto& [arguments, message] : std::vector<std::pair<Words, std::string>>{
            {{"view"}, "view takes"},
+           {{"view", "run.hlt", "--pid", "x"}, "either FILE or --pid"},
+           {{"view", "run.hlt", "--budget", "5%"}, "need --pid"},
            {{"view", "notes.txt"}, "neither a Hookline trace"},
            {{"view", "run.hlt", "run.hlt", "run.hlt"}, "or two to compare"},
            {{"view", "run.hlt", "--port", "65536"}, "not a port"}}) {

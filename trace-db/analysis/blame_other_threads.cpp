@@ -5,6 +5,7 @@
 #include <map>
 
 #include "analysis/explainer.h"
+#include "analysis/recorded_dur.h"
 
 namespace hookline::db {
 namespace {
@@ -36,12 +37,12 @@ void ForEachCall(WindowReader& reader, const core::Window& window, const std::ve
 
 bool Explainer::IsSteady(const core::PathCause& work, double frame_dur) const {
   Statement usual = connection_.Query(R"(
-    SELECT total(total_dur), total(self_dur), total(calls), (SELECT dur FROM capture)
+    SELECT total(total_dur), total(self_dur), total(calls)
     FROM function_stats WHERE function_id IN (SELECT id FROM function WHERE name = ?))",
                                       work.path.back());
   usual.Step();
   const auto dur = static_cast<double>(usual.Int(work.kind == Cause::Kind::kSlowerCalls ? 1 : 0));
-  return work.dur.after / frame_dur <= 1.15 * dur / static_cast<double>(usual.Int(3)) &&
+  return work.dur.after / frame_dur <= 1.15 * dur / static_cast<double>(RecordedDur(connection_)) &&
          work.dur.after / work.calls.after <= 2 * dur / static_cast<double>(usual.Int(2));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/explainer.h"
+#include "analysis/recorded_dur.h"
 #include "hookline/core/percentile.h"
 #include "hookline/core/spikes.h"
 #include "hookline/support/duration.h"
@@ -128,7 +129,8 @@ void AddContention(const Connection& connection, std::vector<Problem>& problems)
   Statement row(connection, R"(
     SELECT name, total(wait_dur) AS waited, count(*), max(wait_dur), ts, thread_id FROM lock
     WHERE holder_thread_id IS NOT NULL GROUP BY name
-    HAVING waited * 100 > (SELECT dur FROM capture) ORDER BY waited DESC LIMIT 10)");
+    HAVING waited * 100 > ? ORDER BY waited DESC LIMIT 10)");
+  row.Bind(RecordedDur(connection));
   while (row.Step()) {
     problems.push_back(
         {.kind = "contention",
@@ -151,7 +153,8 @@ std::string AdviceForLoss(std::string_view reason) {
 }
 
 void AddLosses(const Connection& connection, std::vector<Problem>& problems) {
-  for (Statement row(connection, "SELECT reason, total(dur), min(ts) FROM loss GROUP BY reason");
+  for (Statement row(connection, R"(
+         SELECT reason, total(dur), min(ts) FROM loss WHERE reason != 'left_out' GROUP BY reason)");
        row.Step();) {
     problems.push_back({.kind = "loss",
                         .stake_dur = row.Int(1),

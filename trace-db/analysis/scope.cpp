@@ -83,10 +83,20 @@ std::vector<ScopedFrame> FramesOf(const Database& database, const Scope& scope) 
   std::vector<ScopedFrame> frames;
   Statement row(connection,
                 "SELECT id, thread_id, ts, ts + dur, zone_id FROM frame WHERE id BETWEEN ? AND ?");
-  const int64_t first_id = count + 1 - std::min(count, scope.last_frames.value_or(count));
+  // An excerpt's ids have gaps.
+  const int64_t first_id =
+      scope.last_frames
+          ? 1 + connection
+                    .QueryInt("SELECT id FROM frame ORDER BY id DESC LIMIT 1 OFFSET ?",
+                              *scope.last_frames)
+                    .value_or(0)
+          : 1;
   for (const Range& ids : scope.frame_ids.empty() ? std::vector{Range()} : scope.frame_ids) {
     if (ids.min > count) {
       Fail("there is no frame {}; {} has frames 1 to {}", ids.min, connection.shown_path(), count);
+    }
+    if (ids.min == ids.max && !row.Bind(ids.min, ids.max).Step()) {
+      Fail("there is no frame {} in {}", ids.min, connection.shown_path());
     }
     for (row.Bind(std::max(ids.min, first_id), ids.max); row.Step();) {
       frames.push_back(

@@ -41,24 +41,15 @@ fs::path ReplaceableTarget(const fs::path& output, const fs::path& input) {
   return is_symlink(output) ? canonical(output) : output;
 }
 
-}  // namespace
-
-ExportFormat ExportFormatNamed(std::string_view name) {
-  for (size_t i = 0; i < kWriters.size(); ++i) {
-    if (kWriters[i].name == name) return static_cast<ExportFormat>(i);
-  }
-  Fail("'{}' is not a format; choose perfetto, callgrind, pprof, folded or csv", name);
-}
-
-void Export(const Database& database, const Scope& scope, ExportFormat format,
-            const fs::path& output) {
-  const bool compress = format == ExportFormat::kPprof || output.extension() == ".gz";
+void WriteWhole(const Database& database, const fs::path& output, bool always_compress,
+                const std::function<void(exports::Output&)>& fill) {
+  const bool compress = always_compress || output.extension() == ".gz";
   const auto write = [&](const File& file, const std::string& shown_path) {
     if (compress && isatty(file.descriptor()) != 0) {
       Fail("will not write binary data to a terminal; give a file with -o");
     }
     exports::Output out(file, shown_path, compress);
-    kWriters.at(static_cast<size_t>(format)).write(database, scope, out);
+    fill(out);
     out.Close();
   };
   std::error_code ignored;
@@ -71,6 +62,29 @@ void Export(const Database& database, const Scope& scope, ExportFormat format,
     write(File::Create(pending.path()), output);
     pending.Commit();
   }
+}
+
+}  // namespace
+
+ExportFormat ExportFormatNamed(std::string_view name) {
+  for (size_t i = 0; i < kWriters.size(); ++i) {
+    if (kWriters[i].name == name) return static_cast<ExportFormat>(i);
+  }
+  Fail("'{}' is not a format; choose perfetto, callgrind, pprof, folded, csv or html", name);
+}
+
+void Export(const Database& database, const Scope& scope, ExportFormat format,
+            const fs::path& output) {
+  WriteWhole(database, output, format == ExportFormat::kPprof, [&](exports::Output& out) {
+    kWriters.at(static_cast<size_t>(format)).write(database, scope, out);
+  });
+}
+
+void ExportText(const Database& input, const fs::path& output,
+                const std::function<void(const TextSink&)>& fill) {
+  WriteWhole(input, output, /*always_compress=*/false, [&](exports::Output& out) {
+    fill([&out](std::string_view text) { out.Write(text); });
+  });
 }
 
 }  // namespace hookline::db

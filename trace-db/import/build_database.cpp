@@ -120,6 +120,7 @@ void BuildDatabase(const ImportSource& source, const ImportOptions& options,
     }
     importer.Finish(source, [&] { report(reading_share); });
   }
+  if (source.amend) source.amend(connection);
   connection.Execute(kIndexSql);
   RegisterZoneModule(connection);
   connection.Execute("CREATE VIRTUAL TABLE zone USING hookline_zone");

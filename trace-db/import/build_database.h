@@ -8,10 +8,14 @@
 
 namespace hookline::db {
 
+class Connection;
+
 struct ImportSource {
   std::filesystem::path trace;
   std::string identity;  // Equal only where an import would give the same rows.
   bool on_demand = false;
+  // May change tables after the importer has filled them, and before any is derived from them.
+  std::function<void(const Connection&)> amend;
 };
 
 // Hashes the whole trace: a new recording can have the size and the time stamp of the old.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string_view>
 
 #include "hookline/db/database.h"
@@ -19,5 +20,10 @@ ExportFormat ExportFormatNamed(std::string_view name);
 // capture. `-` is standard output, and a name that ends in `.gz` is compressed.
 void Export(const Database& database, const Scope& scope, ExportFormat format,
             const std::filesystem::path& output);
+
+// The same for a format made elsewhere, such as the viewer's page. `fill` gives it in pieces.
+using TextSink = std::function<void(std::string_view)>;
+void ExportText(const Database& input, const std::filesystem::path& output,
+                const std::function<void(const TextSink&)>& fill);
 
 }  // namespace hookline::db

@@ -11,7 +11,12 @@ namespace hookline::recorder {
 // Appends the preset's groups, and its rules in the file's order. An `Error` names the line.
 void ReadPreset(const std::filesystem::path& path, Options& options);
 
-// A preset that enables the functions that are on, by name. Returns how many names that is.
-size_t WritePreset(const std::filesystem::path& path, const std::vector<ListedFunction>& functions);
+struct Preset {
+  std::string text;
+  size_t names = 0;
+};
+
+// It enables the functions that are on, by name. Throws `Error` if there is none.
+Preset PresetOf(const std::vector<ListedFunction>& functions);
 
 }  // namespace hookline::recorder

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -31,6 +32,10 @@ enum class State : uint8_t {
   kOn,
 };
 
+inline const char* NameOf(State state) {
+  return std::array{"off", "muted", "auto", "on"}.at(static_cast<size_t>(state));
+}
+
 struct FrameFunction {
   format::FrameMode mode;
   Selector selector;
@@ -41,10 +46,12 @@ struct FlightOptions {
   size_t keep_frames = 100;
   std::optional<int64_t> keep_ns;  // In place of `keep_frames`.
   std::optional<int64_t> save_over_ns;
+  // About. A note counts as the many zones that take as long to import.
+  uint64_t most_zones = UINT64_MAX;
 };
 
 struct Options {
-  std::filesystem::path output;  // `-` is standard output.
+  std::filesystem::path output;  // `-` is standard output. A flight recorder may have none.
   // Later rules win. What no rule matches is left to the budget, if that is given or no rule
   // enables anything, and otherwise off.
   std::vector<Rule> rules;

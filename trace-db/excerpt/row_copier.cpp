@@ -1,0 +1,108 @@
+#include "excerpt/row_copier.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <functional>
+#include <variant>
+
+namespace hookline::db::excerpt {
+namespace {
+
+std::vector<std::string> ColumnsOf(const Connection& connection, std::string_view table) {
+  return connection.QueryTexts(fmt::format("SELECT name FROM pragma_table_info('{}')", table));
+}
+
+class RowCopier {
+ public:
+  using Filter = std::function<bool(const Statement&)>;
+
+  RowCopier(const Connection& source, const ZoneCopier& zones, const Connection& target)
+      : source_(source), zones_(zones), target_(target), threads_(zones.threads_with_zones()) {}
+
+  // `keep` sees the values of `keys` as a row's first three columns.
+  void Copy(std::string_view table, std::string_view keys, const Filter& keep) {
+    constexpr int kKeys = 3;
+    std::vector<std::string> columns = ColumnsOf(target_, table);
+    std::erase_if(columns, [present = ColumnsOf(source_, table)](const std::string& column) {
+      return std::ranges::count(present, column) == 0;  // In an older format.
+    });
+    const std::string names = fmt::to_string(fmt::join(columns, ", "));
+    Statement insert(target_, fmt::format("INSERT INTO {} ({}) VALUES ({})", table, names,
+                                          fmt::join(std::string(columns.size(), '?'), ", ")));
+    for (Statement row(source_, fmt::format("SELECT {}, {} FROM {}", keys, names, table));
+         row.Step();) {
+      if (!keep(row)) continue;
+      insert.Bind();
+      for (int i = 0; i < std::ssize(columns); ++i) {
+        if (columns[i].ends_with("thread_id")) threads_.insert(row.Int(kKeys + i));
+        if (columns[i] == "zone_id") {
+          insert.BindAt(i + 1, zones_.NewId(row.Int(kKeys + i)));
+        } else {
+          std::visit([&](const auto& value) { insert.BindAt(i + 1, value); }, row.Get(kKeys + i));
+        }
+      }
+      insert.Step();
+    }
+  }
+
+  // Whether a zone or a row that was copied refers to it.
+  [[nodiscard]] bool NamesThread(int64_t id) const { return threads_.contains(id); }
+
+ private:
+  const Connection& source_;
+  const ZoneCopier& zones_;
+  const Connection& target_;
+  std::set<int64_t> threads_;
+};
+
+void DescribeCapture(const Connection& source, const Extent& extent, const Connection& target) {
+  Statement old(source, "SELECT frame_mode, frame_selector, frame_problem FROM capture");
+  old.Step();
+  Statement(target, R"(
+    UPDATE capture SET frame_mode = nullif(?, ''), frame_selector = nullif(?, ''),
+                       frame_problem = nullif(?, ''))")
+      .Run(old.Bytes(0), old.Bytes(1), old.Bytes(2));
+  Statement(target, "UPDATE thread SET end_ts = min(end_ts, ?)").Run(extent.Whole().to_ts);
+  Statement gap(target, "INSERT INTO loss (ts, dur, reason) VALUES (?1, ?2 - ?1, 'left_out')");
+  for (size_t i = 1; i < extent.spans.size(); ++i) {
+    gap.Run(extent.Padded(extent.spans[i - 1]).to_ts, extent.Padded(extent.spans[i]).from_ts);
+  }
+}
+
+}  // namespace
+
+void CopyRows(const Connection& source, const Extent& extent, const ZoneCopier& zones,
+              const Connection& target) {
+  // What the importer made of the cut zones, and of threads that it was not told about.
+  target.Execute("DELETE FROM loss; DELETE FROM thread; DELETE FROM process");
+  RowCopier rows(source, zones, target);
+  const auto meets = [&](const Statement& row) {
+    return extent.Meets(row.Int(0), row.Int(1), row.Int(2));
+  };
+  for (const char* table : {"frame", "unfinished_frame", "marked_frame"}) {
+    rows.Copy(table, "thread_id, ts, ts + dur", [&](const Statement& row) {
+      return extent.Holds(row.Int(0), row.Int(1), row.Int(2));
+    });
+  }
+  for (const char* table : {"allocation", "counter", "flow", "message"}) {
+    rows.Copy(table, "thread_id, ts, ts", meets);
+  }
+  rows.Copy("async_span", "thread_id, ts, coalesce(ts + dur, 1 << 62)", meets);
+  rows.Copy("lock", "thread_id, ts, ts + coalesce(wait_dur, 0) + coalesce(hold_dur, 0)", meets);
+  rows.Copy("loss", "thread_id, ts, ts + dur", meets);
+  rows.Copy("zone_note", "zone_id, 0, 0",
+            [&](const Statement& row) { return zones.NewId(row.Int(0)).has_value(); });
+  rows.Copy("thread", "id, 0, 0",
+            [&](const Statement& row) { return rows.NamesThread(row.Int(0)); });
+  std::set<int64_t> processes;
+  for (Statement row(target, "SELECT process_id FROM thread"); row.Step();) {
+    processes.insert(row.Int(0));
+  }
+  rows.Copy("process", "id, 0, 0",
+            [&](const Statement& row) { return processes.contains(row.Int(0)); });
+  target.Execute("DELETE FROM function_switch WHERE process_id NOT IN (SELECT id FROM process)");
+  DescribeCapture(source, extent, target);
+}
+
+}  // namespace hookline::db::excerpt

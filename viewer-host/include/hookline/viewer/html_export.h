@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "hookline/db/database.h"
+#include "hookline/db/scope.h"
+
+namespace hookline::viewer {
+
+struct HtmlOptions {
+  std::filesystem::path page;  // viewer.html.
+  std::string title;
+  db::Scope scope;
+  bool with_sources = false;
+  // Of the database. Browsers do not open a page much beyond that.
+  uint64_t most_bytes = 300'000'000;
+};
+
+struct HtmlSources {
+  std::vector<std::string> included;
+  std::vector<std::string> left_out;  // Each a path, and why.
+};
+
+// Writes one file that holds the page and the capture, or an excerpt of it, as `db::Export` would.
+HtmlSources ExportHtml(db::Database database, const HtmlOptions& options,
+                       const std::filesystem::path& output);
+
+}  // namespace hookline::viewer
