@@ -2,7 +2,7 @@ hookline_test(view
   SOURCES
     command_test.cpp excerpt_test.cpp html_test.cpp http_client.cpp live_test.cpp server_test.cpp
   LIBRARIES hookline_trace_testing hookline_viewer nlohmann_json::nlohmann_json)
-add_dependencies(view_test hookline)
+add_dependencies(view_test hookline hookline_header)
 
 list(GET HOOKLINE_LLVM_MAJORS 0 major)
 target_compile_definitions(view_test PRIVATE

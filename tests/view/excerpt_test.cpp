@@ -126,10 +126,10 @@ Database Game(ScriptedTrace& trace) {
   int64_t now_ns = 1000;
   for (int frame = 1; frame <= 400; ++frame) {
     const int job_us = frame % 100 == 50 ? 5000 : 500 + (frame * 37 % 100);
-    Note(trace, kFrameMark, 1, now_ns, "marked");
     trace.Steps(1, now_ns, fmt::format("tick{{ +100 wait{{ +{} }} +100 }}", job_us + 20));
     trace.Steps(2, now_ns,
                 fmt::format("{} +110 }} job{{ +{} }} idle{{", frame == 1 ? "idle{" : "", job_us));
+    Note(trace, kFrameMark, 1, now_ns, "marked");
     now_ns += 1000 * (job_us + 220);
   }
   std::string mixing;
@@ -183,6 +183,20 @@ TEST(ExcerptTest, AllOfAnyFormatIsTheSameCapture) {
       EXPECT_EQ(Select(part, sql), Select(whole, sql)) << name << ": " << sql;
     }
   }
+}
+
+TEST(ExcerptTest, KeepsAFlightRecordersOddStartAndLongRuns) {
+  ScriptedTrace trace(format::FrameMode::kCall, "tick");
+  trace.Block(1, "1000 main{ 2000 }");
+  trace.EndTrack(1, 2003);
+  std::string script = "2000 main{ +10";
+  for (int i = 0; i < 40'000; ++i) script += " tick{ +1 }";
+  trace.Steps(1, 2000, script);
+  const Database whole = Database::Open(trace.End());
+  const Database part = db::Excerpt(whole, {.from_ns = 2003});
+  EXPECT_TRUE(Select(part, kFramesSql) == Select(whole, kFramesSql));
+  EXPECT_EQ(Select(part, "SELECT ts, dur FROM zone WHERE depth = 0"),
+            Select(whole, "SELECT ts, dur FROM zone WHERE depth = 0 AND ts > 2000"));
 }
 
 TEST(ExcerptTest, ItsLeastSizeCountsOnlyItsChunks) {

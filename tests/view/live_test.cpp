@@ -36,7 +36,7 @@ class LiveViewTest : public ViewTest {
     const Outcome built =
         RunCommand({HOOKLINE_CLANG, "-std=c++17", std::string(Trim(flag.out)), define,
                     dir().Write("app.cpp", kProgram), "-o", dir() / "app"});
-    ASSERT_EQ(built.status, 0) << built.err;
+    if (built.status != 0) throw Error(built.err);
     program_.emplace(Words{"./app"}, dir().path());
     program_->AwaitOutput("ready 0");
     Attach(options);

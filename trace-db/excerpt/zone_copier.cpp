@@ -24,7 +24,8 @@ void ZoneCopier::WriteTo(format::TraceWriter& writer) {
   writer_ = &writer;
   for (const uint32_t thread_id : extent_.threads) {
     thread_id_ = thread_id;
-    now_ts_ = last_old_id_ = 0;
+    now_ts_ = extent_.Whole().from_ts;
+    last_old_id_ = 0;
     const int64_t first_id = next_id_;
     for (const Span& span : extent_.spans) CopySpan(span);
     if (next_id_ == first_id) continue;
@@ -76,34 +77,33 @@ void ZoneCopier::Enter(int64_t old_id, format::FunctionId function, int64_t ts, 
 }
 
 // A trace says that a zone is unfinished by leaving it out of the next block's open zones. It then
-// ends at the last time before that block, which a block without events can give.
+// ends at the last time before that block.
 void ZoneCopier::ExitDownTo(size_t depth) {
   for (; open_.size() > depth; open_.pop_back(), exits_.pop_back()) {
     const Exit exit = exits_.back();
-    if (!exit.unfinished) {
-      Append(format::kExitCode, exit.ts);
-      continue;
-    }
-    EndBlock();
-    if (exit.ts / format::kTimeUnitNs <= now_ts_ / format::kTimeUnitNs) continue;
-    StartBlock(exit.ts);
-    EndBlock();
+    exit.unfinished ? EndBlockAt(exit.ts) : Append(format::kExitCode, exit.ts);
   }
 }
 
+// Where a capture begins or ends, a time can lie between a trace's units. The importer moves an
+// event up to such a time if it was stated before.
 void ZoneCopier::Append(format::FunctionId code, int64_t ts) {
+  if (ts % format::kTimeUnitNs != 0 && ts > now_ts_) EndBlockAt(ts);
   // Each block repeats the open zones, which must not outweigh its events.
   if (block_ && block_->event_count() >= std::max(kBlockEvents, open_.size())) EndBlock();
-  if (!block_) StartBlock(ts);
-  const int64_t units = std::max(now_ts_, ts) / format::kTimeUnitNs;
+  now_ts_ = std::max(now_ts_, ts);
+  const int64_t units = now_ts_ / format::kTimeUnitNs;
+  if (!block_) block_.emplace(thread_id_, units, open_);
   block_->Append({&code, 1}, {&units, 1});
-  now_ts_ = units * format::kTimeUnitNs;
 }
 
-void ZoneCopier::StartBlock(int64_t ts) {
-  const int64_t units = std::max(now_ts_, ts) / format::kTimeUnitNs;
-  block_.emplace(thread_id_, units, open_);
-  now_ts_ = units * format::kTimeUnitNs;
+// A block without events states a time.
+void ZoneCopier::EndBlockAt(int64_t ts) {
+  EndBlock();
+  if (ts <= now_ts_) return;
+  format::Zones empty = format::ZoneEncoder(thread_id_, 0, open_).Finish();
+  empty.base_ns = now_ts_ = ts;
+  writer_->Write(empty);
 }
 
 void ZoneCopier::EndBlock() {

@@ -40,7 +40,7 @@ class ZoneCopier {
   void Enter(int64_t old_id, format::FunctionId function, int64_t ts, Exit exit);
   void ExitDownTo(size_t depth);
   void Append(format::FunctionId code, int64_t ts);
-  void StartBlock(int64_t ts);
+  void EndBlockAt(int64_t ts);
   void EndBlock();
 
   const Connection& source_;
