@@ -13,7 +13,8 @@ bool IsPrintable(char32_t code) {
   const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
   const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
   const bool surrogate = code >= 0xd800 && code < 0xe000;
-  return !control && !reorders && !surrogate && code <= 0x10ffff;
+  const bool barred_from_xml = code == 0xfffe || code == 0xffff;
+  return !control && !reorders && !surrogate && !barred_from_xml && code <= 0x10ffff;
 }
 
 // The length of the first character, or 0 if it is malformed or not printable.

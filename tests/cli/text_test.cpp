@@ -43,6 +43,7 @@ TEST(Duration, PrintsInTheUnitThatFits) {
 
 TEST(SafeText, ATerminalGetsNoControls) {
   EXPECT_EQ(ForTerminal("größe 世界 🙂"), "größe 世界 🙂");
+  EXPECT_EQ(ForTerminal("\ufffd\ufffe\uffff"), "\ufffd\\xef\\xbf\\xbe\\xef\\xbf\\xbf");
   EXPECT_EQ(ForTerminal("\x1b[2J\r\n"), "\\x1b[2J\\x0d\\x0a");
   EXPECT_EQ(ForTerminal("\xc2\x9b|\xc0\xaf|\xe4\xb8"), "\\xc2\\x9b|\\xc0\\xaf|\\xe4\\xb8");
 }

@@ -66,6 +66,19 @@ TEST_F(Consumers, CallgrindAnnotateHasEachFunctionsTimesAndCalls) {
                             "1,500 < src/game.cpp:main (2x) [game]"}));
 }
 
+TEST_F(Consumers, CallgrindAnnotateKeepsOverloadsApart) {
+  trace_.Block(1, "0 draw{ 100 overload{ 400 } 500 }");
+  trace_.Write(format::Functions{{{.id = trace_.Declare("overload"),
+                                   .name = "draw",
+                                   .symbol = "_Z4drawi",
+                                   .file = "src/game.cpp",
+                                   .module = "game"}}});
+  trace_.End();
+  Export("callgrind");
+  EXPECT_THAT(Annotate({"--inclusive=yes"}),
+              IsSupersetOf({"500 src/game.cpp:draw [game]", "300 src/game.cpp:draw #2 [game]"}));
+}
+
 TEST_F(Consumers, PprofHasEachFunctionsTimesCallsAndPlace) {
   RecordGame();
   Export("pprof");

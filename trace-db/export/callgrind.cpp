@@ -45,6 +45,23 @@ std::map<int64_t, Costs> CostsOf(const core::CallTree& tree) {
   return costs;
 }
 
+// Readers know a function by its file and name alone. They would merge overloads, and count twice
+// the time of one that calls another.
+std::map<int64_t, FunctionText> DistinctFunctions(const Database& database,
+                                                  const std::map<int64_t, Costs>& costs) {
+  Functions functions(database, ForTerminal);
+  std::map<int64_t, FunctionText> distinct;
+  std::map<std::pair<std::string, std::string>, int> uses;
+  for (const auto& entry : costs) {
+    const int64_t id = entry.first;
+    FunctionText& function = distinct[id] =
+        id == kRoot ? FunctionText{.name = "(all)"} : functions[id];
+    while (const int earlier = uses[{function.file, function.name}]++)
+      function.name += fmt::format(" #{}", earlier + 1);
+  }
+  return distinct;
+}
+
 // Gives `(7) name` the first time and `(7)` after. With its own number in front, a name that starts
 // like one stays a name.
 class NameTable {
@@ -64,7 +81,8 @@ class NameTable {
 
 void WriteCallgrind(const Database& database, const Scope& scope, Output& out) {
   const core::CallTree tree = CallTreeOf(database, scope);
-  Functions functions(database, ForTerminal);
+  const std::map<int64_t, Costs> all_costs = CostsOf(tree);
+  const std::map<int64_t, FunctionText> functions = DistinctFunctions(database, all_costs);
   NameTable modules;
   NameTable files;
   NameTable names;
@@ -81,13 +99,12 @@ void WriteCallgrind(const Database& database, const Scope& scope, Output& out) {
   }
   out.Write("positions: line\nevent: ns : Wall time in nanoseconds\nevents: ns\nsummary: ",
             tree.front().total_dur, "\n");
-  const FunctionText root = {.name = "(all)"};
-  for (const auto& [id, costs] : CostsOf(tree)) {
-    const FunctionText& caller = id == kRoot ? root : functions[id];
+  for (const auto& [id, costs] : all_costs) {
+    const FunctionText& caller = functions.at(id);
     introduce(caller, /*is_callee=*/false);
     out.Write(caller.line, " ", costs.self_dur, "\n");
     for (const auto& [callee_id, calls] : costs.callees) {
-      const FunctionText& callee = functions[callee_id];
+      const FunctionText& callee = functions.at(callee_id);
       introduce(callee, /*is_callee=*/true);
       out.Write("calls=", calls.count, " ", callee.line, "\n", caller.line, " ", calls.dur, "\n");
     }
