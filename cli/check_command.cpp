@@ -14,43 +14,37 @@
 namespace hookline::cli {
 namespace {
 
-constexpr double kDefaultMaxRegression = 0.05;
-
 struct CheckRequest {
   std::vector<std::string> files;
-  std::vector<std::string> baselines;
-  db::CheckRule rule;
-  std::vector<std::pair<double, int64_t>> limits;  // By percentile.
+  std::vector<std::vector<std::string>> baselines;  // The words after each `--baseline`.
+  db::CheckFlags flags;
   std::optional<std::string> config;
   std::optional<std::string> saved_baseline;
   std::string format = "table";
   db::FrameRule frames;
 };
 
-db::CheckPlan PlanOf(const CheckRequest& request) {
-  db::CheckPlan plan;
-  const db::CheckRule defaults = {request.rule.subject, request.rule.percentile};
-  if (request.config) db::ReadCheckFile(*request.config, defaults, plan);
-  if (!request.baselines.empty())
-    plan.baselines.assign(request.baselines.begin(), request.baselines.end());
-  for (const auto& [percentile, limit_ns] : request.limits) {
-    plan.rules.push_back({defaults.subject, percentile, limit_ns});
+// `--baseline` takes every file after it, so that none of a glob's can pass for a new run.
+void FindRuns(CheckRequest& request) {
+  if (!request.files.empty()) return;
+  if (request.baselines.empty()) Fail("FILE is required; see hookline check --help");
+  std::vector<std::string>& words = request.baselines.front();
+  if (request.baselines.size() != 1 || words.size() != 2) {
+    Fail(
+        "--baseline takes every file after it, so give the runs to check first: hookline check "
+        "new-?.hlt --baseline old-?.hlt");
   }
-  db::CheckRule rule = request.rule;
-  const bool compares = std::ranges::any_of(
-      plan.rules, [](const db::CheckRule& each) { return each.max_regression.has_value(); });
-  if (!rule.max_regression && !compares && (!plan.baselines.empty() || request.saved_baseline)) {
-    rule.max_regression = kDefaultMaxRegression;
-  }
-  if (rule.limit_ns || rule.max_regression) plan.rules.push_back(rule);
-  if (plan.rules.empty()) {
-    Fail("check needs a limit, such as --p99 16.6ms, or a --baseline, or a --config file");
-  }
-  return plan;
+  request.files = {words.back()};
+  words.pop_back();
 }
 
 std::vector<db::Finding> JudgeOrSave(const CheckRequest& request) {
-  const db::CheckPlan plan = PlanOf(request);
+  db::CheckFlags flags = request.flags;
+  for (const std::vector<std::string>& words : request.baselines)
+    flags.baselines.insert(flags.baselines.end(), words.begin(), words.end());
+  flags.config = request.config;
+  flags.saves_baseline = request.saved_baseline.has_value();
+  const db::CheckPlan plan = db::PlanCheck(flags);
   const std::vector<std::filesystem::path> files(request.files.begin(), request.files.end());
   ProgressBar bar("importing");
   const db::ImportOptions options = {.frames = request.frames,
@@ -60,9 +54,11 @@ std::vector<db::Finding> JudgeOrSave(const CheckRequest& request) {
   return {};
 }
 
-int Check(const CheckRequest& request) {
+int Check(CheckRequest& request) {
+  FindRuns(request);
   if (request.saved_baseline &&
-      (!request.baselines.empty() || !request.limits.empty() || request.rule.limit_ns)) {
+      (!request.baselines.empty() || !request.flags.other_limits_ns.empty() ||
+       request.flags.limit_ns)) {
     Fail("--save-baseline judges nothing; check first, and save in a second command");
   }
   const std::vector<db::Finding> findings = JudgeOrSave(request);
@@ -84,11 +80,11 @@ int Check(const CheckRequest& request) {
 Command CheckCommand() {
   const auto shared = std::make_shared<CheckRequest>();
   CheckRequest* request = shared.get();
-  db::CheckRule& rule = request->rule;
+  db::CheckFlags& flags = request->flags;
   const auto limit_on = [request](const std::string& name, double percentile) -> Option {
     return {name, "TIME", fmt::format("The longest {} that passes", FormatPercentile(percentile)),
             [=](const std::string& text) {
-              request->limits.emplace_back(percentile, ParseDurationNs(text, name));
+              request->flags.other_limits_ns.emplace_back(percentile, ParseDurationNs(text, name));
             }};
   };
   return {
@@ -100,31 +96,34 @@ Command CheckCommand() {
           "the baselines runs of another; five a side show how noisy they are. The exit status is\n"
           "0 if all passes, 1 if anything fails, and else 2: something cannot be judged.\n"
           "  hookline check run.hlt --p99 16.6ms\n"
+          "  hookline check new-*.hlt --baseline old-*.hlt\n"
           "  hookline check old-*.hlt --save-baseline frames.json\n"
           "  hookline check new-*.hlt --baseline frames.json --max-regression 5%",
       .options = WithSubjectOptions(
-          {{"FILE", "", "Traces (.hlt) or databases (.db)", &request->files},
+          {{"FILE", "", "Traces (.hlt) or databases (.db)", &request->files, /*optional=*/true},
            limit_on("--p50", 50),
            limit_on("--p99", 99),
            limit_on("--max", 100),
-           {"--baseline", "FILE", "A capture or a saved baseline; give it again for more runs",
+           {"--baseline", "FILE", "Captures or saved baselines: every file that follows",
             &request->baselines},
            {"--max-regression", "PERCENT", "The most that the percentile may grow (5%)",
-            [&rule](const std::string& text) {
-              rule.max_regression = ParseGrowth(text, "--max-regression");
+            [&flags](const std::string& text) {
+              flags.max_regression = ParseGrowth(text, "--max-regression");
             }},
            {"--percentile", "P", "What --max-regression and --limit apply to (99)",
-            [&rule](const std::string& text) {
-              rule.percentile = ParsePercentile(text, "--percentile");
+            [&flags](const std::string& text) {
+              flags.percentile = ParsePercentile(text, "--percentile");
             }},
            {"--limit", "TIME", "The longest that this percentile may be",
-            [&rule](const std::string& text) { rule.limit_ns = ParseDurationNs(text, "--limit"); }},
+            [&flags](const std::string& text) {
+              flags.limit_ns = ParseDurationNs(text, "--limit");
+            }},
            {"--config", "FILE", "Take rules from a TOML file", &request->config},
            {"--save-baseline", "FILE", "Write the runs as a small baseline, and judge nothing",
             &request->saved_baseline},
            {"--format", "table|csv|json|junit|markdown", "How to print (table)",
             [request](const std::string& text) { request->format = ParseCheckFormat(text); }}},
-          rule.subject, request->frames),
+          flags.subject, request->frames, &flags.has_warm_up),
       .run = [shared] { return Check(*shared); }};
 }
 

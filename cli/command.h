@@ -12,10 +12,12 @@ namespace hookline::cli {
 
 inline constexpr int kErrorStatus = 2;
 
-// A switch, a value with a default, a value that may be absent, a list, or a function that is
-// called for each use in the order of the command line, even across options.
-using OptionTarget = std::variant<bool*, std::string*, std::optional<std::string>*,
-                                  std::vector<std::string>*, std::function<void(std::string)>>;
+// A switch, a value with a default, a value that may be absent, a list, a list of all the words
+// after each use, or a function that is called for each use in the order of the command line, even
+// across options.
+using OptionTarget =
+    std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*,
+                 std::vector<std::vector<std::string>>*, std::function<void(std::string)>>;
 
 struct Option {
   std::string names;       // "-o,--output", or "FILE" for a positional.

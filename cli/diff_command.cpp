@@ -76,6 +76,7 @@ void PrintForPeople(const db::Difference& difference) {
 
 void PrintForPrograms(Format format, const db::Difference& difference) {
   std::vector<Row> rows;
+  rows.reserve(difference.percentiles.size());
   for (const auto& [percent, before, after] : difference.percentiles) {
     rows.push_back(
         {"percentile", FormatPercentile(percent), after - before, before, after, {}, {}, {}, {}});

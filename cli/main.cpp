@@ -24,6 +24,12 @@ void Declare(CLI::App& app, const Option& option) {
       return app.add_flag(option.names, *target, option.help);
     } else if constexpr (std::is_same_v<Target, std::vector<std::string>*>) {
       return app.add_option(option.names, *target, option.help)->allow_extra_args(positional);
+    } else if constexpr (std::is_same_v<Target, std::vector<std::vector<std::string>>*>) {
+      const auto add_use = [target](const std::vector<std::string>& words) {
+        target->push_back(words);
+      };
+      return app.add_option_function<std::vector<std::string>>(option.names, add_use, option.help)
+          ->trigger_on_parse();
     } else if constexpr (std::is_pointer_v<Target>) {
       return app.add_option_function<std::string>(
           option.names, [target](const std::string& value) { *target = value; }, option.help);

@@ -23,6 +23,30 @@ struct ProfileRequest {
 };
 
 // Times get units. Depth becomes indentation, and `partial` a remark on the name.
+std::vector<std::string> CellsOf(const std::vector<std::string>& columns, const Row& row) {
+  std::vector<std::string> cells;
+  std::string before;
+  std::string after;
+  for (size_t i = 0; i < row.size(); ++i) {
+    const std::string& column = columns[i];
+    const auto* number = std::get_if<int64_t>(&row[i]);
+    if (number == nullptr) {
+      const auto* name = std::get_if<std::string>(&row[i]);
+      cells.push_back(name != nullptr ? fmt::format("{}{}{}", before, *name, after) : "-");
+    } else if (constexpr int64_t kDeepestIndent = 30; column == "depth") {
+      before.assign(2 * std::min(*number, kDeepestIndent), ' ');
+      if (*number > kDeepestIndent) before += fmt::format("[{}] ", *number);
+    } else if (column == "partial") {
+      after = *number != 0 ? " (partial)" : "";
+    } else {
+      cells.push_back(column.ends_with("_dur")  ? FormatDuration(*number)
+                      : column.ends_with("_id") ? std::to_string(*number)
+                                                : FormatCount(*number));
+    }
+  }
+  return cells;
+}
+
 void PrintForPeople(db::Table& table) {
   Row row;
   bool more = table.next(row);
@@ -36,29 +60,7 @@ void PrintForPeople(db::Table& table) {
     columns.push_back({heading, is_number ? Align::kRight : Align::kLeft});
   }
   TextTable text(std::move(columns));
-  for (; more; more = table.next(row)) {
-    std::vector<std::string> cells;
-    std::string before;
-    std::string after;
-    for (size_t i = 0; i < row.size(); ++i) {
-      const std::string& column = table.columns[i];
-      const auto* number = std::get_if<int64_t>(&row[i]);
-      if (number == nullptr) {
-        const auto* name = std::get_if<std::string>(&row[i]);
-        cells.push_back(name != nullptr ? before + *name + after : "-");
-      } else if (constexpr int64_t kDeepestIndent = 30; column == "depth") {
-        before.assign(2 * std::min(*number, kDeepestIndent), ' ');
-        if (*number > kDeepestIndent) before += fmt::format("[{}] ", *number);
-      } else if (column == "partial") {
-        after = *number != 0 ? " (partial)" : "";
-      } else {
-        cells.push_back(column.ends_with("_dur")  ? FormatDuration(*number)
-                        : column.ends_with("_id") ? std::to_string(*number)
-                                                  : FormatCount(*number));
-      }
-    }
-    text.Add(std::move(cells));
-  }
+  for (; more; more = table.next(row)) text.Add(CellsOf(table.columns, row));
   text.Flush();
 }
 

@@ -35,7 +35,10 @@ Command QueryCommand() {
   function(id, name, symbol, file, line, module, groups, has_unguarded_copies, was_off)
   function_switch(function_id, process_id, ts, enabled, by_budget)
   thread(id, process_id, tid, name, end_ts)    process(id, pid, name, cmdline)
-  loss(thread_id, ts, dur, events, reason)
+  call_tree(id, parent_id, function_id, depth, calls, total_dur, self_dur)
+  problem(id, kind, stake_dur, ts, thread_id, frame_id, summary, advice)
+  loss(thread_id, ts, dur, events, reason)    unfinished_frame(name, thread_id, ts, dur)
+  capture(ts, dur, zones, frame_mode, frame_selector, is_excerpt)
 From hookline.h: zone_note, marked_frame, async_span, flow, counter, message, lock, allocation.
 docs/schema.md has every column, and docs/cookbook.md more queries than this one:
   hookline query run.hlt "SELECT ts, dur FROM zone WHERE name = 'update' AND dur > 5e6")",

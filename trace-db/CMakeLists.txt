@@ -20,7 +20,8 @@ hookline_library(db
     analysis/problems.cpp analysis/profiler.cpp analysis/resource_views.cpp analysis/scope.cpp
     analysis/series.cpp analysis/tree_views.cpp analysis/views.cpp analysis/why.cpp
     check/baseline_file.cpp check/check.cpp check/check_file.cpp check/finding_text.cpp
-    check/measurement.cpp check/small_profile.cpp
+    check/measurement.cpp check/plan.cpp check/run.cpp check/small_profile.cpp
+    analysis/frame_source.cpp
     zone/longest_first.cpp zone/window_reader.cpp
     zone/chunk_cache.cpp zone/zone_plan.cpp zone/zone_scan.cpp zone/zone_table.cpp
   PUBLIC hookline_core hookline_format

@@ -119,6 +119,35 @@ TEST_F(Commands, CheckComparesWithASavedBaselineAndARuleFile) {
   EXPECT_EQ(json::parse(both.out)[1]["max_regression"], 0.09);
 }
 
+TEST_F(Commands, EveryFileAfterBaselineIsABaseline) {
+  for (int64_t number = 1; const char* name : {"a", "b", "x", "y"}) {
+    testing::ScriptedTrace run(format::FrameMode::kCall, "tick");
+    run.Calls(1, "tick", std::vector<int64_t>(100, 1'000'000 + (10 * number++)));
+    trace_.dir().Write(name, ReadWholeFile(run.End()));
+  }
+  const auto runs_of = [this](std::vector<std::string> words) {
+    words.insert(words.begin(), {"check", "--format", "json"});
+    const testing::Outcome outcome = Hookline(words);
+    return outcome.out.empty() ? outcome.err
+                               : json::parse(outcome.out)[0]["file"].get<std::string>();
+  };
+  EXPECT_EQ(runs_of({"a", "--baseline", "x", "y"}), "a");
+  EXPECT_EQ(runs_of({"a", "b", "--baseline", "x", "--baseline", "y"}), "a b");
+  EXPECT_EQ(runs_of({"--baseline", "x", "y", "--p99", "1s", "a"}), "a");
+  EXPECT_EQ(runs_of({"--baseline", "x", "a"}), "a");
+  EXPECT_THAT(runs_of({"--baseline", "x", "y", "a"}), HasSubstr("give the runs to check first"));
+  EXPECT_THAT(runs_of({"--baseline", "x", "--baseline", "y"}), HasSubstr("to check first"));
+}
+
+TEST_F(Commands, TheHelpOfQueryNamesEveryTableButTheStorage) {
+  const std::string help = Hookline({"query", "--help"}).out;
+  const std::vector tables = testing::Select(db::Database::Open(trace_.dir() / "run.hlt"), R"(
+    SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'
+      AND name NOT GLOB 'zone_chunk*' AND name != 'zone_late_end')");
+  ASSERT_GT(tables.size(), 10);
+  for (const std::string& table : tables) EXPECT_THAT(help, ContainsRegex(" " + table + "[(,.]"));
+}
+
 TEST_F(Commands, NamesStayTextInJunitAndMarkdown) {
   const std::string name = "a<b>&\"|`*@x.db";
   Hookline({"import", "run.hlt", "--frame", "tick", "-o", name});
@@ -162,6 +191,8 @@ TEST_F(Commands, EachErrorIsOneLineAndStatusTwo) {
       {{"check", "run.db"}, "needs a limit"},
       {{"check", "run.db", "--p99", "16.6"}, "has no unit"},
       {{"check", "run.db", "--max-regression", "5%"}, "needs a baseline"},
+      {{"check", "--p99", "1ms"}, "FILE is required"},
+      {{"check", "run.db", "--p99", "1ms", "--function", ""}, "the name is empty"},
       {{"why", "run.db"}, "there are no frames"},
       {{"why", "run.db", "--frame-id", "9-3"}, "a range such as"},
       {{"profile", "run.db", "--by", "size"}, "there is no view"},

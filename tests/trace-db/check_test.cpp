@@ -113,6 +113,19 @@ TEST_F(Limit, AWarmUpIsLeftOutByCountOrByTime) {
   EXPECT_THAT(Judge().reason, HasSubstr("the warm-up takes all 105 frames"));
 }
 
+TEST_F(Limit, EachProcessHasItsOwnWarmUp) {
+  for (const format::TrackId track : {1, 2}) {
+    trace_.Calls(track, "tick", std::vector<int64_t>(5, 900));
+    trace_.Calls(track, "tick", std::vector<int64_t>(100, 100));
+  }
+  trace_.Write(format::Track{.id = 2, .process = 2, .tid = 200, .name = "child"});
+  for (const char* warm_up : {"5", "4.5us"}) {
+    ParseWarmUp(warm_up, "", rule_.subject);
+    EXPECT_EQ(Judge().frames, 200);
+    EXPECT_EQ(Judge().verdict, Verdict::kPass);
+  }
+}
+
 TEST_F(Limit, AFunctionIsTimedByItsOutermostCalls) {
   for (int64_t i = 0; i < 4; ++i) {
     trace_.Steps(1, i * 100'000, "solve{ +1 solve{ +1");

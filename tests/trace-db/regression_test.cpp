@@ -6,6 +6,7 @@
 #include <random>
 
 #include "hookline/db/check.h"
+#include "hookline/db/diff.h"
 #include "hookline/testing/scripted_trace.h"
 
 namespace hookline::db {
@@ -18,18 +19,27 @@ using Paths = std::vector<std::filesystem::path>;
 
 class Regression : public ::testing::Test {
  protected:
+  // 200 frames. No two runs begin at the same time.
+  ScriptedTrace& Record(const std::string& script,
+                        format::FrameMode mode = format::FrameMode::kCall,
+                        const std::string& selector = "tick") {
+    ScriptedTrace& trace = traces_.emplace_back(mode, selector);
+    for (int64_t i = 0; i < 200; ++i) trace.Steps(1, (i + std::ssize(traces_)) * 1'000'000, script);
+    return trace;
+  }
   // A run for each number: the microseconds of `solve`, after 100 of `draw`.
   Paths Runs(const std::vector<int>& solve_us, uint64_t lost_events = 0) {
     Paths paths;
     for (const int us : solve_us) {
-      ScriptedTrace& trace = traces_.emplace_back(format::FrameMode::kCall, "tick");
-      for (int64_t i = 0; i < 200; ++i) {
-        trace.Steps(1, i * 1'000'000, fmt::format("tick{{ draw{{ +100 }} solve{{ +{} }} }}", us));
-      }
+      ScriptedTrace& trace = Record(fmt::format("tick{{ draw{{ +100 }} solve{{ +{} }} }}", us));
       if (lost_events != 0) trace.Write(format::Loss{.track = 1, .events = lost_events});
       paths.emplace_back(trace.End());
     }
     return paths;
+  }
+  Paths Saved(const Paths& runs) {
+    SaveBaseline(runs, {rule_}, dir_ / "base.json");
+    return {dir_ / "base.json"};
   }
   Finding Judge(const Paths& before, const Paths& after) {
     return Check(after, {{rule_}, before}).at(0);
@@ -74,8 +84,6 @@ TEST_F(Regression, ASavedBaselineGivesTheSameFinding) {
   const Finding saved = Judge({dir_ / "base.json"}, after);
   EXPECT_EQ(saved.Figures(), Judge(before, after).Figures());
   EXPECT_THAT(saved.causes.at(0).Describe(), HasSubstr("solve +40.00 µs"));
-  EXPECT_THAT(ReadWholeFile(dir_ / "base.json"),
-              HasSubstr(R"("selection":["draw","solve","tick"])"));
 
   EXPECT_THAT(ErrorOf([&] { SaveBaseline(before, {rule_}, after[0]); }),
               HasSubstr("will not overwrite"));
@@ -91,31 +99,78 @@ TEST_F(Regression, BaselineFormat1Opens) {
   EXPECT_THAT(finding.causes.at(0).Describe(), HasSubstr("solve +40.00 µs"));
 }
 
-TEST_F(Regression, RulesComeFromAFileAsPeopleSaveIt) {
-  CheckPlan plan;
-  ReadCheckFile(
-      dir_.Write(
-          "check.toml",
-          "\xef\xbb\xbfWarm-Up = 60\r\nbaseline = 'old.json'\r\n[[rule]]\r\nlimit = ' 16,6 MS'\r\n"
-          "[[Rule]]\r\nfunction = 'solve'\r\npercentile = 'P99.9'\r\nmax_regression = '5 %'\r\n"),
-      {}, plan);
-  EXPECT_THAT(plan.baselines, ::testing::ElementsAre(dir_ / "old.json"));
-  ASSERT_EQ(plan.rules.size(), 2);
-  EXPECT_THAT(plan.rules[0],
-              ::testing::FieldsAre(Subject{.skipped_count = 60}, 99, 16'600'000, std::nullopt));
-  EXPECT_THAT(plan.rules[1],
-              ::testing::FieldsAre(Subject{"", "solve", 60}, 99.9, std::nullopt, 0.05));
+TEST_F(Regression, ABaselineMayHaveItsKeysInAnyOrder) {
+  const std::string text = ReadWholeFile(Saved(Runs({100}))[0]);
+  const size_t list = text.find(R"("measurements")");
+  const auto moved = dir_.Write("moved.json", "{" + text.substr(list, text.rfind('}') - list) +
+                                                  R"(, "hookline_baseline": 1})");
+  EXPECT_EQ(Judge({moved}, Runs({140})).verdict, Verdict::kRegressed);
 
-  for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-           {"\nlimit = 16.6", ":2: limit: '16.6' has no unit"},
-           {"limit = 16.6ms", "looks like"},
-           {"limt = '1ms'", "did you mean 'limit'"},
-           {"max_regression = 0.05", "such as 5%"},
-           {"percentile = 0.99", "such as 99"},
-           {"[[rule]]\nfunction = 'a'", ":1: a rule needs limit"}}) {
-    const auto path = dir_.Write("bad.toml", text);
-    EXPECT_THAT(ErrorOf([&] { ReadCheckFile(path, {}, plan); }), HasSubstr(message));
+  const auto other = dir_.Write(
+      "other.json",
+      R"({"traceEvents": [{"ph": "X", "ts": 0, "dur": 1, "pid": 1, "tid": 1, "name": "hookline_baseline"}]})");
+  EXPECT_THAT(ErrorOf([&] { SaveBaseline(Runs({100}), {rule_}, other); }),
+              HasSubstr("will not overwrite"));
+}
+
+TEST_F(Regression, ARunCountsOnceOnEachSide) {
+  const Paths run = Runs({100});
+  Import(run[0], dir_ / "run.db");
+  const Paths twice = {run[0], dir_ / "run.db"};
+  EXPECT_THAT(ErrorOf([&] { Judge(twice, run); }), HasSubstr("the same run"));
+  EXPECT_THAT(ErrorOf([&] { Judge(run, twice); }), HasSubstr("the same run"));
+  EXPECT_THAT(ErrorOf([&] { Saved(twice); }), HasSubstr("the same run"));
+  EXPECT_THAT(ErrorOf([&] { Judge({Saved(run)[0], run[0]}, run); }), HasSubstr("the same run"));
+}
+
+TEST_F(Regression, OnlyTheSameFramesAreCompared) {
+  using enum format::FrameMode;
+  const std::string script = "tick{ +100 draw{ +100 } }";
+  const Paths ticks = {Record(script).End()};
+  const Paths draws = {Record(script, kCall, "draw").End()};
+  EXPECT_THAT(Judge(ticks, draws).reason,
+              ::testing::ContainsRegex("calls of 'tick', .* calls of 'draw'"));
+  EXPECT_EQ(Judge(Saved(ticks), draws).verdict, Verdict::kCannotJudge);
+  EXPECT_THAT(Judge({Record(script, kBetweenCalls).End()}, ticks).reason,
+              HasSubstr("between calls"));
+  EXPECT_EQ(Judge(Saved(ticks), {Record(script, kCall, "ti*").End()}).verdict, Verdict::kPass);
+  EXPECT_THAT(ErrorOf([&] { Saved({ticks[0], draws[0]}); }), HasSubstr("choose the same"));
+  EXPECT_THAT(ErrorOf([&] { Diff(Database::Open(ticks[0]), Database::Open(draws[0])); }),
+              HasSubstr("choose the same"));
+  rule_.subject.function = "draw";
+  EXPECT_EQ(Judge(ticks, draws).verdict, Verdict::kPass);
+}
+
+TEST_F(Regression, ABaselineKnowsWhatWasOnThoughNeverCalled) {
+  const Paths after = {Record("tick{ draw{ muted{ +100 } } solve{ +100 save{ +50 } } }").End()};
+  for (const auto& [on, off] : {std::pair(0, 0), {1500, 0}, {1500, 1500}}) {
+    ScriptedTrace& before = Record("tick{ draw{ +100 } solve{ +100 } }");
+    before.Declare("save");
+    format::Switch muting = {1, 0, false, {before.Declare("muted")}};
+    for (int i = 0; i < on + off; ++i) {
+      const format::FunctionId id = before.Declare(fmt::format("idle{}", i));
+      if (i >= on) muting.functions.push_back(id);
+    }
+    before.Write(muting);
+    const Finding finding = Judge(Saved({before.End()}), after);
+    ASSERT_EQ(finding.causes.size(), 1) << on << ' ' << off;
+    EXPECT_THAT(finding.causes[0].Describe(), HasSubstr("save +50.00 µs (new calls"));
+    EXPECT_LT(std::filesystem::file_size(dir_ / "base.json"), 15'000);
   }
+}
+
+TEST_F(Regression, AMutedNamesakeLeavesTheOthers) {
+  const auto run = [this](int us) {
+    ScriptedTrace& trace = Record(fmt::format("tick{{ solve{{ +{} }} }}", us));
+    trace.Write(format::Functions{
+        {{.id = 50, .name = "solve", .symbol = "_Z5solvef", .file = "src/game.cpp"},
+         {.id = 51, .name = "solve", .symbol = "_Zsolve", .file = "src/ai.cpp"}}});
+    trace.Write(format::Switch{1, 0, false, {50, 51}, true});
+    return Paths{trace.End()};
+  };
+  const Paths before = run(100);
+  for (const Paths& baseline : {before, Saved(before)})
+    EXPECT_THAT(Judge(baseline, run(150)).causes.at(0).Describe(), HasSubstr("solve +50.00 µs"));
 }
 
 TEST(PercentileNoise, IsLargerWhenSlowFramesComeTogether) {

@@ -57,6 +57,24 @@ TEST_F(WhyTest, TellsSlowerCallsFromMoreAndNewOnes) {
                                     "tick > save: new calls 30, write"));
 }
 
+TEST_F(WhyTest, WorkThatOnlyMovedIsNoCause) {
+  AddFrames(trace_, [](int frame) {
+    return IsSlow(frame) ? "tick{ a{ +1 } b{ +1 solve{ +500 } } queue{ +5 pack{ +200 } } c{ +40 } }"
+                         : "tick{ a{ +1 solve{ +500 } pack{ +200 } } b{ +1 } c{ +10 } }";
+  });
+  EXPECT_THAT(Causes(), ElementsAre("tick > c: slower calls 30", "tick > queue: new calls 5"));
+}
+
+TEST_F(WhyTest, WorkThatMovedAndGrewCountsByItsGrowth) {
+  AddFrames(trace_, [](int frame) {
+    return IsSlow(frame) ? "tick{ a{ +1 } b{ +1 solve{ +550 } } }"
+                         : "tick{ a{ +1 solve{ +500 } } b{ +1 } }";
+  });
+  EXPECT_THAT(
+      Why(Database::Open(trace_.End())).causes.at(0).Describe(),
+      HasSubstr("solve +50.00 µs (slower calls: 550.0 µs of its own time in each, against 500.0"));
+}
+
 TEST_F(WhyTest, OneFrameCanBeChosen) {
   AddFrames(trace_, [](int frame) {
     return fmt::format("tick{{ a{{ +{} }} b{{ +{} }} }}", IsSlow(frame) ? 500 : 10,

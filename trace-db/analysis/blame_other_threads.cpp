@@ -88,7 +88,7 @@ void Explainer::BlameOtherThreads(std::span<const Sample> all_slow, std::vector<
 
   std::vector<core::PathCause> candidates;
   for (core::PathCause& work : core::Comparison({&*typical_others_, 1}, {&profile, 1}).Causes()) {
-    if (candidates.size() == kMostCandidates || 20 * work.dur.change() < causes.front().extra_dur)
+    if (candidates.size() == kMostCandidates || 20 * work.extra_dur < causes.front().extra_dur)
       break;
     if (!work.path.empty() && work.calls.after > 0 && !IsSteady(work, frame_dur)) {
       candidates.push_back(std::move(work));
@@ -103,8 +103,8 @@ void Explainer::BlameOtherThreads(std::span<const Sample> all_slow, std::vector<
     for (const core::PathCause& work : candidates) {
       const std::optional<uint32_t> thread_id = ThreadAwaited(slow, waiter, work.path.back());
       if (!thread_id) continue;
-      awaited.push_back({work, work.dur.change(), ThreadName(*thread_id), waiter});
-      awaited_dur += work.dur.change();
+      awaited.push_back({work, ThreadName(*thread_id), waiter});
+      awaited_dur += work.extra_dur;
     }
     if (awaited_dur <= kLeastShareOfWait * causes[i].extra_dur) continue;
     const double moved_dur = std::min(awaited_dur, causes[i].extra_dur);

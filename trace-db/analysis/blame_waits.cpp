@@ -78,8 +78,8 @@ void Explainer::BlameWaits(std::span<const Sample> slow, std::vector<Cause>& cau
       stalls.dur.after = stalls.extra_dur += moved_dur;
       continue;
     }
-    Cause cause = {{.path = causes[waiter].path, .dur = waits.dur, .calls = waits.count},
-                   moved_dur};
+    Cause cause = {{.path = causes[waiter].path, .dur = waits.dur, .calls = waits.count}};
+    cause.extra_dur = moved_dur;
     cause.kind = Cause::Kind::kLockWait;
     cause.lock = lock;
     const core::Window& wait = waits.longest;

@@ -4,6 +4,7 @@
 #include <array>
 #include <future>
 
+#include "analysis/frame_source.h"
 #include "analysis/profiler.h"
 #include "hookline/core/percentile.h"
 #include "hookline/db/scope.h"
@@ -53,6 +54,12 @@ Difference Diff(const Database& before, const Database& after, const Subject& su
     if (series[i].samples.empty()) {
       Fail("{}: {}", databases[i]->connection().shown_path(), series[i].why_none);
     }
+  }
+  if (!series[0].samples.empty()) {
+    const std::string why =
+        WhyUnlike(before.connection().shown_path(), FrameSourceOf(before.connection(), subject),
+                  after.connection().shown_path(), FrameSourceOf(after.connection(), subject));
+    if (!why.empty()) throw Error(why);
   }
   // One connection may not be used by two threads.
   std::future<Side> reading =

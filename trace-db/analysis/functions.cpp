@@ -21,6 +21,12 @@ std::vector<uint32_t> FunctionsMatching(const Connection& connection,
   throw Error(WhyNoMatch(selector, std::vector<std::string_view>(names.begin(), names.end())));
 }
 
+// Without the file's folder, which differs between two checkouts.
+core::FunctionKey FunctionKeyOf(const Statement& row) {
+  const std::string_view file = row.Bytes(2);
+  return {row.Text(0), fmt::format("{}@{}", row.Bytes(1), file.substr(file.rfind('/') + 1))};
+}
+
 const std::string& FunctionNames::operator()(uint32_t function_id) {
   const auto [entry, is_new] = names_.try_emplace(function_id);
   if (!is_new) return entry->second;

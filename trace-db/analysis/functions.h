@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "hookline/core/comparison.h"
 #include "sqlite.h"
 
 namespace hookline::db {
@@ -15,6 +16,11 @@ inline constexpr const char* kOutsideZones = "(outside any zone)";
 // Sorted. Throws `Error`, with near names, if the selector matches nothing.
 std::vector<uint32_t> FunctionsMatching(const Connection& connection,
                                         const std::string& selector_text);
+
+inline constexpr std::string_view kFunctionKeyColumns = "name, symbol, file";
+
+// From a row that begins with those columns.
+core::FunctionKey FunctionKeyOf(const Statement& row);
 
 class FunctionNames {
  public:

@@ -4,6 +4,8 @@
 #include <map>
 #include <memory>
 
+#include "hookline/support/error.h"
+
 namespace hookline::db {
 namespace {
 
@@ -12,7 +14,9 @@ class Selection {
  public:
   Selection(const Connection& connection, std::vector<core::Window> windows)
       : windows_(std::move(windows)),
-        select_functions_(connection, "SELECT id, was_off FROM function WHERE name = ?"),
+        select_functions_(connection,
+                          fmt::format("SELECT {}, id, was_off FROM function WHERE name = ?",
+                                      kFunctionKeyColumns)),
         select_switches_(connection, R"(
           SELECT process_id, ts, enabled FROM function_switch WHERE function_id = ? ORDER BY rowid)") {
     // Each end becomes the latest so far, so that one search tells whether a time meets any window.
@@ -26,12 +30,13 @@ class Selection {
     }
   }
 
-  // Overloads share a name, which is on only if they all are.
-  bool Holds(const std::string& name) {
+  bool Holds(const core::FunctionKey& key) {
     bool exists = false;
     bool was_off = false;
-    for (Statement& row = select_functions_.Bind(name); row.Step(); exists = true) {
-      was_off = was_off || (row.Int(1) != 0 && WasOff(row.Int(0)));
+    for (Statement& row = select_functions_.Bind(key.name); row.Step();) {
+      if (key.variant && key.variant != FunctionKeyOf(row).variant) continue;
+      exists = true;
+      was_off = was_off || (row.Int(4) != 0 && WasOff(row.Int(3)));
     }
     return exists && !was_off;
   }
@@ -119,13 +124,16 @@ core::Profile Profiler::Of(std::vector<core::Window> windows, int64_t frames,
                            core::WindowProfiler::Edges edges) {
   core::Profile profile = {
       .was_on = [selection = std::make_shared<Selection>(connection_, windows)](
-                    const std::string& name) { return selection->Holds(name); },
+                    const core::FunctionKey& key) { return selection->Holds(key); },
       .frames = frames,
       .zone_cost_ps = zone_cost_ps_};
   profile.tree = reader_.Profile(std::move(windows), edges, most_paths_);
+  Statement row(connection_,
+                fmt::format("SELECT {} FROM function WHERE id = ?", kFunctionKeyColumns));
   for (const core::CallNode& node : profile.tree) {
-    if (node.function_id == core::kOtherPaths) continue;
-    profile.names.try_emplace(node.function_id, names_(node.function_id));
+    if (node.function_id == core::kOtherPaths || profile.functions.contains(node.function_id))
+      continue;
+    if (row.Bind(node.function_id).Step()) profile.functions[node.function_id] = FunctionKeyOf(row);
   }
   return profile;
 }

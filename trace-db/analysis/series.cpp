@@ -20,8 +20,8 @@ namespace {
 
 constexpr int64_t kMostCalls = 20'000'000;
 
-// Those that the budget was settling in are at the start, and count towards the warm-up.
-Series ReadFrames(const Connection& connection, const std::string& name, int64_t& skipped_count) {
+// `first_settled` gets the id of the first frame that the budget was not settling in.
+Series ReadFrames(const Connection& connection, const std::string& name, int64_t& first_settled) {
   Series series;
   constexpr std::string_view kNamed = "(?1 = '' OR name = ?1)";
   const auto read = [&](std::string_view sql) {
@@ -32,12 +32,8 @@ Series ReadFrames(const Connection& connection, const std::string& name, int64_t
   if (!series.samples.empty()) {
     series.unfinished =
         read("SELECT ts, dur, 0, 0, thread_id, 0 FROM unfinished_frame WHERE {0} AND {2}");
-    const int64_t first_settled =
+    first_settled =
         connection.QueryInt("SELECT id FROM frame WHERE NOT settling ORDER BY id").value_or(0);
-    skipped_count = std::max<int64_t>(
-        skipped_count,
-        std::ranges::lower_bound(series.samples, first_settled, {}, &Sample::frame_id) -
-            series.samples.begin());
   } else if (name.empty()) {
     series.why_none = "there are no frames: " + WhyNoFrames(connection);
   } else {
@@ -114,6 +110,28 @@ Series ReadCalls(const Connection& connection, const std::string& selector) {
   return series;
 }
 
+// Each process starts cold.
+void SkipWarmUp(const Connection& connection, const Subject& subject,
+                std::vector<Sample>& samples) {
+  if (subject.skipped_count == 0 && subject.skipped_ns == 0) return;
+  std::unordered_map<uint32_t, int64_t> process_ids;
+  for (Statement row(connection, "SELECT id, process_id FROM thread"); row.Step();)
+    process_ids[row.Int(0)] = row.Int(1);
+  struct Start {
+    int64_t ts;
+    int64_t count;
+  };
+  std::unordered_map<int64_t, Start> starts;
+  size_t kept = 0;
+  for (const Sample& sample : samples) {
+    Start& start =
+        starts.try_emplace(process_ids[sample.thread_id], Start{sample.ts, 0}).first->second;
+    if (++start.count > subject.skipped_count && sample.ts - start.ts >= subject.skipped_ns)
+      samples[kept++] = sample;
+  }
+  samples.resize(kept);
+}
+
 }  // namespace
 
 std::vector<Sample> ReadSamples(Statement row) {
@@ -161,20 +179,21 @@ Series ReadSeries(const Connection& connection, const Subject& subject) {
   if (!subject.function.empty() && !subject.frame_set.empty()) {
     Fail("time either a set of frames or a function, not both");
   }
-  int64_t skipped_count = subject.skipped_count;
+  int64_t first_settled = 0;
   Series series = subject.function.empty()
-                      ? ReadFrames(connection, subject.frame_set, skipped_count)
+                      ? ReadFrames(connection, subject.frame_set, first_settled)
                       : ReadCalls(connection, subject.function);
   std::vector<Sample>& samples = series.samples;
   if (samples.empty()) return series;
-  const int64_t warm_ts = samples.front().ts + subject.skipped_ns;
-  const auto warm = std::max(samples.begin() + std::min(skipped_count, std::ssize(samples)),
-                             std::ranges::lower_bound(samples, warm_ts, {}, &Sample::ts));
-  if (warm == samples.end()) {
-    series.why_none = fmt::format("the warm-up takes all {} {}; record longer",
-                                  FormatCount(std::ssize(samples)), subject.Describe());
+  const int64_t count = std::ssize(samples);
+  // Settling frames go second, so that they count towards the warm-up.
+  SkipWarmUp(connection, subject, samples);
+  samples.erase(samples.begin(),
+                std::ranges::lower_bound(samples, first_settled, {}, &Sample::frame_id));
+  if (samples.empty()) {
+    series.why_none = fmt::format("the warm-up takes all {} {}; record longer", FormatCount(count),
+                                  subject.Describe());
   }
-  samples.erase(samples.begin(), warm);
   return series;
 }
 

@@ -55,9 +55,7 @@ Explanation Explainer::Explain(std::span<const Sample> slow) {
   const core::Profile profile = profiler_.Of(examined);
   const core::Comparison comparison({&typical_profile_, 1}, {&profile, 1});
   std::vector<Cause> causes;
-  for (const core::PathCause& cause : comparison.Causes()) {
-    causes.push_back({cause, cause.dur.change()});
-  }
+  for (const core::PathCause& cause : comparison.Causes()) causes.push_back({cause});
   const double least_dur = causes.empty() ? 0 : causes.front().extra_dur / 1000;
   const auto rank = [&] {
     std::erase_if(causes, [&](const Cause& cause) { return cause.extra_dur < least_dur; });

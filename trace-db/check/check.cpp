@@ -90,16 +90,16 @@ std::vector<Cause> WhyRegressed(const Runs& baselines, const Runs& runs, const C
   std::vector<Cause> causes;
   if (before.own.empty()) return causes;
   const core::Comparison own(before.own, after.own);
-  for (const core::PathCause& cause : own.Causes()) causes.push_back({cause, cause.dur.change()});
+  for (const core::PathCause& cause : own.Causes()) causes.push_back({cause});
   KeepMain(causes);
 
   // What merely fills the longer frames grows as they do.
   const core::BeforeAfter frame = own.frame_dur();
   for (const core::PathCause& work : core::Comparison(before.others, after.others).Causes()) {
-    if (2 * work.dur.change() < frame.change()) break;
+    if (2 * work.extra_dur < frame.change()) break;
     if (work.kind == Cause::Kind::kSlowerCalls ||
         work.dur.after * frame.before > 1.15 * work.dur.before * frame.after) {
-      causes.push_back({work, work.dur.change(), "another thread"});
+      causes.push_back({work, "another thread"});
     }
   }
   return causes;
@@ -123,6 +123,9 @@ Finding JudgeRegression(const Runs& baselines, const Runs& runs, const CheckRule
   const std::vector<Measurement> after = measure(runs);
   for (const std::unique_ptr<Run>& run : runs) finding.files.push_back(run->name());
   for (const Measurement& measured : after) finding.frames += measured.frames;
+  for (const Runs* side : {&baselines, &runs}) {
+    if (finding.reason.empty()) finding.reason = WhyUnlike(*baselines.front(), *side, rule);
+  }
   if (!finding.reason.empty()) return finding;
 
   using Figure = int64_t Measurement::*;
@@ -189,6 +192,8 @@ std::vector<Finding> Check(const std::vector<std::filesystem::path>& files, cons
     }
     if (compares) runs.push_back(std::move(run));
   }
+  RefuseRepeats(baselines);
+  RefuseRepeats(runs);
   for (const CheckRule& rule : plan.rules) {
     if (rule.max_regression)
       findings.push_back(JudgeRegression(baselines, runs, rule, *rule.max_regression));

@@ -1,7 +1,8 @@
+#include "check/check_file.h"
+
 #include <algorithm>
 #include <array>
 
-#include "hookline/db/check.h"
 #include "hookline/selector/near_names.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/numbers.h"
@@ -23,7 +24,11 @@ std::string NameOf(const toml::key& key) {
 }
 
 std::string TextOf(const toml::node& node) {
-  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* text = node.as_string()) {
+    if (Trim(text->get()).empty())
+      FailAt(node.source(), "the value is empty; give one, or remove the line");
+    return text->get();
+  }
   if (const std::optional<double> number = node.value<double>()) return fmt::format("{}", *number);
   FailAt(node.source(), "expected a number, or text in quotes");
 }
@@ -65,34 +70,41 @@ void ParseWarmUp(std::string_view text, std::string_view option, Subject& subjec
   subject.skipped_ns = count ? 0 : ParseOffsetNs(text, option);
 }
 
-void ReadCheckFile(const std::filesystem::path& path, const CheckRule& defaults, CheckPlan& plan) {
-  const toml::table file = ReadTomlFile(path, R"(a setting looks like limit = "16.6ms")");
-  CheckRule common = defaults;
+void Retarget(Subject& subject, const Subject& chosen) {
+  if (chosen.frame_set.empty() && chosen.function.empty()) return;
+  subject.frame_set = chosen.frame_set;
+  subject.function = chosen.function;
+}
+
+CheckFile ReadCheckFile(const std::filesystem::path& path,
+                        const std::function<void(CheckRule&)>& amend) {
+  const toml::table table = ReadTomlFile(path, R"(a setting looks like limit = "16.6ms")");
+  CheckFile file;
   std::vector<const toml::node*> rules;
-  for (const auto& [key, node] : file) {
+  for (const auto& [key, node] : table) {
     if (NameOf(key) == "rule") {
       std::ranges::copy(ItemsOf(node), std::back_inserter(rules));
     } else if (NameOf(key) == "baseline") {
       for (const toml::node* item : ItemsOf(node))
-        plan.baselines.push_back(path.parent_path() / TextOf(*item));
+        file.baselines.push_back(path.parent_path() / TextOf(*item));
     } else {
-      ReadSetting(key, node, common);
+      ReadSetting(key, node, file.common);
     }
   }
+  amend(file.common);
   std::ranges::sort(rules, {}, [](const toml::node* rule) { return rule->source().begin.line; });
-  const auto add = [&](const CheckRule& rule, const toml::node& place) {
-    if (!rule.limit_ns && !rule.max_regression) {
-      FailAt(place.source(), R"(a rule needs limit = "16.6ms" or max_regression = "5%")");
-    }
-    plan.rules.push_back(rule);
-  };
-  if (rules.empty()) add(common, file);
   for (const toml::node* node : rules) {
     if (!node->is_table()) FailAt(node->source(), "a rule is a section: [[rule]]");
-    CheckRule rule = common;
+    CheckRule rule = file.common;
+    // Its own frame set or function replaces either of the common ones.
+    rule.subject.frame_set = rule.subject.function = "";
     for (const auto& [key, value] : *node->as_table()) ReadSetting(key, value, rule);
-    add(rule, *node);
+    const Subject own = rule.subject;
+    Retarget(rule.subject, file.common.subject);
+    Retarget(rule.subject, own);
+    file.rules.push_back({rule, fmt::format("{}:{}", path.string(), node->source().begin.line)});
   }
+  return file;
 }
 
 }  // namespace hookline::db

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/frame_source.h"
 #include "check/measurement.h"
 #include "hookline/db/check.h"
 
@@ -21,6 +22,9 @@ class Run {
 
   virtual Measurement MeasurementFor(const CheckRule& rule) = 0;
   virtual std::optional<TailProfile> TailFor(const CheckRule& rule) = 0;
+  virtual FrameSource SourceFor(const CheckRule& rule) = 0;
+  // The same for a trace, its copies and its database, and in a baseline that was saved from them.
+  [[nodiscard]] virtual std::string Identity() const = 0;
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
@@ -39,6 +43,12 @@ class CapturedRun : public Run {
   std::optional<TailProfile> TailFor(const CheckRule& rule) override {
     return ProfileTail(connection(), SeriesOf(rule.subject), rule.percentile, kZonesToRead);
   }
+
+  FrameSource SourceFor(const CheckRule& rule) override {
+    return FrameSourceOf(connection(), rule.subject);
+  }
+
+  [[nodiscard]] std::string Identity() const override;
 
   // Valid until the next call.
   const Series& SeriesOf(const Subject& subject) {
@@ -59,6 +69,12 @@ class CapturedRun : public Run {
 };
 
 using Runs = std::vector<std::unique_ptr<Run>>;
+
+// Throws `Error` if two are the same run, which would make their side look less noisy than it is.
+void RefuseRepeats(const Runs& runs);
+
+// Why the rule would time different things in `model` and one of `runs`; empty if it would not.
+std::string WhyUnlike(Run& model, const Runs& runs, const CheckRule& rule);
 
 // Nothing unless the file is one that `SaveBaseline` wrote.
 std::optional<Runs> ReadBaselineFile(const std::filesystem::path& path);

@@ -29,35 +29,46 @@ std::vector<PathCause> Comparison::Causes() const {
   struct Group {
     PathCause cause;
     uint32_t leader = 0;
-    double leader_change = 0;
+    double leader_extra_dur = 0;
+    bool has_moved = false;
   };
   std::map<std::pair<uint32_t, bool>, Group> groups;
+  const std::vector<FunctionChange> sums = SumsByName();
   std::vector<bool> is_explained(nodes_.size());
   for (uint32_t i = 0; i < nodes_.size(); ++i) {
     const Node& node = nodes_[i];
     if ((is_explained[i] = is_explained[node.parent])) continue;
-    const bool by_calls = KindOf(node.calls, node.total_dur) != PathCause::Kind::kSlowerCalls;
+    const bool has_more_calls = KindOf(node.calls, node.total_dur) != PathCause::Kind::kSlowerCalls;
+    const bool by_calls =
+        has_more_calls && 2 * sums[node.name].calls.change() > node.calls.change();
     is_explained[i] = by_calls;
-    const BeforeAfter& dur = by_calls ? node.total_dur : node.self_dur;
-    if (dur.change() <= 0) continue;
+    const double extra_dur = by_calls ? node.extra_total_dur : node.extra_self_dur;
+    if (extra_dur <= 0) continue;
     Group& group = groups.try_emplace({node.name, by_calls}, Group{{.paths = 0}}).first->second;
     ++group.cause.paths;
-    AddTo(group.cause.dur, dur);
+    group.cause.extra_dur += extra_dur;
+    AddTo(group.cause.dur, by_calls ? node.total_dur : node.self_dur);
     AddTo(group.cause.calls, node.calls);
-    if (dur.change() > group.leader_change) {
+    if (extra_dur > group.leader_extra_dur) {
       group.leader = i;
-      group.leader_change = dur.change();
+      group.leader_extra_dur = extra_dur;
+      group.has_moved = has_more_calls && !by_calls;
     }
   }
 
   std::vector<PathCause> causes;
   // Anything less is noise, and a large program has a great deal of it.
   double least_change = std::abs(overhead_dur_.change());
-  for (const auto& [key, group] : groups) least_change += group.cause.dur.change();
-  least_change /= 1000;
+  for (const auto& [key, group] : groups) least_change += group.cause.extra_dur;
+  // What only moved leaves an error of rounding.
+  least_change = std::max(least_change / 1000, frame_dur().after * 1e-9);
   for (auto& [key, group] : groups) {
     PathCause& cause = group.cause;
-    if (cause.dur.change() < least_change) continue;
+    if (cause.extra_dur < least_change) continue;
+    if (group.has_moved) {  // Its earlier calls were on other paths.
+      cause.dur = sums[key.first].self_dur;
+      cause.calls = sums[key.first].calls;
+    }
     for (uint32_t node = group.leader; node != 0; node = nodes_[node].parent) {
       cause.path.push_back(names_[nodes_[node].name]);
     }
@@ -70,19 +81,22 @@ std::vector<PathCause> Comparison::Causes() const {
     causes.push_back(std::move(cause));
   }
   if (overhead_dur_.change() > least_change) {
-    causes.push_back({.kind = PathCause::Kind::kOverhead, .paths = 0, .dur = overhead_dur_});
+    causes.push_back({.kind = PathCause::Kind::kOverhead,
+                      .paths = 0,
+                      .dur = overhead_dur_,
+                      .extra_dur = overhead_dur_.change()});
   }
   std::ranges::sort(causes, [](const PathCause& a, const PathCause& b) {
-    return a.dur.change() != b.dur.change() ? a.dur.change() > b.dur.change() : a.path < b.path;
+    return a.extra_dur != b.extra_dur ? a.extra_dur > b.extra_dur : a.path < b.path;
   });
   return causes;
 }
 
 std::string Comparison::MostlyIn(uint32_t node) const {
-  const double half = nodes_[node].total_dur.change() / 2;
+  const double half = nodes_[node].extra_total_dur / 2;
   uint32_t deepest = node;
-  for (uint32_t next = nodes_[node].leading_child;
-       next != 0 && nodes_[next].total_dur.change() > half; next = nodes_[next].leading_child) {
+  for (uint32_t next = nodes_[node].leading_child; next != 0 && nodes_[next].extra_total_dur > half;
+       next = nodes_[next].leading_child) {
     deepest = next;
   }
   return deepest != node ? names_[nodes_[deepest].name] : "";
@@ -93,7 +107,7 @@ std::string Comparison::Includes(const Node& node) const {
   return node.includes != nullptr && matters ? *node.includes : "";
 }
 
-std::vector<FunctionChange> Comparison::Changes() const {
+std::vector<FunctionChange> Comparison::SumsByName() const {
   std::vector<FunctionChange> changes(names_.size());
   for (const Node& node : nodes_) {
     FunctionChange& change = changes[node.name];
@@ -103,6 +117,11 @@ std::vector<FunctionChange> Comparison::Changes() const {
     AddTo(change.calls, node.calls);
     if (change.includes.empty()) change.includes = Includes(node);
   }
+  return changes;
+}
+
+std::vector<FunctionChange> Comparison::Changes() const {
+  std::vector<FunctionChange> changes = SumsByName();
   changes.front().total_dur = changes.front().self_dur;
   std::erase_if(changes, [](const FunctionChange& change) {
     return change.total_dur.before == 0 && change.total_dur.after == 0;

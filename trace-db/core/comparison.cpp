@@ -2,26 +2,36 @@
 #include "hookline/core/comparison.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace hookline::core {
 
 Comparison::Comparison(std::span<const Profile> before, std::span<const Profile> after) {
-  std::unordered_map<std::string, uint32_t> name_indexes;
+  const auto was_on = [&](const FunctionKey& key) {
+    const auto in = [&key](const Profile& each) { return each.was_on(key); };
+    return std::ranges::all_of(before, in) && std::ranges::all_of(after, in);
+  };
+  struct Name {
+    bool all_were_on = false;
+    uint32_t index = 0;
+  };
+  std::unordered_map<std::string, Name> known_names;
+  // If all of a name were on, it does not matter whether their parameters are still the same.
   const auto kept_names_of = [&](const Profile& profile) {
     std::unordered_map<uint32_t, uint32_t> kept;
-    for (const auto& [id, name] : profile.names) {
-      if (const auto known = name_indexes.find(name); known != name_indexes.end()) {
-        kept[id] = known->second;
+    for (const auto& [id, key] : profile.functions) {
+      const auto [entry, is_new] = known_names.try_emplace(key.name);
+      Name& name = entry->second;
+      if (is_new) name.all_were_on = was_on({key.name});
+      if (!name.all_were_on && !was_on(key)) {
+        folded_.insert(key.name);
         continue;
       }
-      const auto was_on = [&name = name](const Profile& each) { return each.was_on(name); };
-      if (folded_.contains(name) || !std::ranges::all_of(before, was_on) ||
-          !std::ranges::all_of(after, was_on)) {
-        folded_.insert(name);
-        continue;
+      if (name.index == 0) {
+        name.index = names_.size();
+        names_.push_back(key.name);
       }
-      kept[id] = name_indexes[name] = names_.size();
-      names_.push_back(name);
+      kept[id] = name.index;
     }
     return kept;
   };
@@ -35,6 +45,7 @@ Comparison::Comparison(std::span<const Profile> before, std::span<const Profile>
   add(before, &BeforeAfter::before);
   called_before_ = folded_;
   add(after, &BeforeAfter::after);
+  DiscountMoves();
 
   for (size_t i = nodes_.size(); i-- > 0;) {
     Node& node = nodes_[i];
@@ -43,10 +54,29 @@ Comparison::Comparison(std::span<const Profile> before, std::span<const Profile>
       node.total_dur.*side += node.self_dur.*side;
       if (i != 0) parent.total_dur.*side += node.total_dur.*side;
     }
-    if (i != 0 && (parent.leading_child == 0 ||
-                   node.total_dur.change() > nodes_[parent.leading_child].total_dur.change())) {
+    node.extra_total_dur += node.extra_self_dur;
+    if (i == 0) continue;
+    parent.extra_total_dur += node.extra_total_dur;
+    if (parent.leading_child == 0 ||
+        node.extra_total_dur > nodes_[parent.leading_child].extra_total_dur) {
       parent.leading_child = i;
     }
+  }
+}
+
+// A function's change over all paths is shared among those that changed in the same direction.
+void Comparison::DiscountMoves() {
+  std::vector<double> gains(names_.size());
+  std::vector<double> losses(names_.size());
+  for (const Node& node : nodes_) {
+    const double change = node.self_dur.change();
+    (change > 0 ? gains : losses)[node.name] += std::abs(change);
+  }
+  for (Node& node : nodes_) {
+    const double change = node.self_dur.change();
+    const double same = (change > 0 ? gains : losses)[node.name];
+    const double opposite = (change > 0 ? losses : gains)[node.name];
+    if (same > opposite) node.extra_self_dur = change * (1 - (opposite / same));
   }
 }
 
@@ -66,11 +96,11 @@ void Comparison::Add(const Profile& profile, Side side, double weight,
     if (is_kept || i == 0) continue;
     folded_costs[merged[i]] += calls * static_cast<double>(profile.zone_cost_ps) / 1000;
 
-    const auto name = profile.names.find(call.function_id);
+    const auto key = profile.functions.find(call.function_id);
     const double dur = weight * static_cast<double>(call.total_dur);
-    if (side == &BeforeAfter::after && name != profile.names.end() && dur > node.includes_dur &&
-        !called_before_.contains(name->second)) {
-      node.includes = &*folded_.find(name->second);
+    if (side == &BeforeAfter::after && key != profile.functions.end() && dur > node.includes_dur &&
+        !called_before_.contains(key->second.name)) {
+      node.includes = &*folded_.find(key->second.name);
       node.includes_dur = dur;
     }
   }

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "hookline/core/regression.h"
@@ -26,8 +27,21 @@ struct CheckPlan {
   std::vector<std::filesystem::path> baselines;
 };
 
-// Adds a TOML file's rules and baselines. `defaults` is for what a rule does not say.
-void ReadCheckFile(const std::filesystem::path& path, const CheckRule& defaults, CheckPlan& plan);
+// What a command line asks for.
+struct CheckFlags {
+  Subject subject;
+  bool has_warm_up = false;  // Even one of 0.
+  std::optional<double> percentile;
+  std::optional<int64_t> limit_ns;
+  std::vector<std::pair<double, int64_t>> other_limits_ns;  // By percentile.
+  std::optional<double> max_regression;
+  std::vector<std::filesystem::path> baselines;
+  std::optional<std::filesystem::path> config;  // A TOML file of rules.
+  bool saves_baseline = false;
+};
+
+// docs/check.md says how the flags and the file combine.
+CheckPlan PlanCheck(const CheckFlags& flags);
 
 // `60` frames, or a time such as `2s`. Errors name `option`.
 void ParseWarmUp(std::string_view text, std::string_view option, Subject& subject);

@@ -10,7 +10,7 @@ struct Subject {
   std::string frame_set;  // The frames of this name, which the program may have marked.
   std::string function;   // Or the calls that this selector matches, recursive ones once.
 
-  // The warm-up, which is left out: so many from the start, and so long from the first.
+  // The warm-up, which is left out of each process: so many, and so long from the first.
   int64_t skipped_count = 0;
   int64_t skipped_ns = 0;
 

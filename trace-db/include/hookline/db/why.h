@@ -12,8 +12,6 @@ namespace hookline::db {
 
 // Part of the difference between slow frames and typical ones. Times and calls are means a frame.
 struct Cause : core::PathCause {
-  double extra_dur = 0;  // Of the frame's own time. None is in two causes.
-
   // For work on another thread, whose `dur` may exceed `extra_dur` if it ran in parallel.
   std::string thread;
   std::string waiting_in;  // Where the frame's thread was meanwhile.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -13,11 +14,18 @@
 
 namespace hookline::core {
 
+// A function, as another build would know it.
+struct FunctionKey {
+  std::string name;
+  // Tells apart overloads, and statics of different files. Without it, the key stands for them all.
+  std::optional<std::string> variant;
+};
+
 // Some frames of one capture, in a form that can be matched by name with another's.
 struct Profile {
   CallTree tree = CallTree(1);  // The root's self time is that outside every zone.
-  std::unordered_map<uint32_t, std::string> names;      // By function id.
-  std::function<bool(const std::string& name)> was_on;  // Throughout these frames.
+  std::unordered_map<uint32_t, FunctionKey> functions;  // By id.
+  std::function<bool(const FunctionKey&)> was_on;  // It exists, and was on throughout these frames.
   int64_t frames = 0;
   int64_t zone_cost_ps = 0;
 };
@@ -49,6 +57,9 @@ struct PathCause {
   BeforeAfter calls;
   // A function below the path that has most of the extra time, if there is one.
   std::string mostly_in;
+  // What it adds to the frame: the change of `dur`, less what only moved here from other callers.
+  // None is in two causes.
+  double extra_dur = 0;
 };
 
 struct FunctionChange {
@@ -81,6 +92,9 @@ class Comparison {
     BeforeAfter calls;
     BeforeAfter self_dur;
     BeforeAfter total_dur;
+    // The changes of those two, without what moved between the callers of a function.
+    double extra_self_dur = 0;
+    double extra_total_dur = 0;
     uint32_t leading_child = 0;  // The one that grew most.
     const std::string* includes = nullptr;
     double includes_dur = 0;
@@ -89,6 +103,8 @@ class Comparison {
   void Add(const Profile& profile, Side side, double weight,
            const std::unordered_map<uint32_t, uint32_t>& kept_names);
   uint32_t NodeFor(uint32_t parent, uint32_t name);
+  [[nodiscard]] std::vector<FunctionChange> SumsByName() const;
+  void DiscountMoves();
   [[nodiscard]] std::string MostlyIn(uint32_t node) const;
   [[nodiscard]] std::string Includes(const Node& node) const;
 
