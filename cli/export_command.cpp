@@ -6,6 +6,7 @@
 #include "hookline/support/text.h"
 #include "hookline/viewer/html_export.h"
 #include "importing.h"
+#include "progress_bar.h"
 #include "scope_options.h"
 #include "text_table.h"
 #include "viewer_files.h"
@@ -22,14 +23,20 @@ struct ExportRequest {
   bool with_sources = false;
 };
 
-// Sources are named, since the page is made to be passed on.
-void ExportHtml(const ExportRequest& request) {
-  const viewer::HtmlSources sources = viewer::ExportHtml(OpenCapture(request.file, request.frames),
-                                                         {.page = ViewerPage(),
-                                                          .title = TitleOf(request.file),
-                                                          .scope = request.scope,
-                                                          .with_sources = request.with_sources},
-                                                         *request.output);
+viewer::HtmlSources WriteHtml(const ExportRequest& request) {
+  db::Database database = OpenCapture(request.file, request.frames);
+  ProgressBar bar("exporting");
+  return viewer::ExportHtml(std::move(database),
+                            {.page = ViewerPage(),
+                             .title = TitleOf(request.file),
+                             .scope = request.scope,
+                             .with_sources = request.with_sources,
+                             .progress = [&bar](double share) { bar.Update(share); }},
+                            *request.output);
+}
+
+// The page is made to be passed on, so the user should know what is in it.
+void TellSources(const viewer::HtmlSources& sources) {
   for (const std::string& path : sources.included) Tell("included " + path);
   for (const std::string& path : sources.left_out) Tell("left out " + path);
 }
@@ -43,7 +50,7 @@ int Export(const ExportRequest& request) {
   if (format) {
     db::Export(OpenCapture(request.file, request.frames), request.scope, *format, *request.output);
   } else {
-    ExportHtml(request);
+    TellSources(WriteHtml(request));
   }
   return 0;
 }

@@ -1,6 +1,7 @@
 #include "hookline/viewer/html_export.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 #include <utility>
 
@@ -16,6 +17,7 @@ namespace hookline::viewer {
 namespace {
 
 constexpr uint64_t kElementBytes = uint64_t{3} << 20;
+constexpr double kExcerptShare = 0.9;  // Of the work.
 
 std::string Base64(std::string_view bytes) {
   constexpr std::string_view kDigits =
@@ -48,7 +50,8 @@ HtmlSources ExportHtml(db::Database database, const HtmlOptions& options,
   std::optional<db::DatabaseImage> excerpt;
   if (!options.scope.is_whole()) {
     CheckSize(db::LeastExcerptBytes(whole.database(), options.scope), options);
-    excerpt.emplace(db::Excerpt(whole.database(), options.scope));
+    excerpt.emplace(db::Excerpt(whole.database(), options.scope,
+                                [&](double share) { options.progress(share * kExcerptShare); }));
   }
   const db::DatabaseImage& image = excerpt ? *excerpt : whole;
   CheckSize(image.size_bytes(), options);
@@ -60,6 +63,9 @@ HtmlSources ExportHtml(db::Database database, const HtmlOptions& options,
     write(page.StartWith(ToText(config)));
     std::string bytes;
     for (uint64_t done = 0; done < image.size_bytes(); done += bytes.size()) {
+      options.progress(
+          std::lerp(excerpt ? kExcerptShare : 0, 1,
+                    static_cast<double>(done) / static_cast<double>(image.size_bytes())));
       bytes.resize(std::min(kElementBytes, image.size_bytes() - done));
       image.ReadAt(done, bytes);
       write(R"(<script type="application/octet-stream" class="hookline-data">)");

@@ -107,5 +107,17 @@ TEST_F(HtmlTest, RefusesWhatNoBrowserOpensAndKeepsTheOldFile) {
               HasSubstr("which is the input"));
 }
 
+TEST_F(HtmlTest, AnExportThatIsCancelledLeavesNothing) {
+  trace_.Block(1, "1000 tick{ 2000 }");
+  const std::string trace = trace_.End();
+  const viewer::HtmlOptions options = {.page = prefix_ / "lib/hookline/viewer.html",
+                                       .progress = [](double) { Fail("cancelled"); }};
+  EXPECT_EQ(ErrorOf([&] {
+              viewer::ExportHtml(db::Database::Open(trace), options, prefix_ / "tmp/run.html");
+            }),
+            "cancelled");
+  EXPECT_TRUE(std::filesystem::is_empty(prefix_ / "tmp"));
+}
+
 }  // namespace
 }  // namespace hookline::testing

@@ -2,6 +2,8 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "hookline/db/temporary.h"
+#include "hookline/recorder/attachment.h"
 #include "hookline/support/text.h"
 #include "view_test.h"
 
@@ -33,6 +35,7 @@ class LiveViewTest : public ViewTest {
  protected:
   void Start(const Words& options, const std::string& define = "-DFEW") {
     const Outcome flag = RunCommand({HOOKLINE_BUILD_DIR "/bin/hookline", "flags"});
+    if (flag.status != 0) throw Error(flag.err);
     const Outcome built =
         RunCommand({HOOKLINE_CLANG, "-std=c++17", std::string(Trim(flag.out)), define,
                     dir().Write("app.cpp", kProgram), "-o", dir() / "app"});
@@ -180,6 +183,23 @@ TEST_F(LiveViewTest, ALargeProgramsVersionsNameOnlyWhatRan) {
   EXPECT_GT(names.size(), 2500);
   EXPECT_EQ(Json::parse(Switch({{"enable", false}, {"names", names}}))["functions"], names.size());
   EXPECT_THAT(NamesInNextFrame(), IsEmpty());
+}
+
+TEST_F(LiveViewTest, TheWindowIsBoundedInZones) {
+  Start({});
+  StopView();
+  recorder::Attachment attachment({.rules = {{true, Selector("*")}},
+                                   .flight = {{.keep_ns = 3'600'000'000'000, .most_zones = 20}}},
+                                  program_->pid());
+  attachment.ListFunctions();  // By then the flags are set.
+  recorder::Snapshot snapshot;
+  for (int i = 0; i < 10; ++i) {
+    DoFrame();
+    snapshot = attachment.TakeSnapshot();
+  }
+  EXPECT_THAT(
+      Select(db::ImportTemporarily(snapshot.write), "SELECT count(*) FROM zone WHERE name = 'Mix'"),
+      ElementsAre("3"));
 }
 
 }  // namespace

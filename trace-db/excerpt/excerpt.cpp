@@ -22,10 +22,10 @@ format::Capture StartOf(const Connection& source, const excerpt::Extent& extent)
 
 }  // namespace
 
-Database Excerpt(const Database& database, const Scope& scope) {
+Database Excerpt(const Database& database, const Scope& scope, const Progress& progress) {
   const Connection& source = database.connection();
   const excerpt::Extent extent(database, scope);
-  excerpt::ZoneCopier zones(source, extent);
+  excerpt::ZoneCopier zones(source, extent, [&](double share) { progress(share / 2); });
   const auto write = [&](format::TraceWriter& writer) {
     writer.Write(StartOf(source, extent));
     zones.WriteTo(writer);
@@ -33,7 +33,8 @@ Database Excerpt(const Database& database, const Scope& scope) {
     writer.Write(format::CaptureEnd{.ts_ns = extent.Whole().to_ts});
   };
   return ImportTemporarily(
-      write, [&](const Connection& target) { excerpt::CopyRows(source, extent, zones, target); });
+      write, [&](const Connection& target) { excerpt::CopyRows(source, extent, zones, target); },
+      [&](double share) { progress((1 + share) / 2); });
 }
 
 uint64_t LeastExcerptBytes(const Database& database, const Scope& scope) {

@@ -17,8 +17,12 @@ int64_t EndOf(const core::ZoneColumns& zones, size_t row) {
 
 }  // namespace
 
-ZoneCopier::ZoneCopier(const Connection& source, const Extent& extent)
-    : source_(source), extent_(extent), reader_(source), is_called_(format::kMaxFunctions + 1) {}
+ZoneCopier::ZoneCopier(const Connection& source, const Extent& extent, Progress progress)
+    : source_(source),
+      extent_(extent),
+      progress_(std::move(progress)),
+      reader_(source),
+      is_called_(format::kMaxFunctions + 1) {}
 
 void ZoneCopier::WriteTo(format::TraceWriter& writer) {
   writer_ = &writer;
@@ -28,6 +32,7 @@ void ZoneCopier::WriteTo(format::TraceWriter& writer) {
     last_old_id_ = 0;
     const int64_t first_id = next_id_;
     for (const Span& span : extent_.spans) CopySpan(span);
+    share_done_ += 1.0 / static_cast<double>(extent_.threads.size());
     if (next_id_ == first_id) continue;
     EndBlock();
     writer.Write(format::TrackEnd{.track = thread_id, .ts_ns = now_ts_});
@@ -43,6 +48,7 @@ void ZoneCopier::CopySpan(Span span) {
           {std::min(call.end_ts, padded.to_ts), true});
   }
   const auto copy = [&](const core::ZoneColumns& zones, size_t first, size_t end) {
+    progress_(share_done_);
     for (size_t row = first; row < end; ++row) {
       // Zones of no length may close a call that ends just as the span begins.
       if (zones.depth[row] > open_.size()) continue;

@@ -14,7 +14,7 @@ namespace hookline::db::excerpt {
 // Writes the zones of an extent as a trace. One that reaches out of a span is cut, and unfinished.
 class ZoneCopier {
  public:
-  ZoneCopier(const Connection& source, const Extent& extent);
+  ZoneCopier(const Connection& source, const Extent& extent, Progress progress);
 
   void WriteTo(format::TraceWriter& writer);
 
@@ -45,6 +45,8 @@ class ZoneCopier {
 
   const Connection& source_;
   const Extent& extent_;
+  Progress progress_;
+  double share_done_ = 0;
   WindowReader reader_;
   format::TraceWriter* writer_ = nullptr;
 

@@ -17,6 +17,7 @@ struct HtmlOptions {
   bool with_sources = false;
   // Of the database. Browsers do not open a page much beyond that.
   uint64_t most_bytes = 300'000'000;
+  db::Progress progress = [](double) {};
 };
 
 struct HtmlSources {
