@@ -89,7 +89,9 @@ class Attachment::Loop {
 };
 
 Attachment::Attachment(Options options, pid_t pid)
-    : loop_(std::make_unique<Loop>(std::move(options), pid)) {}
+    : loop_(std::make_unique<Loop>(std::move(options), pid)) {
+  loop_->Do([](Recorder&) {});  // The first round sets the flags.
+}
 
 Attachment::~Attachment() = default;
 

@@ -191,7 +191,6 @@ TEST_F(LiveViewTest, TheWindowIsBoundedInZones) {
   recorder::Attachment attachment({.rules = {{true, Selector("*")}},
                                    .flight = {{.keep_ns = 3'600'000'000'000, .most_zones = 20}}},
                                   program_->pid());
-  attachment.ListFunctions();  // By then the flags are set.
   recorder::Snapshot snapshot;
   for (int i = 0; i < 10; ++i) {
     DoFrame();

@@ -30,8 +30,8 @@ struct NamedFunctions {
 // signals alone. Any threads may use it at once, also after the program has ended.
 class Attachment {
  public:
-  // `options.flight` must be set; without an `output`, nothing is saved. Throws `Error`, naming the
-  // cause, if the process cannot be recorded.
+  // `options.flight` must be set; without an `output`, nothing is saved. Returns once the flags
+  // are set. Throws `Error`, naming the cause, if the process cannot be recorded.
   Attachment(Options options, pid_t pid);
   ~Attachment();
 
