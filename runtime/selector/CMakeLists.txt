@@ -1,1 +1,3 @@
-hookline_library(selector SOURCES advice.cpp filter.cpp selector.cpp near_names.cpp PUBLIC hookline_support)
+hookline_library(selector
+  SOURCES advice.cpp filter.cpp near_names.cpp regex_cost.cpp selector.cpp
+  PUBLIC hookline_support)

@@ -3,11 +3,10 @@
 #include <fnmatch.h>
 
 #include <array>
-#include <cmath>
-#include <cstdlib>
 
 #include "hookline/support/error.h"
 #include "hookline/support/text.h"
+#include "regex_cost.h"
 
 namespace hookline {
 namespace {
@@ -29,33 +28,8 @@ bool PathMatches(const std::string& pattern, const std::string& path) {
 
 constexpr std::string_view kAnonymous = "(anonymous namespace)::";
 
-// `regcomp` copies what is repeated, so a short pattern can need any amount of memory, and a
-// back-reference any amount of time. Without parsing, an upper bound on the expanded length: a
-// repetition that does not follow a plain atom is taken to copy all that came before.
-double ExpandedLength(const std::string& pattern) {
-  double length = 0;
-  for (size_t i = 0; i < pattern.size(); ++i, ++length) {
-    if (pattern[i] == '\\' && pattern[i + 1] >= '1' && pattern[i + 1] <= '9') return HUGE_VAL;
-    if (i == 0 || (pattern[i] != '+' && pattern[i] != '{')) continue;
-    double copies = 1;
-    if (pattern[i] == '{') {
-      char* rest = nullptr;
-      copies = std::fabs(static_cast<double>(std::strtol(&pattern[i + 1], &rest, 10)));
-      if (*rest == ',') copies = std::max<double>(copies, std::strtol(rest + 1, nullptr, 10));
-    }
-    const bool is_atom = std::string_view(")+*?}").find(pattern[i - 1]) == std::string_view::npos;
-    length += copies * (is_atom ? 1 : length);
-  }
-  return length;
-}
-
 std::shared_ptr<regex_t> CompileRegex(const std::string& pattern) {
-  if (constexpr double kMostLength = 4096; ExpandedLength(pattern) > kMostLength) {
-    Fail(
-        "the regular expression '{}' is too complex; use no back-reference and fewer repetitions, "
-        "or several selectors",
-        pattern);
-  }
+  RefuseCostlyRegex(pattern);
   auto regex = std::make_unique<regex_t>();
   if (const int code = regcomp(regex.get(), pattern.c_str(), REG_EXTENDED | REG_NOSUB)) {
     std::array<char, 128> cause{};

@@ -57,6 +57,35 @@ TEST(Selector, MistakesAreNamed) {
   EXPECT_THAT([] { Selects("file:"); }, ThrowsMessage<Error>(HasSubstr("empty")));
 }
 
+std::string Repeat(std::string_view text, int count) {
+  std::string all;
+  while (count-- > 0) all += text;
+  return all;
+}
+
+TEST(Selector, CostlyRegularExpressionsAreRefused) {
+  for (const std::string& pattern : std::vector<std::string>{
+           "((f{99}){99}){99}", "f{4097}", "^f{,2000}", "f{18446744073709551617}",
+           "f" + Repeat("+", 30), "[]x)(]{99}{99}", "[[:alpha:](]{99}{99}", R"((a)\1)",
+           Repeat(R"((\b)*)", 16), Repeat(R"(\b)", 30), Repeat("(a*)*", 30),
+           "^" + Repeat("(a?|b?)", 100), "(" + Repeat("a$|", 50) + "b)" + Repeat("a?", 100),
+           Repeat("(", 100'000)}) {
+    EXPECT_THAT([&] { Selects("re:" + pattern); }, ThrowsMessage<Error>(HasSubstr("too complex")))
+        << pattern.substr(0, 40);
+  }
+  EXPECT_THAT([] { Selects(R"(re:a{1\,99}{1\,99})"); },
+              ThrowsMessage<Error>(HasSubstr("only digits")));
+}
+
+TEST(Selector, OrdinaryRegularExpressionsAreNot) {
+  EXPECT_TRUE(Selects("re:^" + Repeat("([a-z]+_)+", 12) + "end$", Repeat("ab_", 12) + "end"));
+  EXPECT_TRUE(
+      Selects("re:^(b2World|b2Body|b2Fixture|b2ContactManager|b2Island)(::[A-Z][a-z]+){1,99}$"));
+  EXPECT_TRUE(Selects(R"(re:(^|::)\bStep\b)"));
+  EXPECT_TRUE(Selects("re:" + Repeat("^other$|", 100) + "^b2World::Step$"));
+  EXPECT_TRUE(Selects(R"(re:\{lambda[\1{(]+\\1)", R"({lambda(\1)"));
+}
+
 TEST(NearNames, FindsTyposAndMissingQualifiers) {
   constexpr std::array<std::string_view, 3> kNames = {"b2World::Step", "b2World::Solve", "main"};
   EXPECT_EQ(SuggestNearNames("step()", kNames), "; did you mean 'b2World::Step'?");
