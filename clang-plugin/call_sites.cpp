@@ -34,7 +34,7 @@ void CallRuntime(llvm::Instruction* before, llvm::StringRef name) {
 }
 
 // Resuming also ends the zones inlined into this function. None encloses that point, since a
-// function with a `setjmp` or a `catch` is never marked.
+// function with a `setjmp` is never marked or inlined.
 void Observe(llvm::CallBase& call) {
   if (call.isMustTailCall()) return;
   if (ReturnsAfterJump(call)) {
@@ -42,15 +42,31 @@ void Observe(llvm::CallBase& call) {
     llvm::Value* jumped = llvm::IRBuilder<>(after).CreateIsNotNull(&call);
     CallRuntime(llvm::SplitBlockAndInsertIfThen(jumped, after, /*Unreachable=*/false),
                 "__hookline_resume");
-  } else if (Calls(call, "__cxa_begin_catch")) {
-    CallRuntime(&call, "__hookline_resume");
   } else if (Calls(call, "pthread_setname_np") || Calls(call, "prctl") ||
              Calls(call, "sigaltstack")) {
     CallRuntime(PointAfter(call), "__hookline_thread_renamed");
   }
 }
 
+// The program ends there, and the zones that are open say where it was.
+bool Terminates(const llvm::BasicBlock& pad) {
+  return llvm::isa<llvm::UnreachableInst>(pad.getTerminator()) &&
+         llvm::any_of(pad, [](const llvm::Instruction& instruction) {
+           const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+           return call != nullptr && Calls(*call, "__clang_call_terminate");
+         });
+}
+
 }  // namespace
+
+void ObserveLandingPads(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (llvm::BasicBlock& block : function) {
+      if (!block.isLandingPad() || Terminates(block)) continue;
+      CallRuntime(block.getLandingPadInst()->getNextNode(), "__hookline_landed");
+    }
+  }
+}
 
 void ObserveLibraryCalls(llvm::Module& module) {
   llvm::SmallVector<llvm::CallBase*> calls;

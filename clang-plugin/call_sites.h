@@ -4,9 +4,13 @@
 
 namespace hookline::plugin {
 
-// Tells the runtime of things that happen in calls to the C and C++ libraries: that control came
-// back by `longjmp` or an exception, or that a thread took a name. Guarded or not, every function
-// gets these, and none costs anything on its usual path.
+// Guarded or not, every function gets these hooks, and none costs anything on its usual path.
+
+// Tells the runtime that an exception has reached a `catch` or a cleanup, before either runs.
+void ObserveLandingPads(llvm::Module& module);
+
+// Tells it of things that happen in calls to the C library: that control came back by `longjmp`,
+// or that a thread took a name.
 void ObserveLibraryCalls(llvm::Module& module);
 
 }  // namespace hookline::plugin

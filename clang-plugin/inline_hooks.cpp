@@ -1,10 +1,8 @@
 #include "inline_hooks.h"
 
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 #include "boundaries.h"
 #include "ir.h"
@@ -41,32 +39,6 @@ llvm::Value* InsertEntryHook(llvm::Instruction* before, llvm::GlobalVariable& fl
   return is_on;
 }
 
-// Makes every exception leave by a `resume`, except from the calls in `leaving`. Otherwise the
-// callers' destructors would seem to run inside this function.
-void RouteExceptions(llvm::Function& function, llvm::ArrayRef<llvm::Instruction*> leaving) {
-  llvm::SmallVector<llvm::CallInst*> calls;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    if (call != nullptr && !call->doesNotThrow() && !call->isInlineAsm() &&
-        call->getIntrinsicID() == llvm::Intrinsic::not_intrinsic &&
-        !llvm::is_contained(leaving, call)) {
-      calls.push_back(call);
-    }
-  }
-  if (calls.empty() || function.doesNotThrow()) return;
-  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(function.getContext(), "", &function));
-  if (!function.hasPersonalityFn()) {
-    llvm::FunctionCallee cleanups_only = function.getParent()->getOrInsertFunction(
-        "__gcc_personality_v0", llvm::FunctionType::get(builder.getInt32Ty(), /*isVarArg=*/true));
-    function.setPersonalityFn(llvm::cast<llvm::Constant>(cleanups_only.getCallee()));
-  }
-  llvm::LandingPadInst* pad =
-      builder.CreateLandingPad(llvm::StructType::get(builder.getPtrTy(), builder.getInt32Ty()), 0);
-  pad->setCleanup(true);
-  builder.CreateResume(pad);
-  for (llvm::CallInst* call : calls) llvm::changeToInvokeAndSplitBasicBlock(call, pad->getParent());
-}
-
 }  // namespace
 
 llvm::Value* InsertInlinedEntryHook(llvm::Instruction* before, llvm::GlobalVariable& flag) {
@@ -83,7 +55,6 @@ void AddInlineHooks(llvm::Function& function, llvm::GlobalVariable& flag) {
       MovesItsStackPointer(function) ? llvm::IRBuilder<>(start).CreateStackSave() : nullptr;
   llvm::Value* was_on = InsertEntryHook(start, flag, "__hookline_enter");
   llvm::SmallVector<llvm::Instruction*> points = PointsBeforeLeaving(function);
-  RouteExceptions(function, points);
   for (llvm::BasicBlock& block : function) {
     if (llvm::isa<llvm::ResumeInst>(block.getTerminator())) points.push_back(block.getTerminator());
   }

@@ -14,7 +14,8 @@ llvm::Value* InsertInlinedEntryHook(llvm::Instruction* before, llvm::GlobalVaria
 void InsertExitHook(llvm::Instruction* before, llvm::Value* was_on);
 
 // Around a whole function that a thunk cannot call. Its zone ends before a tail call, since a chain
-// of those may rely on taking no stack.
+// of those may rely on taking no stack. It gains no cleanup code, which would need the unwinder's
+// library: the next thunk or landing pad that an exception reaches ends the zone.
 void AddInlineHooks(llvm::Function& function, llvm::GlobalVariable& flag);
 
 }  // namespace hookline::plugin

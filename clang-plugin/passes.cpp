@@ -88,6 +88,7 @@ void Passes::AtEnd(llvm::Module& module) {
   }
   inlined_zones_.TurnMarksIntoHooks(module, descriptors, inlined_copies_);
   descriptors.Finish(hashes);
+  ObserveLandingPads(module);
   ObserveLibraryCalls(module);
 }
 

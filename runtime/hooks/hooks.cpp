@@ -15,10 +15,10 @@ HOOKLINE_MERGED void __hookline_log(uint32_t what, uintptr_t frame) {
 
 // Called where control arrives by `longjmp` or an exception. It runs whether or not anything is
 // on, so it leaves alone a thread that has never logged.
-HOOKLINE_MERGED void __hookline_resume_at(uintptr_t frame) {
+HOOKLINE_MERGED void __hookline_arrive(uint32_t what, uintptr_t frame) {
   abi::ThreadSlot* slot = CachedSlot();
   if (slot != nullptr && __hookline_module.process->now->control->lobby != abi::kNoSegment) {
-    __hookline_log(HOOKLINE_RESUME, frame);
+    __hookline_log(what, frame);
   }
 }
 

@@ -107,11 +107,17 @@ BEGIN_THUNK __hookline_thunk
   ret
 END __hookline_thunk
 
-BEGIN __hookline_resume
+.macro ARRIVAL name, kind
+BEGIN \name
   hint #34
-  sub x0, sp, #8
-  b __hookline_resume_at
-END __hookline_resume
+  mov w0, #\kind
+  sub x1, sp, #8
+  b __hookline_arrive
+END \name
+.endm
+
+ARRIVAL __hookline_resume, HOOKLINE_RESUME
+ARRIVAL __hookline_landed, HOOKLINE_LANDED
 
 // The inline hooks, for code that a thunk cannot stand in front of. They take the flag in x0.
 .macro INLINE_ENTRY name, kind

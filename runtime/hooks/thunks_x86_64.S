@@ -180,10 +180,16 @@ BEGIN __hookline_tail_call
   LOG_ENTRY_SLOWLY HOOKLINE_ENTER_BY_TAIL_CALL, (%rsp), 1b
 END __hookline_tail_call
 
-BEGIN __hookline_resume
-  mov %rsp, %rdi
-  jmp __hookline_resume_at
-END __hookline_resume
+.macro ARRIVAL name, kind
+BEGIN \name
+  mov $(\kind), %edi
+  mov %rsp, %rsi
+  jmp __hookline_arrive
+END \name
+.endm
+
+ARRIVAL __hookline_resume, HOOKLINE_RESUME
+ARRIVAL __hookline_landed, HOOKLINE_LANDED
 
 // The inline hooks, for code that a thunk cannot stand in front of. They take the flag in r10, and
 // keep every general register but r11 (LLVM's `preserve_most`).

@@ -89,6 +89,9 @@ class ZonePairer::Batch {
         return ExitManual(function, depth_bytes);
       case HOOKLINE_UNWIND:
         return Unwind();
+      case HOOKLINE_LANDED:
+        // No exception leaves an inlined zone, so one that is open here encloses the handler.
+        return LeaveSkipped(depth_bytes + 1);
       case HOOKLINE_RESUME:
         return Resume(depth_bytes);
       default:

@@ -41,6 +41,46 @@ TEST_P(ControlFlow, ExceptionsCrossCFunctions) {
   EXPECT_EQ(Tree(), "main(Plain(Variadic(Throw)) After Variadic(Throw) After)");
 }
 
+TEST_P(ControlFlow, AnExceptionEndsAVariadicFunctionBeforeItsCallersCleanUp) {
+  for (const char* level : {"-O0", "-O2"}) {
+    SCOPED_TRACE(level);
+    Build("c.c", "ZONE void InC(void (*call)(void), ...) { call(); Work(); }",
+          {level, "-c", "-o", "c.o"});
+    Build("a.cpp", R"(
+      extern "C" void InC(void (*)(), ...);
+      ZONE void Throw() { throw 1; }
+      ZONE void Clean() { Work(); }
+      char* volatile kept;  // The destructor's frame reaches below those that the exception left.
+      struct Guard {
+        HOOKLINE_NEVER __attribute__((noinline)) ~Guard() { char room[4096]; kept = room; Clean(); }
+      };
+      ZONE void Picky(void (*call)(), ...) { try { call(); } catch (float) {} Work(); }
+      ZONE void Tidy(void (*variadic)(void (*)(), ...)) { Guard guard; variadic(Throw); }
+      int main() {
+        try { Tidy(InC); } catch (int) {}
+        try { Tidy(Picky); } catch (int) {}
+      })",
+          {level, "c.o"});
+    Record();
+    EXPECT_EQ(Tree(), "main(Tidy(InC(Throw) Clean) Tidy(Picky(Throw) Clean))");
+    EXPECT_EQ(Losses(), "");
+  }
+}
+
+// `Twice` becomes a zone without a `catch`, and gains one where it is inlined.
+TEST_P(ControlFlow, ACatchInsideAnInlinedZoneDoesNotEndIt) {
+  Build("a.cpp", R"(
+    volatile int rounds = 2;
+    ZONE void Throw() { throw 1; }
+    ZONE void After() { Work(); }
+    HOOKLINE_NEVER static void Catch() noexcept { try { Throw(); } catch (...) {} }
+    static void Rest() noexcept { Work(); }
+    static void Twice(void (*call)() noexcept) { for (int i = 0; i < rounds; ++i) call(), After(); }
+    int main() { Twice(Catch); Twice(Rest); })");
+  Record();
+  EXPECT_EQ(Tree(), "main(Twice(Throw After Throw After) Twice(After After))");
+}
+
 constexpr std::string_view kJumper = R"(
   jmp_buf target;
   ZONE void Dive(int depth) { if (depth == 1) longjmp(target, 1); Dive(depth - 1); Work(); }

@@ -80,6 +80,16 @@ TEST_P(Linking, HardeningAndSanitizers) {
   }
 }
 
+TEST_P(Linking, CodeThatExceptionsMayCrossNeedsNoUnwinder) {
+  Build("a.c", R"(
+    int (*volatile say)(const char*) = puts;
+    ZONE void Variadic(const char* text, ...) { say(text); Work(); }
+    int main(void) { Variadic("ran"); })",
+        {"-fexceptions", "-nodefaultlibs", "-lc"});
+  EXPECT_EQ(Record(), "ran\n");
+  EXPECT_EQ(Tree(), "main(Variadic)");
+}
+
 TEST_P(Linking, TheGnuAssembler) {
   Build("a.cpp", "int main() { [](void) ZONE { Work(); }(); }", {"-fno-integrated-as"});
   Record();

@@ -51,7 +51,7 @@ class Vandal {
 
   void LogEvents(abi::ThreadSlot& slot) {
     const uint32_t flag = Below(2) == 0 ? 0 : program_.FlagOf(Below(2) == 0 ? "a" : "b");
-    const uint32_t what = Usually((Below(11) << HOOKLINE_FLAG_ID_BITS) | flag);
+    const uint32_t what = Usually((Below(12) << HOOKLINE_FLAG_ID_BITS) | flag);
     uint32_t frame = Usually(-16 * Below(8));
     const uint64_t ticks = Usually(program_.Ticks());
     const uint32_t count = Below(16) == 1 ? Below(3000) : 1;
