@@ -45,10 +45,13 @@ bool IsRealCall(const llvm::CallBase& call) {
 
 Shape ShapeOf(const llvm::Function& function) {
   Shape shape;
+  // Not by `noreturn`, which `main` lacks if it ends in `exit` and the optimiser has not run.
+  const bool may_return = llvm::any_of(function, [](const llvm::BasicBlock& block) {
+    return llvm::isa<llvm::ReturnInst>(block.getTerminator());
+  });
   for (const llvm::BasicBlock& block : function) {
     if (block.isEHPad()) continue;
-    const bool gives_up =
-        llvm::isa<llvm::UnreachableInst>(block.getTerminator()) && !function.doesNotReturn();
+    const bool gives_up = llvm::isa<llvm::UnreachableInst>(block.getTerminator()) && may_return;
     if (gives_up) continue;
     for (const llvm::Instruction& instruction : block) {
       // Counting these would make `-g` change the selection.
@@ -67,8 +70,10 @@ Shape ShapeOf(const llvm::Function& function) {
   return shape;
 }
 
+// A coroutine is judged once it has been split into ordinary functions.
 bool CanHaveGuard(const llvm::Function& function) {
-  return !function.isDeclaration() && !Policy::WhyForbidden(function);
+  return !function.isDeclaration() && !function.isPresplitCoroutine() &&
+         !Policy::WhyForbidden(function);
 }
 
 bool MayBeKept(const llvm::Function& function) {
@@ -221,7 +226,6 @@ std::optional<abi::Skip> Policy::WhyForbidden(const llvm::Function& function) {
   if (llvm::is_contained(kNeverGuarded, function.getName())) return Skip::kUsedByHooks;
   // Clang's helper at each `co_await`, which would pass for a call of the coroutine.
   if (function.getName().contains(".__await_suspend_wrapper__")) return Skip::kUsedByHooks;
-  if (function.isPresplitCoroutine()) return Skip::kCoroutine;
   return std::nullopt;
 }
 

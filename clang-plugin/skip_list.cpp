@@ -65,7 +65,6 @@ void SkipList::RememberFunctions(const llvm::Module& module) {
   for (const llvm::Function& function : module) {
     if (function.isDeclaration() || function.getSubprogram() == nullptr) continue;
     std::optional<abi::Skip> reason = Policy::WhyForbidden(function);
-    if (reason == abi::Skip::kCoroutine) reason.reset();  // It will have been split by the end.
     if (of_system.contains(&function)) {
       // The standard library's inner helpers would be most of the list, and nobody misses them.
       if (llvm::none_of(function.users(), is_users_code)) continue;

@@ -22,10 +22,10 @@ const Reason* ReasonFor(abi::Skip skip) {
       {kInterruptHandler, {"interrupt", false, "An interrupt handler, which hooks cannot call"}},
       {kReturnsTwice, {"returns_twice", false, "Returns twice, as setjmp does"}},
       {kUsedByHooks, {"used_by_hooks", false, "Called by the hooks, or a helper of Clang's"}},
-      {kCoroutine, {"coroutine", false, "A coroutine that ThinLTO splits only when it links"}},
       {kSmallLeaf,
        {"small_leaf", false,
-        "Short, with no loop or call; HOOKLINE_ALWAYS or hookline flags --all-functions adds it"}},
+        "Short, with no loop, and no call except on the way to a throw or an exit; "
+        "HOOKLINE_ALWAYS or hookline flags --all-functions adds it"}},
       {kSystemHeader,
        {"system_header", false,
         "From a system header, and inlined; an include rule in a filter keeps it"}},

@@ -71,6 +71,19 @@ TEST_P(DoctorBinary, EachFunctionHasItsReason) {
               Not(::testing::ContainsRegex("__hookline|hookline::")));
 }
 
+TEST_P(DoctorBinary, ACallThatNeverReturnsCountsOnlyIfTheFunctionHasNoOtherEnd) {
+  for (const char* level : {"-O0", "-O2"}) {
+    Build("a.c", R"(
+      int t_checks(int count) { if (count < 0) abort(); return count; }
+      void t_leaves(void) { puts("done"); exit(0); }
+      int main(void) {})",
+          {level});
+    EXPECT_EQ(Reasons("t_*"), "t_checks small_leaf; t_leaves guarded") << level;
+  }
+  EXPECT_THAT(Doctor({"app", "t_checks"}).out,
+              HasSubstr("except on the way to a throw or an exit"));
+}
+
 TEST_P(DoctorBinary, ReasonsSurviveEachLinkerAndAreNeverLoaded) {
   const std::string lld = fmt::format("-fuse-ld=lld-{}", GetParam());
   for (const Words& options :

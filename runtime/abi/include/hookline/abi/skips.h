@@ -23,7 +23,6 @@ enum class Skip : uint8_t {
   kInterruptHandler,
   kReturnsTwice,
   kUsedByHooks,
-  kCoroutine,
   kSmallLeaf,
   kSystemHeader,
   kInlined,
