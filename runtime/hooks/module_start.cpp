@@ -40,7 +40,7 @@ int32_t InheritedLobby() {
   if (getauxval(AT_SECURE) != 0) return abi::kNoSegment;
   rlimit limit{};
   Syscall(SYS_getrlimit, abi::kLobbyLimit, &limit);
-  if (limit.rlim_cur >> 32 == abi::kLobbyLimitHighHalf) return static_cast<int32_t>(limit.rlim_cur);
+  if (abi::IsMark(limit.rlim_cur)) return static_cast<int32_t>(limit.rlim_cur);
   const char* text = secure_getenv(abi::kLobbyVariable);
   return text != nullptr ? static_cast<int32_t>(strtoul(text, nullptr, 10)) : abi::kNoSegment;
 }

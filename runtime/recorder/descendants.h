@@ -24,6 +24,8 @@ class Descendants {
 
   // Those that have not ended, with the root.
   std::vector<ProcessStatus> List();
+  // A process that has come to be recorded. It stays known if it then drops its mark and parents.
+  void Adopt(pid_t pid);
   [[nodiscard]] bool RootHasEnded() const;
   [[nodiscard]] bool could_mark_root() const { return root_limit_.has_value(); }
 
@@ -32,7 +34,7 @@ class Descendants {
   uint64_t mark_;
   std::optional<rlimit> root_limit_;
   std::map<pid_t, uint64_t> start_ticks_;  // Of each descendant, in case its pid is used again.
-  std::vector<pid_t> judged_;              // In order. A stranger is looked at once at most.
+  std::vector<pid_t> judged_;              // As listed. A stranger is looked at once at most.
 };
 
 }  // namespace hookline::recorder

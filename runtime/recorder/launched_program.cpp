@@ -4,10 +4,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
+#include <set>
 #include <thread>
 
+#include "afterwait.h"
+#include "executable.h"
 #include "hookline/abi/control.h"
 #include "hookline/support/argv.h"
 #include "hookline/support/error.h"
@@ -24,6 +28,7 @@ LaunchedProgram::LaunchedProgram(const std::vector<std::string>& command, int32_
   }
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, the exit status is thrown away.
 
+  const std::string path = FindExecutable(command.front());
   const std::vector<char*> argv = ToArgv(command);
   const std::vector<char*> envp = ToArgv(environment);
 
@@ -39,7 +44,7 @@ LaunchedProgram::LaunchedProgram(const std::vector<std::string>& command, int32_
     close(ours);
     TEMP_FAILURE_RETRY(read(theirs, &error, 1));
     pthread_sigmask(SIG_SETMASK, &signals.original_mask(), nullptr);
-    execvpe(argv.front(), argv.data(), envp.data());
+    execve(path.c_str(), argv.data(), envp.data());
     error = errno;
     _exit(write(theirs, &error, sizeof error) > 0 ? 127 : 126);
   }
@@ -48,8 +53,7 @@ LaunchedProgram::LaunchedProgram(const std::vector<std::string>& command, int32_
   shutdown(ours, SHUT_WR);
   if (TEMP_FAILURE_RETRY(read(ours, &error, sizeof error)) > 0) waitpid(pid_, nullptr, 0);
   close(ours);
-  errno = error;
-  if (error != 0) FailWithErrno("cannot run {}", command.front());
+  if (error != 0) FailToExecute(path, error);
 }
 
 bool LaunchedProgram::HasExited() {
@@ -65,10 +69,24 @@ void LaunchedProgram::Signal(int number) {
 }
 
 void LaunchedProgram::SignalAll(int number) {
-  const std::vector<ProcessStatus> all = descendants_->List();
+  std::set<pid_t> signalled = {pid_};
+  const auto signal_once = [&](const ProcessStatus& process) {
+    if (signalled.insert(process.pid).second) kill(process.pid, number);
+  };
+  std::vector<ProcessStatus> living = descendants_->List();
   Signal(number);  // First, so that a script does not answer a child's end by starting the next.
-  for (const ProcessStatus& process : all) {
-    if (process.pid != pid_) kill(process.pid, number);
+  std::ranges::for_each(living, signal_once);
+
+  // Some were born between the listing and their parent's signal. But while a parent lives, a new
+  // child is its own affair, and may be its way of cleaning up.
+  for (Afterwait afterwait;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+    const size_t signalled_before = signalled.size();
+    living = descendants_->List();
+    for (const ProcessStatus& process : living) {
+      if (std::ranges::count(living, process.parent, &ProcessStatus::pid) == 0)
+        signal_once(process);
+    }
+    if (afterwait.IsOver(living, /*expect_more=*/signalled.size() != signalled_before)) return;
   }
 }
 

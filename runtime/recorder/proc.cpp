@@ -47,14 +47,17 @@ bool ProcHasOurNumbers() {
   return answer;
 }
 
+pid_t ListedNumberFor(pid_t pid) {
+  if (ProcHasOurNumbers()) return pid;
+  const auto handle = static_cast<int>(syscall(SYS_pidfd_open, pid, 0));
+  pid_t listed = 0;
+  FieldOf(fmt::format("/proc/self/fdinfo/{}", handle), "Pid:") >> listed;
+  close(handle);
+  return listed;
+}
+
 std::string ProcessEntry(pid_t pid, std::string_view name) {
-  if (!ProcHasOurNumbers()) {
-    const auto handle = static_cast<int>(syscall(SYS_pidfd_open, pid, 0));
-    pid = 0;
-    FieldOf(fmt::format("/proc/self/fdinfo/{}", handle), "Pid:") >> pid;
-    close(handle);
-  }
-  return fmt::format("/proc/{}/{}", pid, name);
+  return fmt::format("/proc/{}/{}", ListedNumberFor(pid), name);
 }
 
 std::string ThreadEntry(pid_t pid, pid_t tid, std::string_view name) {
@@ -64,7 +67,6 @@ std::string ThreadEntry(pid_t pid, pid_t tid, std::string_view name) {
 
 std::vector<pid_t> IdsIn(const std::string& folder) {
   std::vector<pid_t> ids;
-  if (!ProcHasOurNumbers()) return ids;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator();
        entry.increment(error)) {
@@ -95,7 +97,18 @@ std::vector<SegmentMapping> SegmentMappings(const std::string& maps) {
 
 std::vector<pid_t> ListProcesses() { return IdsIn("/proc"); }
 
-std::vector<pid_t> ListThreads(pid_t pid) { return IdsIn(ProcessEntry(pid, "task")); }
+pid_t OurNumberFor(pid_t listed) {
+  if (ProcHasOurNumbers()) return listed;
+  std::istringstream in_each_namespace = FieldOf(fmt::format("/proc/{}/status", listed), "NSpid:");
+  for (pid_t pid = 0; in_each_namespace >> pid;) {
+    if (ListedNumberFor(pid) == listed) return pid;
+  }
+  return 0;
+}
+
+std::vector<pid_t> ListThreads(pid_t pid) {
+  return ProcHasOurNumbers() ? IdsIn(ProcessEntry(pid, "task")) : std::vector<pid_t>();
+}
 
 std::optional<ProcessStatus> StatusOf(pid_t pid) {
   const std::string text = ReadEntry(ProcessEntry(pid, "stat")).value_or("");
@@ -108,6 +121,7 @@ std::optional<ProcessStatus> StatusOf(pid_t pid) {
   fields >> state >> status.parent;
   for (int field = 5; field < 20; ++field) fields >> skipped;
   if (!(fields >> threads >> skipped >> status.start_ticks)) return std::nullopt;
+  status.parent = OurNumberFor(status.parent);
   status.is_busy = state == 'R' || state == 'D';
   status.has_ended = (state == 'Z' || state == 'X') && threads <= 1;
   return status;

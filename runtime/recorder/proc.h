@@ -20,8 +20,11 @@ struct ProcessStatus {
   bool has_ended = false;
 };
 
-// Both in order.
+// In order, and by the numbers of /proc, which may belong to an outer pid namespace.
 std::vector<pid_t> ListProcesses();
+// For one of those; 0 if it is outside our namespace.
+pid_t OurNumberFor(pid_t listed);
+// In order.
 std::vector<pid_t> ListThreads(pid_t pid);
 
 std::optional<ProcessStatus> StatusOf(pid_t pid);

@@ -72,6 +72,7 @@ void Recorder::Welcome(int32_t control_id, int64_t since_ns) {
     const bool is_late = awaited != lobby_id();
     if (is_late && SegmentExists(awaited)) return;  // A recorder that the program itself started.
     const pid_t pid = processes_.emplace_back(std::move(*control), lobby_, capture_).pid();
+    newcomers_.push_back(pid);
     if (is_late) {
       NoteUnfollowed(
           capture_, since_ns,

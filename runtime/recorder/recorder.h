@@ -4,6 +4,8 @@
 
 #include <list>
 #include <set>
+#include <utility>
+#include <vector>
 
 #include "capture_state.h"
 #include "hookline/recorder/attachment.h"
@@ -37,6 +39,9 @@ class Recorder {
   [[nodiscard]] std::vector<ListedFunction> ListAll() const;
   size_t Switch(const ExactRule& rule);
 
+  // The processes that have joined since the last call.
+  std::vector<pid_t> TakeNewcomers() { return std::exchange(newcomers_, {}); }
+
   [[nodiscard]] bool has_processes() const { return !processes_.empty(); }
   [[nodiscard]] int32_t lobby_id() const { return lobby_.segment().id(); }
 
@@ -54,6 +59,7 @@ class Recorder {
   CaptureState capture_;
   Lobby lobby_;
   std::list<RecordedProcess> processes_;
+  std::vector<pid_t> newcomers_;
   std::set<int32_t> refused_controls_;
   int64_t flushed_ns_;
   size_t unflushed_events_ = 0;

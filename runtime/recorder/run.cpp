@@ -2,10 +2,10 @@
 
 #include "run.h"
 
-#include <algorithm>
 #include <functional>
 #include <utility>
 
+#include "afterwait.h"
 #include "hookline/recorder/record.h"
 #include "hookline/recorder/stop_signals.h"
 #include "launched_program.h"
@@ -15,22 +15,6 @@ namespace {
 
 // Well within the second for which a child that cannot ring waits to be found.
 constexpr int64_t kSeekStraysEveryNs = 100'000'000;
-
-// When the root and all that was recorded have ended, a child may still be on its way to an
-// instrumented program, as after `./server &`. One that sleeps, or stays busy for long, is not.
-class Afterwait {
- public:
-  bool IsOver(const std::vector<ProcessStatus>& left) {
-    constexpr int64_t kLongestNs = 2'000'000'000;
-    quiet_looks_ = std::ranges::any_of(left, &ProcessStatus::is_busy) ? 0 : quiet_looks_ + 1;
-    // Two, since a single look misses a child that is born, and orphaned, while it is taken.
-    return quiet_looks_ >= 2 || NowNs() - start_ns_ > kLongestNs;
-  }
-
- private:
-  int64_t start_ns_ = NowNs();
-  int quiet_looks_ = 0;
-};
 
 }  // namespace
 
@@ -44,6 +28,8 @@ Ending RecordUntil(Recorder& recorder, Descendants& descendants, const Options& 
   }
   const int64_t start_ns = NowNs();
   int64_t sought_ns = start_ns;
+  // When the root and all that was recorded have ended, a child may still be on its way to an
+  // instrumented program, as after `./server &`.
   std::optional<Afterwait> afterwait;
   std::vector<ProcessStatus> living;
   Ending ending;
@@ -60,6 +46,7 @@ Ending RecordUntil(Recorder& recorder, Descendants& descendants, const Options& 
       recorder.SeekStrays(living, std::exchange(sought_ns, NowNs()));
     }
     recorder.Step();  // After the look, so that it welcomes whoever slept at the door.
+    for (const pid_t pid : recorder.TakeNewcomers()) descendants.Adopt(pid);
     over = afterwait && afterwait->IsOver(living) && !recorder.has_processes();
     stopped = should_stop();
     ending.time_is_up = options.duration_ns && NowNs() - start_ns >= *options.duration_ns;

@@ -31,6 +31,15 @@ TEST_P(Attach, EachRecorderSeesOnlyItsOwnSelectionAndTime) {
 }
 
 TEST_P(Attach, AKilledRecorderCanBeFollowedByAnother) {
+  const Words limits = {"cat", "/proc/" + std::to_string(program_->pid()) + "/limits"};
+  const std::string own_limits = Check(limits);
+  StartRecorder({"--enable", "First"});
+  StopRecorder(SIGKILL);
+  DoRound();
+  StartRecorder({"--enable", "First"});
+  StopRecorder();
+  EXPECT_EQ(Check(limits), own_limits);
+
   StartRecorder({"--enable", "First"});
   StopRecorder(SIGKILL);
   DoRound();

@@ -50,20 +50,40 @@ TEST_P(Children, ResetLimitsHideNone) {
   EXPECT_EQ(Losses(), "");
 }
 
+constexpr std::string_view kWaitsToBeFound = R"(
+  extern volatile char __start_hookline_flags[], __stop_hookline_flags[];
+  ZONE void Late(void) { Work(); }
+  HOOKLINE_NEVER int main(void) {
+    alarm(20);
+    for (int on = 0; !on; usleep(1000)) {
+      for (volatile char* flag = __start_hookline_flags; flag != __stop_hookline_flags; ++flag) on |= *flag;
+    }
+    Late();
+  })";
+
 TEST_P(Children, OneWithNoClueAtAllIsFoundLateAndSaysSo) {
-  Build("a.c", R"(
-    extern volatile char __start_hookline_flags[], __stop_hookline_flags[];
-    ZONE void Late(void) { Work(); }
-    HOOKLINE_NEVER int main(void) {
-      for (int on = 0; !on; usleep(1000)) {
-        for (volatile char* flag = __start_hookline_flags; flag != __stop_hookline_flags; ++flag) on |= *flag;
-      }
-      Late();
-    })");
+  Build("a.c", kWaitsToBeFound);
   const Outcome outcome =
       Run(Hookline({"record", "--", "sh", "-c", "env -i prlimit --locks=unlimited ./app; true"}));
   EXPECT_THAT(outcome.err, HasSubstr("its start is missing"));
   EXPECT_EQ(Tree(), "Late");
+  EXPECT_EQ(Losses(), "unfollowed");
+}
+
+TEST_P(Children, SoIsADaemonThatHasLostItsParentsToo) {
+  Build("late.c", kWaitsToBeFound, {"-o", "late"});
+  BuildFamily(R"(
+    int ends[2];
+    pipe(ends);
+    if (!fork()) {
+      setrlimit(RLIMIT_LOCKS, &(struct rlimit){1000, 1000});
+      if (fork()) _exit(0);
+      execle("./late", "late", NULL, nothing);
+    }
+    close(ends[1]);
+    read(ends[0], ends, 1);)");
+  EXPECT_THAT(Run(Hookline({"record", "--", "./app"})).err, HasSubstr("its start is missing"));
+  EXPECT_EQ(Tree(), "Parent Parent | Late");
   EXPECT_EQ(Losses(), "unfollowed");
 }
 
@@ -152,6 +172,23 @@ TEST_P(Children, ADurationEndsEveryDescendantAndNoStranger) {
   EXPECT_EQ(Tree(), "main! | main!");
   kill(stranger.pid(), SIGKILL);
   EXPECT_EQ(stranger.Wait().status, 128 + SIGKILL);
+}
+
+// The second child stands for one that is born just before its parent gets the signal.
+TEST_P(Children, ADurationEndsALateOrphanButNotAChildThatCleansUp) {
+  Build("a.c", R"(
+    int main(void) {
+      sigset_t stop;
+      sigemptyset(&stop), sigaddset(&stop, SIGTERM), sigprocmask(SIG_BLOCK, &stop, 0);
+      sigwaitinfo(&stop, 0);
+      sigprocmask(SIG_UNBLOCK, &stop, 0);
+      if (!fork()) { for (volatile int i = 0; i < 5000000; ++i) {} return puts("cleaned"); }
+      wait(0);
+      if (!fork()) sleep(20), puts("survived");
+    })");
+  EXPECT_EQ(Check(Words{"sh", "-c", R"("$@" | cat)", "sh"} +
+                  Hookline({"record", "--duration", "1s", "--", "./app"})),
+            "cleaned\n");
 }
 
 }  // namespace

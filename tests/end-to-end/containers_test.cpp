@@ -64,6 +64,30 @@ TEST_P(Containers, ARecorderInAPidNamespaceIsNotMisledByTheOuterProc) {
   EXPECT_EQ(Query(kIdentitiesSql), "app 2 app 2; app 2 worker 3");
 }
 
+TEST_P(Containers, ADurationEndsDescendantsThatTheOuterProcNumbersOtherwise) {
+  Build("a.c", R"(int main(void) { sleep(20); puts("survived"); })");
+  // The shell is the namespace's first process, and `cat` keeps it until every writer has gone.
+  EXPECT_EQ(Check(Unshare({"-pf", "sh", "-c", R"("$@" | cat)", "sh"}) +
+                  Hookline({"record", "--duration", "1s", "--", "sh", "-c",
+                            "(./app &); (sleep 20; echo plain) & wait"})),
+            "");
+  EXPECT_EQ(Tree(), "main!");
+}
+
+// Both lobbies are the first segment of their namespace, so they have the same id.
+TEST_P(Containers, ADurationSparesTheProgramOfARecorderInAnotherIpcNamespace) {
+  Build("a.c", R"(int main(void) { puts("up"); fflush(stdout); getchar(); puts("survived"); })");
+  Child timed(Unshare({"-i"}) + Hookline({"record", "--duration", "2s", "--", "./app"}),
+              dir_.path());
+  timed.AwaitOutput("up");
+  Child other(Unshare({"-i"}) + Hookline({"record", "-o", "other.hlt", "--", "./app"}),
+              dir_.path());
+  const Outcome outcome = timed.WaitWithInputOpen();
+  EXPECT_EQ(outcome.out, "up\n");
+  EXPECT_EQ(Losses(), "");
+  EXPECT_EQ(other.Wait().out, "up\nsurvived\n");
+}
+
 TEST_P(Containers, ATinyDevShmDoesNotMatterAndATinyDiskGetsAMessage) {
   Build("a.c", kCalls);
   const std::string setup = "mount -t tmpfs -o size=4k tiny /dev/shm; echo > /dev/shm/filler";

@@ -82,5 +82,30 @@ TEST_P(Recording, ARunThatRecordsNothingSaysWhyAndKeepsTheOldTrace) {
   EXPECT_EQ(Check({"ls"}), "a.c\napp\ncache\nrun.hlt\n");
 }
 
+TEST_P(Recording, AFileThatCannotBeExecutedIsNotGivenToTheShell) {
+  dir_.Write("text", "touch ran\n");
+  dir_.Write("foreign", "\177ELF\ntouch ran\n");
+  dir_.Write("orphan", "#!/no/such/shell\n");
+  Check({"chmod", "+x", "text", "foreign", "orphan"});
+  for (const auto& [program, cause] : {std::pair{"./text", "nor a script that starts with #!"},
+                                       {"foreign", "neither a program for this machine"},
+                                       {"orphan", "interpreter or dynamic loader"},
+                                       {"a.c", "Permission denied"},
+                                       {"absent", "not on PATH"}}) {
+    const Outcome outcome =
+        Run(Words{"env", "PATH=/usr/bin:/bin:"} + Hookline({"record", "--", program}));
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+  }
+  EXPECT_FALSE(std::filesystem::exists(dir_ / "ran"));
+}
+
+TEST_P(Recording, TheSearchOfPathPassesOverWhatCannotRun) {
+  Check({"sh", "-c", "mkdir -p first/app second; touch second/app"});
+  Check(Words{"env", "PATH=none:first:second:."} +
+        Hookline({"record", "--enable", "Present", "--", "app"}));
+  EXPECT_EQ(Calls(), "Present 5");
+}
+
 }  // namespace
 }  // namespace hookline::testing

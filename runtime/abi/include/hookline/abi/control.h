@@ -21,10 +21,16 @@ inline constexpr int32_t kNoSegment = -1;
 // Holds the id of the lobby of the recorder that launched the program.
 inline constexpr const char* kLobbyVariable = "HOOKLINE_LOBBY";
 
-// The same id in the low half of a soft limit that Linux keeps and never enforces. Unlike the
-// environment, it passes through every `exec` and can be given to a running process.
+// A soft limit that Linux keeps and never enforces holds a recorder's mark. Unlike the environment,
+// it passes through every `exec` and can be given to a running process.
 inline constexpr auto kLobbyLimit = RLIMIT_LOCKS;
-inline constexpr uint64_t kLobbyLimitHighHalf = 0x486c;
+inline constexpr uint64_t kMarkTag = 0x48;
+
+// The tag, 24 random bits and the lobby's id. Ids alone repeat: each IPC namespace counts from 0.
+constexpr uint64_t MakeMark(int32_t lobby, uint32_t random) {
+  return (kMarkTag << 56) | (uint64_t{random >> 8} << 32) | static_cast<uint32_t>(lobby);
+}
+constexpr bool IsMark(uint64_t limit) { return limit >> 56 == kMarkTag; }
 
 // A recorder's own segment, where new processes and modules ask for its attention. Programs
 // attach it only for a moment, so that it exists exactly as long as the recorder does.
