@@ -61,13 +61,15 @@ def _capture(subject: Subject, what: str, frame: str, command: Command) -> Captu
 def _answer_rows(subject: Subject, capture: Capture) -> list[Row]:
     file = capture.database
     busiest = _query(subject, file, "SELECT name FROM function_stats ORDER BY calls DESC")
-    near_p98 = _query(subject, file, "SELECT dur FROM frame ORDER BY dur DESC LIMIT 1 OFFSET 50")
+    # Far below the slowest frame, or stalls could leave `check` unable to judge.
+    tenth = "(SELECT max(id) / 10 FROM frame)"
+    p90 = _query(subject, file, f"SELECT dur FROM frame ORDER BY dur DESC LIMIT 1 OFFSET {tenth}")
     one_frame = """SELECT z.* FROM frame f JOIN zone z ON z.thread_id = f.thread_id
         AND z.ts >= f.ts AND z.ts < f.ts + f.dur WHERE f.id = 1234"""
     slowest = f"SELECT * FROM zone WHERE name = '{busiest}' ORDER BY dur DESC LIMIT 100"
     questions: list[tuple[str, Command, int | None]] = [
         ("report", ["report", file], 100),
-        ("check, failing", ["check", file, "--percentile", "100", "--limit", f"{near_p98}ns"], 100),
+        ("check, failing", ["check", file, "--max", f"{p90}ns"], 100),
         ("one frame's zones", ["query", file, f"SELECT count(*), max(dur) FROM ({one_frame})"], 10),
         ("the busiest function's 100 slowest calls", ["query", file, slowest], 200),
         ("why", ["why", file], 1000),
@@ -77,7 +79,7 @@ def _answer_rows(subject: Subject, capture: Capture) -> list[Row]:
     rows = [capture.import_row()]
     for name, words, max_ms in questions:
         command: Command = [subject.toolchain.hookline, *words]
-        statuses = (0, 1) if words[0] == "check" else (0,)
+        statuses = (1,) if words[0] == "check" else (0,)
         times_s = sorted(run(command, statuses=statuses).wall_s for _ in range(subject.rounds))
         median_ms = 1e3 * times_s[len(times_s) // 2]
         target, met = (f"≤ {max_ms} ms", median_ms <= max_ms) if max_ms else ("", None)
