@@ -89,6 +89,10 @@ TEST_F(Regression, ASavedBaselineGivesTheSameFinding) {
               HasSubstr("will not overwrite"));
   const auto cut = dir_.Write("cut.json", ReadWholeFile(dir_ / "base.json").substr(0, 200));
   EXPECT_THAT(ErrorOf([&] { Judge({cut}, after); }), HasSubstr("cannot read the baseline"));
+  std::string text = ReadWholeFile(dir_ / "base.json");
+  const auto odd = dir_.Write("odd.json", text.replace(text.find(R"("call")"), 6, R"("CALL")"));
+  EXPECT_THAT(ErrorOf([&] { Judge({odd}, after); }), HasSubstr("'CALL' is no mode"));
+  EXPECT_THAT(ErrorOf([&] { Judge(after, {dir_ / "base.json"}); }), HasSubstr("after --baseline"));
   rule_.percentile = 90;
   EXPECT_THAT(ErrorOf([&] { Judge({dir_ / "base.json"}, after); }), HasSubstr("lacks the P90"));
 }

@@ -155,6 +155,11 @@ std::optional<Runs> ReadBaselineFile(const std::filesystem::path& path) {
     std::map<std::string, std::unique_ptr<SavedRun>> by_identity;
     for (const Json& json : file.at("measurements")) {
       SavedRun::Entry entry = {json.at("subject"), json.at("percentile"), json, json.at("source")};
+      if (const std::string& mode = entry.source.mode; entry.subject.function.empty() &&
+                                                       mode != "call" && mode != "between" &&
+                                                       mode != "marked") {
+        Fail("'{}' is no mode of frames", mode);
+      }
       if (json.contains("own")) {
         const SavedSelection selection = json.at("selection");
         entry.tail = {ToProfile(json.at("own"), selection),

@@ -5,6 +5,7 @@
 
 #include "analysis/explainer.h"
 #include "check/run.h"
+#include "file_kind.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/error.h"
 
@@ -186,6 +187,8 @@ std::vector<Finding> Check(const std::vector<std::filesystem::path>& files, cons
   std::vector<Finding> findings;
   Runs runs;
   for (const std::filesystem::path& path : files) {
+    if (KindOfFile(path) == FileKind::kOther && ReadBaselineFile(path))
+      Fail("{} is a saved baseline and no run; give it after --baseline", path.string());
     auto run = std::make_unique<CapturedRun>(path, options);
     for (const CheckRule& rule : plan.rules) {
       if (rule.limit_ns) findings.push_back(JudgeLimit(*run, rule, *rule.limit_ns));

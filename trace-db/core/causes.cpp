@@ -22,6 +22,10 @@ PathCause::Kind KindOf(const BeforeAfter& calls, const BeforeAfter& dur) {
              : PathCause::Kind::kSlowerCalls;
 }
 
+PathCause::Kind KindOfMore(const BeforeAfter& calls) {
+  return calls.before == 0 ? PathCause::Kind::kNewCalls : PathCause::Kind::kMoreCalls;
+}
+
 }  // namespace
 
 std::vector<PathCause> Comparison::Causes() const {
@@ -37,7 +41,8 @@ std::vector<PathCause> Comparison::Causes() const {
   std::vector<bool> is_explained(nodes_.size());
   for (uint32_t i = 0; i < nodes_.size(); ++i) {
     const Node& node = nodes_[i];
-    if ((is_explained[i] = is_explained[node.parent])) continue;
+    is_explained[i] = is_explained[node.parent];
+    if (is_explained[i]) continue;
     const bool has_more_calls = KindOf(node.calls, node.total_dur) != PathCause::Kind::kSlowerCalls;
     const bool by_calls =
         has_more_calls && 2 * sums[node.name].calls.change() > node.calls.change();
@@ -73,10 +78,7 @@ std::vector<PathCause> Comparison::Causes() const {
       cause.path.push_back(names_[nodes_[node].name]);
     }
     std::ranges::reverse(cause.path);
-    if (key.second) {
-      cause.kind =
-          cause.calls.before == 0 ? PathCause::Kind::kNewCalls : PathCause::Kind::kMoreCalls;
-    }
+    if (key.second) cause.kind = KindOfMore(cause.calls);
     cause.mostly_in = key.second ? MostlyIn(group.leader) : Includes(nodes_[group.leader]);
     causes.push_back(std::move(cause));
   }

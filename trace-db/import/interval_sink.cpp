@@ -21,9 +21,7 @@ bool IntervalSink::Add(const format::Note& note, format::ProcessId process) {
   return true;
 }
 
-void IntervalSink::Finish(const std::function<void()>& now_and_then) {
-  if (serial_ == 0) return;
-  Sorter<Interval> intervals(connection_);
+void IntervalSink::Pair(const std::function<void()>& now_and_then, Sorter<Interval>& intervals) {
   std::optional<Event> open;
   events_.Drain(now_and_then, [&](const Event& event) {
     if (open && open->Series() == event.Series() &&
@@ -35,6 +33,12 @@ void IntervalSink::Finish(const std::function<void()>& now_and_then) {
     open = event.is_start ? std::optional(event) : std::nullopt;
   });
   if (open) intervals.Add({*open});
+}
+
+void IntervalSink::Finish(const std::function<void()>& now_and_then) {
+  if (serial_ == 0) return;
+  Sorter<Interval> intervals(connection_);
+  Pair(now_and_then, intervals);
 
   Statement capture(
       connection_,

@@ -50,6 +50,8 @@ class IntervalSink {
     [[nodiscard]] auto Order() const { return std::tie(start.ts, start.serial); }
   };
 
+  void Pair(const std::function<void()>& now_and_then, Sorter<Interval>& intervals);
+
   const Connection& connection_;
   NoteNames& names_;
   Sorter<Event> events_;

@@ -34,8 +34,9 @@ class Sorter {
       if (run.at < run.page.size()) return true;
       if (run.next_page > run.last_page) return false;
       select.Bind(run.next_page++).Step();
-      run.page.resize(select.Bytes(0).size() / sizeof(Record));
-      std::memcpy(run.page.data(), select.Bytes(0).data(), run.page.size() * sizeof(Record));
+      const std::span<const char> bytes = select.Bytes(0);
+      run.page.resize(bytes.size() / sizeof(Record));
+      std::memcpy(run.page.data(), bytes.data(), run.page.size() * sizeof(Record));
       run.at = 0;
       return true;
     };
