@@ -63,6 +63,7 @@ Table ByAllocator(const Database& database, const ViewRequest& request, bool unf
                  });
   FunctionNames names(database.connection());
   std::vector<Row> rows;
+  rows.reserve(sites.size());
   for (const auto& [site, totals] : sites) {
     rows.push_back({totals.bytes, totals.count, site.first,
                     site.second != 0 ? names(site.second) : kOutsideZones});
@@ -135,7 +136,8 @@ Table MemoryView(const Database& database, const ViewRequest& request) {
                    const int64_t size = SizeIn(row, 3);
                    ++pool.count;
                    pool.bytes += size;
-                   if ((pool.live_bytes += size) > pool.peak_bytes || pool.count == 1) {
+                   pool.live_bytes += size;
+                   if (pool.live_bytes > pool.peak_bytes || pool.count == 1) {
                      pool.peak_bytes = pool.live_bytes;
                      pool.peak_ts = row.Int(1);
                    }
@@ -145,6 +147,7 @@ Table MemoryView(const Database& database, const ViewRequest& request) {
                  });
   const int64_t start_ts = database.connection().QueryInt("SELECT ts FROM capture").value_or(0);
   std::vector<Row> rows;
+  rows.reserve(pools.size());
   for (const auto& [name, pool] : pools) {
     rows.push_back({pool.peak_bytes, pool.peak_ts - start_ts, pool.count, pool.bytes, pool.unfreed,
                     pool.unfreed_bytes, name});
