@@ -69,8 +69,8 @@ class LoopbackListener : public Listener, httplib::Server {
   explicit LoopbackListener(Service service) : service_(std::move(service)) {
     Configure();
     const std::string address = "127.0.0.1";
-    port_ = service_.port;
-    if (port_ == 0 ? (port_ = bind_to_any_port(address)) < 0 : !bind_to_port(address, port_)) {
+    port_ = service_.port != 0 ? service_.port : bind_to_any_port(address);
+    if (port_ < 0 || (service_.port != 0 && !bind_to_port(address, port_))) {
       FailWithErrno("cannot listen on {} port {}", address, service_.port);
     }
     thread_ = std::thread([this] {

@@ -6,7 +6,7 @@
 
 #include "hookline/db/database.h"
 
-struct sqlite3_file;
+struct sqlite3_file;  // NOLINT(readability-identifier-naming): the name is SQLite's.
 
 namespace hookline::db {
 
