@@ -15,11 +15,13 @@ namespace {
 
 // Whether `sql` holds more than comments, spaces and semicolons.
 bool HoldsStatement(const Connection& connection, std::string_view sql) {
-  try {
-    return Statement(connection, sql).handle() != nullptr;
-  } catch (const Error&) {
-    return true;  // It may need a table that an earlier statement has yet to make.
-  }
+  sqlite3_stmt* statement = nullptr;
+  const int status = sqlite3_prepare_v2(connection.handle(), sql.data(),
+                                        static_cast<int>(sql.size()), &statement, nullptr);
+  // One that fails may need a table that an earlier statement has yet to make.
+  const bool holds_one = status != SQLITE_OK || statement != nullptr;
+  sqlite3_finalize(statement);
+  return holds_one;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string_view>
 
 namespace hookline::db {
 
@@ -11,7 +12,12 @@ inline constexpr uint32_t kDatabaseVersion = 2;
 
 enum class FileKind : uint8_t { kEmpty, kTrace, kDatabase, kForeignDatabase, kOther };
 
-// Judges by the first bytes, never by the name. Throws unless `path` is a readable regular file.
+// Up to the end of SQLite's `application_id`.
+inline constexpr size_t kFileHeaderBytes = 72;
+
+// Judges by the first bytes, never by the name.
+FileKind KindOfHeader(std::string_view header);
+// Throws unless `path` is a readable regular file.
 FileKind KindOfFile(const std::filesystem::path& path);
 
 }  // namespace hookline::db

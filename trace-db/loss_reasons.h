@@ -36,7 +36,7 @@ inline std::string_view NameOf(format::LossReason reason) {
 }
 
 inline std::string_view MeaningOfLoss(std::string_view name) {
-  const auto* const known = std::ranges::find(kLossReasons, name, &LossReasonText::name);
+  const auto known = std::ranges::find(kLossReasons, name, &LossReasonText::name);
   return known != kLossReasons.end() ? known->meaning : "a loss that this Hookline does not know";
 }
 

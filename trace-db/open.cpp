@@ -11,21 +11,12 @@
 #include "hookline/support/error.h"
 #include "import/build_database.h"
 #include "import/pending_file.h"
-#include "schema_check.h"
-#include "zone/zone_table.h"
+#include "open_database.h"
 
 namespace hookline::db {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::unique_ptr<Connection> OpenDatabase(const fs::path& path, const fs::path& shown_path) {
-  auto connection = std::make_unique<Connection>(path, Connection::Access::kRead, shown_path);
-  LoadSchemaWithinLimit(*connection);
-  CheckSchema(*connection);
-  RegisterZoneModule(*connection);
-  return connection;
-}
 
 // Null unless `path` is a sound database that was imported from `source`.
 std::unique_ptr<Connection> OpenIfCurrent(const fs::path& path, const ImportSource& source) {
@@ -99,14 +90,7 @@ std::unique_ptr<Connection> OpenCapture(const fs::path& path, const ImportOption
   const FileKind kind = KindOfFile(path);
   if (kind == FileKind::kTrace) return OpenTrace(path, options, BuildDatabase);
   if (chrome::StartsLikeJson(path)) return OpenTrace(path, options, chrome::BuildDatabase);
-  if (kind == FileKind::kEmpty) Fail("{} is empty", path.string());
-  if (kind == FileKind::kForeignDatabase) {
-    Fail("{} is an SQLite database, but Hookline did not make it", path.string());
-  }
-  if (kind != FileKind::kDatabase) {
-    Fail("{} is neither a Hookline trace (.hlt), a Hookline database (.db) nor Chrome trace JSON",
-         path.string());
-  }
+  RequireCapture(kind, path.string());
   if (options.frames.mode != format::FrameMode::kNone) {
     Fail("{} is a database, whose frames were chosen at import; give its trace to choose others",
          path.string());

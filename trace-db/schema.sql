@@ -213,3 +213,32 @@ CREATE TABLE zone_late_end (  -- A zone that was still open when its chunk was w
   unfinished INTEGER NOT NULL,     -- As in zone.
   function_id INTEGER NOT NULL     -- As in zone.
 );
+
+-- The summaries from which a timeline is drawn at any zoom.
+
+CREATE TABLE track (  -- A row of the timeline.
+  id INTEGER PRIMARY KEY,          -- From 1.
+  kind TEXT NOT NULL,              -- The table that it shows, or 'lock_wait' or 'lock_hold'.
+  process_id INTEGER,              -- If it belongs to a whole process.
+  thread_id INTEGER,               -- If it belongs to a thread.
+  name TEXT,                       -- Of a counter, of spans or of marked frames.
+  ts INTEGER NOT NULL,             -- The start of its first item.
+  dur INTEGER NOT NULL,            -- From then to the last end.
+  items INTEGER NOT NULL,          -- How many zones or events it has.
+  lanes INTEGER NOT NULL,          -- How many of them lie on top of each other, at most.
+  node_id INTEGER NOT NULL         -- The row of track_node that covers it all.
+);
+
+CREATE TABLE track_node (  -- A stretch of a track.
+  id INTEGER PRIMARY KEY,          -- Greater than those of the nodes below it.
+  shift INTEGER NOT NULL,          -- Its buckets are 2 to this power nanoseconds wide.
+  over_chunks INTEGER NOT NULL,    -- 1 if its children are rows of zone_chunk, and not nodes.
+  children BLOB NOT NULL,          -- The id and extent of each.
+  spans BLOB NOT NULL              -- Its items, merged by bucket.
+);
+
+CREATE TABLE zone_chunk_summary (  -- The same for a chunk, if it is large.
+  first_id INTEGER PRIMARY KEY,    -- A row of zone_chunk.
+  shift INTEGER NOT NULL,          -- As in track_node.
+  spans BLOB NOT NULL              -- As in track_node.
+);

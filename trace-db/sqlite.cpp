@@ -24,7 +24,7 @@ void Distrust(const Connection& connection) {
 Connection::Connection(const std::filesystem::path& path, Access access, std::string shown_path)
     : Connection(nullptr, std::move(shown_path)) {
   // SQLite would read a relative name that starts with `file:` as a URI.
-  const std::filesystem::path name = absolute(path);
+  const std::filesystem::path name = "." / path;
   if (access == Access::kBuild) {
     // A file being built has its own lock, with which SQLite's would collide on NFS.
     Open(name.c_str(), SQLITE_OPEN_READWRITE, "unix-none");

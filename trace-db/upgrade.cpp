@@ -4,6 +4,7 @@
 #include "hookline/db/scope.h"
 #include "import/call_tree_sink.h"
 #include "schema_sql.h"
+#include "timeline/write_timeline.h"
 #include "zone/window_reader.h"
 
 namespace hookline::db {
@@ -11,7 +12,8 @@ namespace hookline::db {
 void AddNewerTables(const Database& database) {
   const Connection& connection = database.connection();
   if (connection.QueryInt("PRAGMA user_version") != 1) return;
-  for (const std::string table : {"call_tree", "problem"}) {
+  for (const std::string table :
+       {"call_tree", "problem", "track", "track_node", "zone_chunk_summary"}) {
     std::string_view definition = kSchemaSql;
     definition.remove_prefix(definition.find(" TABLE " + table + " "));
     connection.Execute("CREATE TEMP" + std::string(definition.substr(0, definition.find("\n);"))) +
@@ -25,6 +27,7 @@ void AddNewerTables(const Database& database) {
                 WindowReader(connection)
                     .Profile(WindowsOf(database, {}), core::WindowProfiler::Edges::kClip));
   FindProblems(connection);
+  WriteTimeline(connection, [] {});
 }
 
 }  // namespace hookline::db

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "hookline/format/magic.h"
 #include "hookline/format/records.h"
 
 namespace hookline::format {
@@ -17,7 +18,6 @@ namespace hookline::format {
 static_assert(std::endian::native == std::endian::little, "headers are copied as they are");
 
 // The high byte and the line ends expose a transfer in text mode.
-inline constexpr std::string_view kFileMagic = "\x89HLT\r\n\x1a\n";
 inline constexpr std::string_view kBlockMarker = "\xb7HLB";
 
 struct FileHeader {

@@ -43,8 +43,6 @@ std::optional<Record> Parse(BlockType type, std::string_view payload, const auto
 
 }  // namespace
 
-bool StartsLikeTrace(std::string_view first_bytes) { return first_bytes.starts_with(kFileMagic); }
-
 TraceReader::TraceReader(File file) : file_(std::move(file)), size_bytes_(file_.Size()) {
   const std::string_view bytes = Peek(0, sizeof(FileHeader));
   if (bytes.empty()) Fail("{} is empty", file_.path());

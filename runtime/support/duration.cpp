@@ -70,20 +70,4 @@ int64_t ParseDurationNs(std::string_view text, std::string_view option) {
   return ns;
 }
 
-std::string FormatDuration(int64_t duration_ns) {
-  if (duration_ns < 1000) return fmt::format("{} ns", duration_ns);
-  auto count = static_cast<double>(duration_ns) / 1000;
-  std::string_view unit = "\u00b5s";
-  for (const std::string_view larger : {"ms", "s"}) {
-    if (count < 999.95) break;
-    count /= 1000;
-    unit = larger;
-  }
-  return fmt::format("{:.{}f} {}", count, count < 99.995 ? 2 : 1, unit);
-}
-
-std::string FormatChange(double change_ns) {
-  return (change_ns < 0 ? "-" : "+") + FormatDuration(std::llround(std::abs(change_ns)));
-}
-
 }  // namespace hookline

@@ -34,16 +34,6 @@ std::optional<int32_t> ParseCount(std::string_view text) {
   return count > 0 ? count : std::nullopt;
 }
 
-std::string FormatCount(int64_t count) {
-  std::string text = std::to_string(count);
-  for (auto at = std::ssize(text) - 3; at > (count < 0 ? 1 : 0); at -= 3) text.insert(at, ",");
-  return text;
-}
-
-std::string FormatCount(int64_t count, std::string_view one, std::string_view many) {
-  return fmt::format("{} {}", FormatCount(count), count == 1 ? one : many);
-}
-
 int32_t ParseCount(std::string_view text, std::string_view option) {
   const std::optional<int32_t> count = ParseCount(text);
   if (!count) Fail("{}: '{}' is not a whole number above 0", option, text);
@@ -81,14 +71,6 @@ double ParsePercentile(std::string_view text, std::string_view option) {
     Fail("{}: '{}' is not a percentile above 1 and up to 100, such as 99 or 99.9", option, text);
   }
   return *percent;
-}
-
-std::string FormatPercentile(double percent) {
-  return percent == 100 ? "max" : fmt::format("P{}", percent);
-}
-
-std::string FormatMean(double mean) {
-  return std::abs(mean) < 100 ? fmt::format("{:.3g}", mean) : FormatCount(std::llround(mean));
 }
 
 }  // namespace hookline

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <future>
 
+#include "analysis/concurrently.h"
 #include "analysis/frame_source.h"
 #include "analysis/profiler.h"
 #include "hookline/core/percentile.h"
@@ -61,12 +61,16 @@ Difference Diff(const Database& before, const Database& after, const Subject& su
                   after.connection().shown_path(), FrameSourceOf(after.connection(), subject));
     if (!why.empty()) throw Error(why);
   }
-  // One connection may not be used by two threads.
-  std::future<Side> reading =
-      std::async(&before != &after ? std::launch::async : std::launch::deferred,
-                 [&] { return ReadSide(before, series[0], from_percent); });
-  Side b = ReadSide(after, series[1], from_percent);
-  Side a = reading.get();
+  Side a;
+  Side b;
+  const auto read_before = [&] { a = ReadSide(before, series[0], from_percent); };
+  const auto read_after = [&] { b = ReadSide(after, series[1], from_percent); };
+  if (&before != &after) {
+    RunConcurrently(read_before, read_after);
+  } else {  // One connection may not be used by two threads.
+    read_before();
+    read_after();
+  }
 
   const core::Comparison own({&a.own, 1}, {&b.own, 1});
   Difference difference = {

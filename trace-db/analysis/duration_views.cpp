@@ -72,7 +72,7 @@ Table PercentilesView(const Database& database, const ViewRequest& request) {
 Table HistogramView(const Database& database, const ViewRequest& request) {
   core::Durations durations;
   std::unordered_map<uint32_t, core::Durations*> by_function;
-  for (const uint32_t id : FunctionsMatching(database.connection(), request.function)) {
+  for (const uint32_t id : FunctionsOf(database, request)) {
     by_function[id] = &durations;
   }
   Gather(database, request.scope, by_function);

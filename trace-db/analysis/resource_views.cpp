@@ -32,7 +32,7 @@ Table Ranked(std::vector<std::string> columns, std::vector<Row> rows, int64_t to
     return std::tie(std::get<int64_t>(b.front()), std::get<std::string>(a.back())) <
            std::tie(std::get<int64_t>(a.front()), std::get<std::string>(b.back()));
   });
-  rows.resize(std::min(std::ssize(rows), top));
+  rows.resize(std::min<int64_t>(std::ssize(rows), top));
   return TableOf(std::move(columns), std::move(rows));
 }
 

@@ -14,7 +14,7 @@ void ForEachOfLongest(const core::CallTree& tree, int64_t top,
   std::vector<std::pair<int64_t, uint32_t>> ranking;
   for (uint32_t i = 1; i < tree.size(); ++i) ranking.emplace_back(-tree[i].total_dur, i);
   if (ranking.empty()) return;
-  const auto last = ranking.begin() + std::min(top, std::ssize(ranking)) - 1;
+  const auto last = ranking.begin() + std::min<int64_t>(top, std::ssize(ranking)) - 1;
   std::ranges::nth_element(ranking, last);
   core::WalkDepthFirst(tree, [&](uint32_t node, uint32_t depth) {
     if (std::pair(-tree[node].total_dur, node) > *last) return false;

@@ -43,9 +43,20 @@ Table TableOf(std::vector<std::string> columns, std::vector<Row> rows) {
           }};
 }
 
+std::vector<uint32_t> FunctionsOf(const Database& database, const ViewRequest& request) {
+  if (!request.is_name) return FunctionsMatching(database.connection(), request.function);
+  std::vector<uint32_t> ids;
+  for (Statement row = database.connection().Query(
+           "SELECT id FROM function WHERE name = ? ORDER BY id", request.function);
+       row.Step();) {
+    ids.push_back(row.Int(0));
+  }
+  return ids;
+}
+
 std::function<bool(uint32_t)> FunctionTest(const Database& database, const ViewRequest& request) {
   if (request.function.empty()) return [](uint32_t) { return true; };
-  return [ids = FunctionsMatching(database.connection(), request.function)](uint32_t id) {
+  return [ids = FunctionsOf(database, request)](uint32_t id) {
     return std::ranges::binary_search(ids, id);
   };
 }
@@ -60,7 +71,7 @@ std::vector<std::string> ViewNames() {
 Table View(const Database& database, const ViewRequest& request) {
   std::string name = Lowercase(Trim(request.view));
   std::ranges::replace(name, '_', '-');
-  const auto* const view = std::ranges::find(kViews, name, &NamedView::name);
+  const auto view = std::ranges::find(kViews, name, &NamedView::name);
   if (view == kViews.end()) {
     Fail("there is no view '{}'; use {}", request.view, fmt::join(ViewNames(), ", "));
   }

@@ -12,6 +12,9 @@ using Row = std::vector<Value>;
 
 Table TableOf(std::vector<std::string> columns, std::vector<Row> rows);
 
+// Those that the request names, in order.
+std::vector<uint32_t> FunctionsOf(const Database& database, const ViewRequest& request);
+
 // Whether each function passes the request's selector; all do without one.
 std::function<bool(uint32_t function_id)> FunctionTest(const Database& database,
                                                        const ViewRequest& request);

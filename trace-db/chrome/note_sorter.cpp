@@ -11,7 +11,7 @@ namespace {
 
 using format::NoteKind;
 
-const Connection* WithTables(const Connection& scratch) {
+const Connection* WithNoteTables(const Connection& scratch) {
   scratch.Execute(R"(
     CREATE TABLE note (kind, track, ts, name, key, value_bits, text);
     CREATE TABLE span_edge (kind, track, ts, name, key, process, category);
@@ -31,7 +31,7 @@ format::Note NoteOf(const Statement& row) {
 }  // namespace
 
 NoteSorter::NoteSorter(const Connection& scratch)
-    : scratch_(*WithTables(scratch)),
+    : scratch_(*WithNoteTables(scratch)),
       insert_note_(scratch, "INSERT INTO note VALUES (?, ?, ?, ?, ?, ?, ?)"),
       insert_edge_(scratch, "INSERT INTO span_edge VALUES (?, ?, ?, ?, ?, ?, ?)"),
       insert_loss_(scratch, "INSERT INTO loss VALUES (?, ?, ?, ?, ?)") {}

@@ -10,6 +10,7 @@
 #include "import/importer.h"
 #include "import/read_ahead.h"
 #include "schema_sql.h"
+#include "timeline/write_timeline.h"
 #include "zone/zone_table.h"
 
 namespace hookline::db {
@@ -126,6 +127,7 @@ void BuildDatabase(const ImportSource& source, const ImportOptions& options,
   connection.Execute("CREATE VIRTUAL TABLE zone USING hookline_zone");
   ExecuteCancellably(connection, kDeriveSql, [&] { report(reading_share); });
   FindProblems(connection);
+  WriteTimeline(connection, [&] { report(reading_share); });
   connection.Execute("ANALYZE main");
   if (options.plain) {
     WritePlainZones(connection,

@@ -5,11 +5,11 @@
 namespace hookline::db {
 namespace {
 
-constexpr size_t kMostPaths = 250'000;
+constexpr size_t kMostStoredPaths = 250'000;
 
 }  // namespace
 
-CallTreeSink::CallTreeSink() : builder_(kMostPaths), paths_{core::CallTreeBuilder::kRoot} {}
+CallTreeSink::CallTreeSink() : builder_(kMostStoredPaths), paths_{core::CallTreeBuilder::kRoot} {}
 
 // A path that was found once is found again, so open zones need not remember theirs.
 void CallTreeSink::Add(const ZoneBatch& batch) {

@@ -26,12 +26,14 @@ Importer::Importer(const Connection& connection, const FrameRule& requested_fram
       threads_(connection),
       losses_(connection),
       chunks_(connection),
+      summaries_(connection),
       statistics_(connection, functions_),
       frames_(connection),
       notes_(connection, threads_),
       pairer_(functions_,
               [this](const ZoneBatch& batch) {
                 chunks_.Add(batch);
+                summaries_.Add(batch);
                 statistics_.Add(batch);
                 call_tree_.Add(batch);
                 frames_.Add(batch);

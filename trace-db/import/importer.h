@@ -17,6 +17,7 @@
 #include "import/pairer.h"
 #include "import/read_ahead.h"
 #include "import/statistics_sink.h"
+#include "import/summary_sink.h"
 #include "import/thread_table.h"
 #include "import/track_follower.h"
 
@@ -56,6 +57,7 @@ class Importer {
   ThreadTable threads_;
   LossTable losses_;
   ChunkSink chunks_;
+  SummarySink summaries_;
   StatisticsSink statistics_;
   CallTreeSink call_tree_;
   FrameSink frames_;

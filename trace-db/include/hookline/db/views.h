@@ -20,7 +20,8 @@ struct Table {
 struct ViewRequest {
   std::string view = "flat";  // One of `ViewNames()`.
   Scope scope;
-  std::string function;  // A selector.
+  std::string function;  // A selector,
+  bool is_name = false;  // or one name, exactly.
   int64_t top = 20;      // The most rows; for `frames`, of each frame.
 };
 

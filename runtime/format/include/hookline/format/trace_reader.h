@@ -23,8 +23,6 @@ using Record = std::variant<Capture, Process, Track, Functions, Switch, Zones, L
                             CaptureEnd, Notes, Damage>;
 
 // Whether a file that starts with these bytes is a trace, of any version.
-bool StartsLikeTrace(std::string_view first_bytes);
-
 // Reads a trace from front to back in bounded memory, stepping over damage.
 class TraceReader {
  public:
