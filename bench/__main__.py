@@ -10,7 +10,17 @@ from pathlib import Path
 from bench.builds import OUTPUT, Toolchain
 from bench.process import BenchError
 from bench.programs import ROOT, WORKLOADS, Workload
-from bench.rows import answers, build_cost, default_record, gate, hooks_off, live, memory, per_zone
+from bench.rows import (
+    answers,
+    build_cost,
+    default_record,
+    gate,
+    hooks_off,
+    live,
+    memory,
+    per_zone,
+    viewer,
+)
 from bench.subject import Subject
 from bench.table import Row, format_table
 
@@ -23,6 +33,7 @@ ROW_GROUPS: dict[str, Callable[[Subject], list[Row]]] = {
     "live": live.measure,
     "answers": answers.measure,
     "gate": gate.measure,
+    "viewer": viewer.measure,
 }
 
 

@@ -10,10 +10,12 @@
 namespace hookline::cli {
 
 inline std::filesystem::path ViewerPage() {
-  return toolchain::OwnPrefix() / "lib/hookline/viewer.html";
+  return toolchain::OwnPrefix() / "share/hookline/viewer.html";
 }
 
-inline std::filesystem::path HttpModule() { return ViewerPage().replace_filename("http.so"); }
+inline std::filesystem::path HttpModule() {
+  return toolchain::OwnPrefix() / "lib/hookline_http.so";
+}
 
 // Without its folders, which a shared page need not reveal.
 inline std::string TitleOf(const std::filesystem::path& capture) { return capture.filename(); }

@@ -5,6 +5,8 @@
 readonly c_family='\.(c|cpp|h)$'
 readonly python_files='\.pyi?$'
 readonly shell_files='^(dev|\.ci/run|.*\.sh)$'
+readonly web_files='^viewer-web/.*\.(css|html|js|tsx?)$'
+readonly engine_files='^viewer-web/engine/'
 # Sample programs are compiled as a user would compile them, so CMake has no command for them.
 readonly samples='^(examples|bench|tests/programs|tests/python)/'
 
@@ -17,6 +19,8 @@ list_files() {
 }
 
 with_files() { xargs --no-run-if-empty --delimiter='\n' "$@"; }
+
+web_tool() { (cd viewer-web && "node_modules/.bin/$1" "${@:2}"); }
 
 # A file in a unity build is checked through the unit that includes it.
 to_translation_units() {
@@ -50,10 +54,17 @@ lint() {
   list_files "$python_files" "$@" | with_files "$python_tools/mypy" --no-error-summary ||
     failed+=(mypy)
   list_files "$shell_files" "$@" | with_files shellcheck --external-sources || failed+=(shellcheck)
-  list_files '\.(c|cpp)$' "$@" | sed -E "\#$samples#d" | to_translation_units |
+  list_files '\.(c|cpp)$' "$@" | sed -E "\#$samples|$engine_files#d" | to_translation_units |
     tidy -p build --checks=-bugprone-suspicious-include || failed+=(clang-tidy)
   list_files "$samples.*\.c$" "$@" | tidy_samples || failed+=(clang-tidy-c-samples)
   list_files "$samples.*\.cpp$" "$@" | tidy_samples -std=c++20 || failed+=(clang-tidy-c++-samples)
+  list_files "$engine_files.*\.cpp$" "$@" | tidy -p build/viewer-web/engine ||
+    failed+=(clang-tidy-engine)
+  if [[ $(list_files "$web_files" "$@") ]]; then
+    web_tool prettier --log-level warn --check . || failed+=(prettier)
+    web_tool eslint || failed+=(eslint)
+    web_tool tsc || failed+=(tsc)
+  fi
   ((${#failed[@]} == 0)) || die "lint failed: ${failed[*]} (./dev format mends the formatting)"
 }
 
@@ -61,4 +72,5 @@ reformat() {
   list_files "$c_family" "$@" | with_files "clang-format-$lint_clang" -i
   list_files "$python_files" "$@" | with_files "$python_tools/ruff" check --quiet --fix-only
   list_files "$python_files" "$@" | with_files "$python_tools/ruff" format --quiet
+  [[ -z $(list_files "$web_files" "$@") ]] || web_tool prettier --log-level warn --write .
 }

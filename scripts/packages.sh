@@ -72,6 +72,19 @@ install_build_packages() {
   require_offered_clang
   clang=$(choose_clang)
   install_packages "clang-$clang" "llvm-$clang-dev"
+  install_viewer_packages
+}
+
+# The viewer compiles SQLite and zstd to WebAssembly, from the distribution's source packages.
+install_viewer_packages() {
+  install_packages make tcl wasi-libc "lld-$clang" "libc++-$clang-dev-wasm32" \
+    "libc++abi-$clang-dev-wasm32" "libclang-rt-$clang-dev-wasm32"
+  command -v npm >/dev/null || install_packages npm
+  fetch_sources build/sources sqlite3 libzstd=zstd
+}
+
+install_browser() {
+  [[ ${HOOKLINE_TEST_BROWSER:-} ]] || install_packages chromium fonts-dejavu-core
 }
 
 install_test_clangs() {
@@ -101,7 +114,6 @@ install_test_packages() {
 # Other projects' readers of the exports and the database.
 install_consumers() {
   install_packages golang-go sqlite3 valgrind
-  command -v npm >/dev/null || install_packages npm
   [[ -d build/speedscope/dist ]] && return
   # Later releases no longer have the importer in a bundle of its own.
   local package=speedscope@1.20.0 archive

@@ -9,7 +9,7 @@ readonly thread_sanitized_build=build-tsan
 build_sanitized() {
   say "Building $1/"
   CC=clang-$clang CXX=clang++-$clang cmake -S . -B "$1" -G Ninja --log-level=NOTICE \
-    -DHOOKLINE_BUILD_TESTS=ON -DHOOKLINE_SANITIZE="$2"
+    -DHOOKLINE_BUILD_TESTS=ON -DHOOKLINE_BUILD_VIEWER=OFF -DHOOKLINE_SANITIZE="$2"
   cmake --build "$1" --parallel "$(nproc)" --target "${@:3}"
 }
 

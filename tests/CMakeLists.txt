@@ -5,6 +5,8 @@ include(GoogleTest)
 function(hookline_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name}_test ${arg_SOURCES})
+  # Optimising matchers takes far longer than running them.
+  target_compile_options(${name}_test PRIVATE -O0)
   target_link_libraries(${name}_test PRIVATE hookline_testing GTest::gmock_main ${arg_LIBRARIES})
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()

@@ -10,6 +10,6 @@ add_library(hookline_http MODULE http/listener.cpp)
 target_include_directories(hookline_http PRIVATE include)
 target_link_libraries(hookline_http PRIVATE hookline_support PkgConfig::httplib Threads::Threads)
 set_target_properties(hookline_http PROPERTIES
-  PREFIX "" OUTPUT_NAME http LIBRARY_OUTPUT_DIRECTORY ${HOOKLINE_TOOLCHAIN_DIR})
-install(TARGETS hookline_http LIBRARY DESTINATION lib/hookline)
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+install(TARGETS hookline_http LIBRARY DESTINATION lib)
 add_dependencies(hookline_viewer hookline_http)

@@ -1,15 +1,12 @@
 """The time to import and to answer, on large captures of three shapes."""
 
-import csv
-from dataclasses import dataclass
 from pathlib import Path
 
-from bench.builds import Variant
-from bench.process import Command, Run, run, run_on_all_cores
+from bench.captures import BOX2D_STEPS, Capture, query, record, record_box2d, record_requests
+from bench.process import Command, run, run_on_all_cores
 from bench.subject import Subject
 from bench.table import Row, megabytes
 
-BOX2D_STEPS = 3100  # A little over 100 million zones.
 MAX_IMPORT_BYTES = 256e6
 MAX_SLOWDOWN_AT_TEN_TIMES = 1.2
 FUNCTIONS = 100_000
@@ -27,43 +24,22 @@ int main(void) { for (int frame = 0; frame < 5000; ++frame) Tick(frame); }
 """
 
 
-@dataclass(frozen=True)
-class Capture:
-    label: str
-    database: Path
-    zones: int
-    imported: Run
-
-    def import_row(self, is_linear: bool = True) -> Row:
-        peak_bytes = self.imported.max_resident_bytes
-        figures = (
-            f"{self.imported.wall_s:.1f} s ({self.zones / self.imported.wall_s / 1e6:.1f} M/s), "
-            f"{megabytes(peak_bytes)}, {self.database.stat().st_size / self.zones:.2f} B a zone"
-        )
-        met = peak_bytes <= MAX_IMPORT_BYTES and is_linear
-        return Row(f"{self.label}: import", figures, {}, "≤ 256 MB, linear", met)
-
-
-def _query(subject: Subject, database: Path, sql: str) -> str:
-    output = run([subject.toolchain.hookline, "query", database, sql, "--format", "csv"]).stdout
-    return list(csv.reader(output.splitlines()))[1][0]
-
-
-def _capture(subject: Subject, what: str, frame: str, command: Command) -> Capture:
-    hookline, trace = subject.toolchain.hookline, subject.scratch / f"{what}.hlt"
-    database = trace.with_suffix(".db")
-    run([hookline, "record", "-o", trace, "--enable", "*", "--frame", frame, "--", *command])
-    imported = min((run([hookline, "import", trace]) for _ in range(2)), key=lambda r: r.wall_s)
-    zones = int(_query(subject, database, "SELECT zones FROM capture"))
-    return Capture(f"{zones / 1e6:,.0f} M zones, {what}", database, zones, imported)
+def _import_row(capture: Capture, is_linear: bool = True) -> Row:
+    wall_s, peak_bytes = capture.imported.wall_s, capture.imported.max_resident_bytes
+    figures = (
+        f"{wall_s:.1f} s ({capture.zones / wall_s / 1e6:.1f} M/s), {megabytes(peak_bytes)}, "
+        f"{capture.database.stat().st_size / capture.zones:.2f} B a zone"
+    )
+    met = peak_bytes <= MAX_IMPORT_BYTES and is_linear
+    return Row(f"{capture.label}: import", figures, {}, "≤ 256 MB, linear", met)
 
 
 def _answer_rows(subject: Subject, capture: Capture) -> list[Row]:
     file = capture.database
-    busiest = _query(subject, file, "SELECT name FROM function_stats ORDER BY calls DESC")
+    busiest = query(subject, file, "SELECT name FROM function_stats ORDER BY calls DESC")
     # Far below the slowest frame, or stalls could leave `check` unable to judge.
     tenth = "(SELECT max(id) / 10 FROM frame)"
-    p90 = _query(subject, file, f"SELECT dur FROM frame ORDER BY dur DESC LIMIT 1 OFFSET {tenth}")
+    p90 = query(subject, file, f"SELECT dur FROM frame ORDER BY dur DESC LIMIT 1 OFFSET {tenth}")
     one_frame = """SELECT z.* FROM frame f JOIN zone z ON z.thread_id = f.thread_id
         AND z.ts >= f.ts AND z.ts < f.ts + f.dur WHERE f.id = 1234"""
     slowest = f"SELECT * FROM zone WHERE name = '{busiest}' ORDER BY dur DESC LIMIT 100"
@@ -76,7 +52,7 @@ def _answer_rows(subject: Subject, capture: Capture) -> list[Row]:
         ("top-down profile", ["profile", file, "--by", "top-down"], None),
         ("diff with itself", ["diff", file, file], None),
     ]
-    rows = [capture.import_row()]
+    rows = [_import_row(capture)]
     for name, words, max_ms in questions:
         command: Command = [subject.toolchain.hookline, *words]
         statuses = (1,) if words[0] == "check" else (0,)
@@ -107,23 +83,17 @@ def _wide_program(subject: Subject) -> Path:
 
 def measure(subject: Subject) -> list[Row]:
     if subject.workload.name == "box2d":
-        program = subject.build(Variant.HOOKLINE_ALL).executable
-        large, huge = (
-            _capture(subject, f"{steps} frames", "b2World::Step", [program, str(steps)])
-            for steps in (BOX2D_STEPS, 10 * BOX2D_STEPS)
-        )
+        large, huge = (record_box2d(subject, n * BOX2D_STEPS) for n in (1, 10))
         slowdown = (huge.imported.wall_s / huge.zones) / (large.imported.wall_s / large.zones)
         return [
             *_answer_rows(subject, large),
-            huge.import_row(slowdown <= MAX_SLOWDOWN_AT_TEN_TIMES),
+            _import_row(huge, slowdown <= MAX_SLOWDOWN_AT_TEN_TIMES),
         ]
     if subject.workload.name == "leaf":
-        flag = subject.toolchain.hookline_flag("clang")
-        server = subject.toolchain.compile_probe("requests.c", subject.scratch / "requests", flag)
         return [
-            *_answer_rows(subject, _capture(subject, "1 M requests", "Serve", [server])),
+            *_answer_rows(subject, record_requests(subject, threads=64, extra_calls=0)),
             *_answer_rows(
-                subject, _capture(subject, "100k functions", "Tick", [_wide_program(subject)])
+                subject, record(subject, "100k functions", "Tick", [_wide_program(subject)])
             ),
         ]
     return []

@@ -97,7 +97,8 @@ TEST_F(HtmlTest, RefusesWhatNoBrowserOpensAndKeepsTheOldFile) {
   trace_.Block(1, "1000 tick{ 2000 }");
   const std::string trace = trace_.End();
   const std::string output = dir().Write("run.html", "old");
-  viewer::HtmlOptions options = {.page = prefix_ / "lib/hookline/viewer.html", .most_bytes = 1000};
+  viewer::HtmlOptions options = {.page = prefix_ / "share/hookline/viewer.html",
+                                 .most_bytes = 1000};
   const auto write = [&] { viewer::ExportHtml(db::Database::Open(trace), options, output); };
   EXPECT_THAT(ErrorOf(write), HasSubstr("--last N or --slowest N"));
   options.scope.last_frames = 1;

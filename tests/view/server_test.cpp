@@ -28,7 +28,7 @@ class ServerTest : public ::testing::Test {
   std::string path_ = trace_.dir() / "run.db";
   std::string bytes_;
   viewer::ServerOptions options_ = {.page = trace_.dir().Write("viewer.html", kTinyPage),
-                                    .http_module = HOOKLINE_BUILD_DIR "/lib/hookline/http.so"};
+                                    .http_module = HOOKLINE_BUILD_DIR "/lib/hookline_http.so"};
   std::unique_ptr<viewer::Site> site_;
   std::optional<viewer::Server> server_;
 };

@@ -27,12 +27,12 @@ class ViewTest : public ::testing::Test {
  protected:
   ViewTest() {
     namespace fs = std::filesystem;
-    for (const char* folder : {"bin", "lib/hookline", "tmp"})
+    for (const char* folder : {"bin", "lib", "share/hookline", "tmp"})
       fs::create_directories(prefix_ / folder);
-    for (const std::string file : {"bin/hookline", "lib/hookline/http.so"}) {
+    for (const std::string file : {"bin/hookline", "lib/hookline_http.so"}) {
       fs::copy_file(HOOKLINE_BUILD_DIR "/" + file, prefix_ / file);
     }
-    prefix_.Write("lib/hookline/viewer.html", kTinyPage);
+    prefix_.Write("share/hookline/viewer.html", kTinyPage);
   }
 
   [[nodiscard]] Words Command(const Words& arguments) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The interface of http.so, which speaks HTTP and knows nothing of captures.
+// The interface of hookline_http.so, which speaks HTTP and knows nothing of captures.
 
 #include <cstdint>
 #include <functional>

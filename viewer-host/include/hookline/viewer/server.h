@@ -15,7 +15,7 @@ class Listener;
 
 struct ServerOptions {
   std::filesystem::path page;         // viewer.html.
-  std::filesystem::path http_module;  // http.so.
+  std::filesystem::path http_module;  // hookline_http.so.
   uint16_t port = 0;                  // 0 for any that is free.
 };
 

@@ -1,0 +1,32 @@
+# Most of a file's compile time goes to the same few headers, so each folder of a target is compiled
+# as one unit. Private names must therefore differ within a folder.
+option(HOOKLINE_UNITY_BUILD "Compile each folder as one unit: quicker from scratch" ON)
+
+function(hookline_unite_folders directory)
+  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    list(LENGTH sources count)
+    # The hooks are archive members, which a program links only as it needs them.
+    if(count LESS 2 OR type STREQUAL "UTILITY" OR directory MATCHES "/(hooks|clang-plugin)$")
+      continue()
+    endif()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory} NORMALIZE)
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME group)
+      set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+  endforeach()
+  get_directory_property(children DIRECTORY ${directory} SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    hookline_unite_folders(${child})
+  endforeach()
+endfunction()
+
+if(HOOKLINE_UNITY_BUILD)
+  hookline_unite_folders(${PROJECT_SOURCE_DIR})
+endif()

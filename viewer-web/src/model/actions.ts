@@ -1,0 +1,117 @@
+import { batch } from "@preact/signals";
+import { type Item, select } from "./capture";
+import { SINCE_START } from "./kinds";
+import * as state from "./state";
+import { clampRange, type TimeRange, widthOf, zoomRange } from "./viewport";
+
+export function report(error: unknown): void {
+  state.notice.value = (error as Error).message;
+}
+
+export function setView(range: TimeRange): void {
+  state.view.value = clampRange(range, state.capture.value?.facts.dur ?? 0);
+}
+
+export const showAll = (): void => setView({ fromNs: 0, toNs: Infinity });
+
+export const pinnedHeight = (): number =>
+  Math.min(state.layout.value.pinned.height, Math.floor(state.timelineHeight.value * 0.6));
+
+export function scrollTo(y: number): void {
+  const most = state.layout.value.rest.height + pinnedHeight() - state.timelineHeight.value;
+  state.scrollY.value = Math.round(Math.max(Math.min(y, most), 0));
+}
+
+/** Brings a lane of a thread's zones into sight. */
+function scrollToLane(threadId: number, lane: number): void {
+  const row = state.layout.value.rest.rows.find(({ group }) => group.key === `t${threadId}`);
+  const zones = row?.tracks.at(-1);
+  if (!row || !zones) return;
+  const y = zones.y + Math.min(lane, zones.lanes - 1) * zones.lanePx;
+  const height = state.timelineHeight.value - pinnedHeight();
+  if (y >= state.scrollY.value && y + zones.lanePx <= state.scrollY.value + height) return;
+  scrollTo(Math.max(row.y, y - height / 2));
+}
+
+export function zoomToSelection(): void {
+  const { detail } = state.selection.value ?? {};
+  const endNs = state.capture.value?.facts.dur ?? 0;
+  const target = detail && {
+    fromNs: detail.ts,
+    toNs: detail.dur === null ? endNs : detail.ts + detail.dur,
+  };
+  if (!target) return setView(state.range.value ?? state.view.value);
+  const halfNs = widthOf(state.view.value) / 2;
+  setView(
+    widthOf(target) > 0
+      ? zoomRange(target, 1.3, 0.5)
+      : { fromNs: target.fromNs - halfNs, toNs: target.fromNs + halfNs },
+  );
+  if (detail.thread_id) scrollToLane(detail.thread_id, Number(detail.depth ?? 0));
+}
+
+const FLOW_SQL = `
+  SELECT b.thread_id AS threadId, b.ts ${SINCE_START} AS ts
+  FROM flow a JOIN thread ta ON ta.id = a.thread_id
+    CROSS JOIN flow b ON b.key = a.key AND b.name = a.name JOIN thread tb ON tb.id = b.thread_id
+  WHERE a.rowid = ? AND ta.process_id = tb.process_id AND abs(a.step - b.step) < 500 ORDER BY b.step`;
+
+export async function selectItem(item: Item): Promise<void> {
+  const capture = state.capture.value;
+  if (!capture) return;
+  state.isFollowing.value = false;
+  const detail = await capture.detailOf(item);
+  if (!detail || capture !== state.capture.value) return;
+  batch(() => {
+    state.selection.value = { kind: item.kind, id: item.id, detail };
+    state.flowSteps.value = [];
+    if (item.kind === "zone") state.focus.value = detail.title;
+    if (item.kind !== "frame") return;
+    const [fromNs, toNs] = [detail.ts, detail.ts + (detail.dur ?? 0)];
+    state.frame.value = { id: item.id, threadId: detail.thread_id ?? 0, fromNs, toNs };
+    state.range.value = undefined;
+  });
+  if (item.kind === "flow")
+    state.flowSteps.value = await select(capture.source, FLOW_SQL, [item.id]);
+}
+
+export async function goTo(item: Item): Promise<void> {
+  await selectItem(item);
+  zoomToSelection();
+}
+
+export function selectRange(range: TimeRange): void {
+  batch(() => {
+    clearSelection();
+    state.isFollowing.value = false;
+    state.range.value = range;
+  });
+}
+
+export function clearSelection(): void {
+  batch(() => {
+    state.selection.value = state.frame.value = state.range.value = undefined;
+    state.flowSteps.value = [];
+  });
+}
+
+export function showHistogram(name: string): void {
+  batch(() => {
+    state.focus.value = name;
+    state.tab.value = "histogram";
+  });
+}
+
+export function toggleGroup(list: "collapsed" | "pinned", key: string): void {
+  const { value } = state.arrangement;
+  const without = value[list].filter((each) => each !== key);
+  state.arrangement.value = {
+    ...value,
+    [list]: without.length < value[list].length ? without : [...without, key],
+  };
+}
+
+export function moveGroup(key: string, onto: string): void {
+  const { value } = state.arrangement;
+  state.arrangement.value = { ...value, moves: [...value.moves, [key, onto]] };
+}

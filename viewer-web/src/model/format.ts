@@ -1,0 +1,73 @@
+import type { Value } from "../engine/protocol";
+
+const UNITS: [name: string, ns: number][] = [
+  ["ns", 1],
+  ["µs", 1e3],
+  ["ms", 1e6],
+  ["s", 1e9],
+];
+
+/** As the command line prints it. */
+export function formatDuration(ns: number): string {
+  if (Math.round(ns) < 1000) return `${Math.round(ns)} ns`;
+  const [name, unitNs] = UNITS.find(([, each]) => ns / each < 999.95) ?? UNITS[3];
+  const count = Math.round(ns) / unitNs;
+  return `${count.toFixed(count < 99.995 ? 2 : 1)} ${name}`;
+}
+
+export function formatChange(ns: number): string {
+  return (ns < 0 ? "-" : "+") + formatDuration(Math.abs(ns));
+}
+
+const numbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
+
+export function formatNumber(value: number): string {
+  return value !== 0 && Math.abs(value) < 1 ? String(+value.toPrecision(3)) : numbers.format(value);
+}
+
+export function formatCount(count: number, noun: string): string {
+  return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** A moment, with the digits that tell it from one `stepNs` later. */
+export function formatTime(ns: number, stepNs: number): string {
+  const [name, unitNs] =
+    UNITS.findLast(([, each]) => Math.max(Math.abs(ns), stepNs) >= each) ?? UNITS[0];
+  const digits = Math.max(0, Math.ceil(Math.log10(unitNs / stepNs) - 1e-9));
+  return `${(ns / unitNs).toFixed(digits)} ${name}`;
+}
+
+/** By the convention of Hookline's column names. */
+export function formatCell(column: string, value: Value): string {
+  if (typeof value !== "number") return value ?? "";
+  if (column.endsWith("change_dur")) return formatChange(value);
+  if (/(^|_)dur$/.test(column)) return formatDuration(value);
+  if (/(^|_)ts$/.test(column)) return formatTime(value, 1000);
+  return /(^|_)(id|key)$/.test(column) ? String(value) : formatNumber(value);
+}
+
+export function columnTitle(column: string): string {
+  const words = column.replace(/^dur$/, "duration").replace(/^ts$/, "start").replace(/_dur$/, "");
+  return words[0].toUpperCase() + words.slice(1).replaceAll("_", " ");
+}
+
+/** Without its scopes and template arguments. */
+export function shortName(name: string): string {
+  let [depth, bare] = [0, ""];
+  for (const letter of name) {
+    if (letter === "<" && bare !== "" && !/operator<?$/.test(bare)) depth++;
+    if (depth === 0) bare += letter;
+    else if (letter === ">") depth--;
+  }
+  return (depth === 0 && bare.split("::").at(-1)) || name;
+}
+
+/** Such as `16.6ms` or `16,6 MS`. Without a unit it is milliseconds. */
+export function parseDuration(text: string): number | undefined {
+  const [, count, unit] =
+    /^(\d*[.,]?\d+)\s*(ns|[uµμ]s|ms|s)?$/.exec(text.trim().toLowerCase()) ?? [];
+  const [, unitNs] = UNITS.find(([name]) => name === (unit ?? "ms")) ?? UNITS[1];
+  // `1,000` may be one or a thousand.
+  if (!count || /^[1-9]\d{0,2},\d{3}$/.test(count)) return undefined;
+  return Math.round(Number(count.replace(",", ".")) * unitNs) || undefined;
+}

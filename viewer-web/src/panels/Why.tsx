@@ -1,0 +1,82 @@
+import { engines } from "../engine/engine";
+import type { Explanation } from "../engine/protocol";
+import { showHistogram } from "../model/actions";
+import { formatChange, formatCount, formatDuration } from "../model/format";
+import { stepSlowest } from "../model/navigation";
+import * as state from "../model/state";
+import { Answered, useAnswer } from "../ui/Answer";
+import type { PanelProps } from "./scope";
+
+const MOST_CAUSES = 8;
+
+function Causes({ why, frameId }: { why: Explanation; frameId?: number }) {
+  const { slow, typical, causes, foldedFunctions } = why;
+  const extraDur = slow.meanDur - typical.meanDur;
+  const subject = frameId
+    ? `Frame ${frameId} took`
+    : `The slowest ${slow.frames > 1 ? formatCount(slow.frames, "frame") : "frame"} took`;
+  return (
+    <div class="prose">
+      <h2>
+        {subject} {formatDuration(slow.meanDur)}
+        {slow.frames > 1 && " on average"}
+        <span class="faint">, against a typical {formatDuration(typical.meanDur)}</span>
+        {!frameId && <button onClick={() => stepSlowest(1)}>Go to the slowest</button>}
+      </h2>
+      {extraDur <= 0 ? (
+        <p>That is no slower than usual.</p>
+      ) : (
+        <ol class="causes">
+          {causes
+            .filter((cause, i) => i === 0 || cause.extraDur >= extraDur / 100)
+            .map(({ name, path, detail, extraDur: causeDur }) => (
+              <li>
+                <b>{formatChange(causeDur)}</b>
+                <span
+                  class="bar bad"
+                  style={{ "--share": `${Math.min((100 * causeDur) / extraDur, 100)}%` }}
+                >
+                  {Math.round((100 * causeDur) / extraDur)}%
+                </span>
+                <div>
+                  <span class="code faint">
+                    {path.slice(0, -1).map((caller) => `${caller} › `)}
+                  </span>
+                  <button
+                    class="link code"
+                    disabled={path.length === 0}
+                    onClick={() => showHistogram(name)}
+                  >
+                    {name}
+                  </button>
+                  <div>{detail}</div>
+                </div>
+              </li>
+            ))}
+        </ol>
+      )}
+      {foldedFunctions > 0 && (
+        <p class="faint">
+          Callers have the time of {formatCount(foldedFunctions, "function")} not on throughout.
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function Why({ capture }: PanelProps) {
+  const frameId = state.frame.value?.id;
+  const answer = useAnswer(
+    async (signal) => ({
+      frameId,
+      why: await engines.analysis.call(
+        [capture.source],
+        "why",
+        { frameId, top: MOST_CAUSES },
+        signal,
+      ),
+    }),
+    [capture, frameId],
+  );
+  return <Answered answer={answer}>{(value) => <Causes {...value} />}</Answered>;
+}

@@ -1,0 +1,61 @@
+// What the panels share: the part of the capture that they cover.
+import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
+import { engines } from "../engine/engine";
+import type { Rows, Scope } from "../engine/protocol";
+import { clearSelection } from "../model/actions";
+import type { Capture } from "../model/capture";
+import { formatDuration, formatTime } from "../model/format";
+import * as state from "../model/state";
+import { widthOf } from "../model/viewport";
+import { type Answer, useAnswer } from "../ui/Answer";
+
+export interface PanelProps {
+  capture: Capture;
+}
+
+const MOST_THREAD_NAMES = 1000;
+
+export const isWhole = (scope: Scope): boolean =>
+  Object.values(scope).every((value) => value === undefined);
+
+/** One of the views of `hookline profile`, over the selection. */
+export function useView(capture: Capture, view: string, top: number, name?: string): Answer<Rows> {
+  const scope = state.scope.value;
+  return useAnswer(
+    (signal) => engines.analysis.call([capture.source], "view", { view, scope, top, name }, signal),
+    [capture, view, JSON.stringify(scope), name],
+  );
+}
+
+export function ScopeBar({ capture, children }: PanelProps & { children?: ComponentChildren }) {
+  const [range, frame] = [state.range.value, state.frame.value];
+  const names = useMemo(() => [...new Set(capture.threads.map(({ name }) => name))], [capture]);
+  const part = range
+    ? `${formatDuration(widthOf(range))} from ${formatTime(range.fromNs, 1000)}`
+    : frame && `Frame ${frame.id}`;
+  return (
+    <div class="bar-of-panel">
+      {part ? (
+        <button class="chip" title="Cover the whole capture instead" onClick={clearSelection}>
+          {part} ×
+        </button>
+      ) : (
+        <span class="faint">Whole capture</span>
+      )}
+      {names.length > 1 && (
+        <select
+          aria-label="Threads"
+          value={state.threadFilter.value}
+          onChange={(event) => (state.threadFilter.value = event.currentTarget.value)}
+        >
+          <option value="">{frame && !range ? "The frame's thread" : "All threads"}</option>
+          {names.slice(0, MOST_THREAD_NAMES).map((name) => (
+            <option value={name}>{name}</option>
+          ))}
+        </select>
+      )}
+      {children}
+    </div>
+  );
+}
