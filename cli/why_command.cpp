@@ -61,6 +61,7 @@ int Why(const WhyRequest& request) {
     return 0;
   }
   std::vector<Row> rows;
+  rows.reserve(why.causes.size());
   for (const db::Cause& cause : why.causes) {
     rows.push_back({cause.Function(), cause.KindName(), Rounded(cause.extra_dur),
                     Rounded(cause.dur.before), Rounded(cause.dur.after), cause.calls.before,

@@ -181,6 +181,7 @@ TEST(DiffTest, MatchesByNameAndFoldsWhatOneSideLacks) {
   AddFrames(after, [](int) { return "tick{ c{ +5 } b{ +30 added{ +20 } } a{ muted{ +100 } } }"; });
   const Difference difference = Diff(Database::Open(before.End()), Database::Open(after.End()));
   std::vector<std::string> lines;
+  lines.reserve(difference.functions.size());
   for (const core::FunctionChange& change : difference.functions) {
     lines.push_back(
         fmt::format("{} {:.0f} {}", change.name, change.self_dur.change() / 1000, change.includes));

@@ -26,8 +26,8 @@ void DatabaseImage::ReadAt(uint64_t offset, std::span<char> buffer) const {
   const std::scoped_lock lock(mutex_);
   for (size_t done = 0; done < buffer.size(); done += kLargestPageBytes) {
     const size_t count = std::min(kLargestPageBytes, buffer.size() - done);
-    if (file_->pMethods->xRead(file_, &buffer[done], static_cast<int>(count),
-                               static_cast<sqlite3_int64>(offset + done)) != SQLITE_OK) {
+    if (file_->pMethods->xRead(file_, &buffer[done], static_cast<int>(count), offset + done) !=
+        SQLITE_OK) {
       Fail("cannot read {}; was it changed while in use?", database_.connection().shown_path());
     }
   }

@@ -24,8 +24,9 @@ struct Turn {
   [[nodiscard]] auto Order() const { return std::tie(process, address, held_ts, release_ts); }
 };
 
-struct TurnInTime : Turn {
-  [[nodiscard]] auto Order() const { return std::tie(ts, held_ts, thread_id); }
+struct TurnInTime {
+  Turn turn;
+  [[nodiscard]] auto Order() const { return std::tie(turn.ts, turn.held_ts, turn.thread_id); }
 };
 
 }  // namespace
@@ -71,7 +72,8 @@ void LockSink::Finish(const std::function<void()>& now_and_then) {
   const auto between = [](int64_t from_ts, int64_t to_ts) {
     return to_ts != kNever ? std::optional(to_ts - from_ts) : std::nullopt;
   };
-  rows.Drain(now_and_then, [&](const Turn& row) {
+  rows.Drain(now_and_then, [&](const TurnInTime& sorted) {
+    const Turn& row = sorted.turn;
     insert.Run(names_.NameOf(row.name), row.address, row.thread_id, row.ts,
                between(row.ts, row.held_ts), between(row.held_ts, row.release_ts), row.holder_id);
   });

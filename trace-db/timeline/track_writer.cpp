@@ -53,7 +53,8 @@ void TrackWriter::AddEvent(const core::Span& event, bool has_value) {
   ++count_;
   last_ts_ = event.ts;
   levels_[0].merger.Add(event);
-  if ((levels_[0].weight += kEventWeight) >= kLeafWeight) Close(0);
+  levels_[0].weight += kEventWeight;
+  if (levels_[0].weight >= kLeafWeight) Close(0);
 }
 
 void TrackWriter::Gather(size_t level, Child child, const std::vector<core::Span>& spans, int shift,
@@ -63,7 +64,8 @@ void TrackWriter::Gather(size_t level, Child child, const std::vector<core::Span
   for (const core::Span& span : spans) parent.merger.Add(span);
   parent.merger.Fit(2 * kNodeSpans);
   parent.children.push_back(child);
-  if ((parent.weight += weight) >> (kFanOutBits * level) >= kLeafWeight) Close(level);
+  parent.weight += weight;
+  if (parent.weight >> (kFanOutBits * level) >= kLeafWeight) Close(level);
 }
 
 void TrackWriter::Close(size_t level) {

@@ -15,7 +15,7 @@ const flatRow = (row) => [
 
 test("percentiles and causes read as in the report and in why", async ({ viewer, page }) => {
   await viewer.view([RUN]);
-  const [, p50, , p99] = /max\n +(.+?)  +(.+?)  +(.+?)  /.exec(hookline("report", RUN)) ?? [];
+  const [, p50, , p99] = /max\n +(.+?) {2,}(.+?) {2,}(.+?) {2}/.exec(hookline("report", RUN)) ?? [];
   await expect(page.getByLabel("P50")).toHaveText(p50);
   await expect(page.getByLabel("P99")).toHaveText(p99);
   const [cause] = rowsOf("why", RUN);

@@ -42,7 +42,11 @@ function readFrames(): { patches: Patch[]; isExact: boolean } {
   const track = store.capture.tracks.find(({ kind }) => kind === "frame");
   if (!track) return { patches: [], isExact: true };
   const { range, shift } = scale.value;
-  return store.read(track, { ...range, shift, trackId: track.id, firstLane: 0, lastLane: track.lanes - 1 }, "strip");
+  return store.read(
+    track,
+    { ...range, shift, trackId: track.id, firstLane: 0, lastLane: track.lanes - 1 },
+    "strip",
+  );
 }
 
 function isReady(): boolean {
@@ -132,7 +136,8 @@ function onWheel(event: WheelEvent): void {
     Math.abs(dx) > Math.abs(dy)
       ? panRange(range, dx / widthPx)
       : zoomRange(range, zoomFactor(dy), event.offsetX / widthPx);
-  if (widthOf(state.stripView.value) >= (state.capture.value?.facts.dur ?? 0)) state.stripView.value = undefined;
+  if (widthOf(state.stripView.value) >= (state.capture.value?.facts.dur ?? 0))
+    state.stripView.value = undefined;
 }
 
 function setBudget(input: HTMLInputElement): void {
@@ -166,7 +171,8 @@ export function FrameStrip() {
       <div>
         <Canvas
           aria-label="Frame times"
-          paint={paint} isReady={isReady}
+          paint={paint}
+          isReady={isReady}
           widthPx={stripWidth}
           onWheel={onWheel}
           onPointerDown={onPointerDown}

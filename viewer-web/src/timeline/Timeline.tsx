@@ -154,7 +154,8 @@ export function Timeline() {
       <div class="tracks">
         <Canvas
           aria-label="Timeline"
-          paint={drawTracks} isReady={isReady}
+          paint={drawTracks}
+          isReady={isReady}
           widthPx={timelineWidth}
           heightPx={state.timelineHeight}
           onWheel={onWheel}

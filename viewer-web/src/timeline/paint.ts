@@ -107,7 +107,12 @@ export function readBands(store: TileStore, scale: Scale): { byPane: Band[][]; i
   return read;
 }
 
-export function paintTimeline(context: Context, scale: Scale, store: TileStore, byPane: Band[][]): void {
+export function paintTimeline(
+  context: Context,
+  scale: Scale,
+  store: TileStore,
+  byPane: Band[][],
+): void {
   panes.value.forEach((pane, i) => {
     const bands = byPane[i];
     context.save();

@@ -47,7 +47,12 @@ export class TileStore {
   read(track: Track, want: SpanRequest, reader: string): { patches: Patch[]; isExact: boolean } {
     if (track.toNs < want.fromNs || track.fromNs > want.toNs) return { patches: [], isExact: true };
     const key = `${reader} ${track.id}`;
-    const shelf = this.shelves.get(key) ?? { tiles: [], isLoading: false, readMs: 0, failedMs: -Infinity };
+    const shelf = this.shelves.get(key) ?? {
+      tiles: [],
+      isLoading: false,
+      readMs: 0,
+      failedMs: -Infinity,
+    };
     this.shelves.delete(key);
     this.shelves.set(key, shelf);
     shelf.readMs = performance.now();
@@ -55,7 +60,8 @@ export class TileStore {
     const exact = tiles.findIndex((tile) => satisfies(tile, want));
     if (exact > 0) tiles.unshift(...tiles.splice(exact, 1));
     const isExact = exact >= 0 || shelf.readMs - shelf.failedMs < RECENT_MS;
-    if (!isExact && !shelf.isLoading && this.loading < MOST_LOADING) void this.load(shelf, track, widen(want));
+    if (!isExact && !shelf.isLoading && this.loading < MOST_LOADING)
+      void this.load(shelf, track, widen(want));
     return { patches: cover(tiles, want), isExact };
   }
 
