@@ -115,6 +115,14 @@ TEST_F(WhyTest, NamesTheWorkThatTheFrameWaitedForAndNoBystander) {
   EXPECT_THAT(Causes(), ElementsAre("job: slower calls 200, join"));
 }
 
+TEST_F(WhyTest, ABystanderThatIsBusyOnlyAtFirstIsNoCause) {
+  AddFrames(trace_, [](int frame) {
+    return fmt::format("tick{{ +2 sleep{{ +{} }} }}", frame == 50 ? 210 : 10);
+  });
+  AddFrames(trace_, [](int frame) { return frame < 55 ? Times(333, "mix{ +3 }") : "+1"; }, 2);
+  EXPECT_THAT(Causes({.frame_ids = {{50, 50}}}), ElementsAre("tick > sleep: slower calls 200"));
+}
+
 TEST_F(WhyTest, NamesALockAndItsHolder) {
   using enum format::NoteKind;
   AddFrames(trace_, [](int frame) {

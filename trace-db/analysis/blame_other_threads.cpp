@@ -13,6 +13,7 @@ namespace {
 constexpr size_t kMostWaiters = 2;
 constexpr size_t kMostCandidates = 4;
 constexpr double kLeastShareOfWait = 0.3;
+constexpr double kSteadyGrowth = 1.15;
 
 std::vector<uint32_t> IdsNamed(const Connection& connection, const std::string& name) {
   std::vector<uint32_t> ids;
@@ -35,15 +36,32 @@ void ForEachCall(WindowReader& reader, const core::Window& window, const std::ve
 
 }  // namespace
 
-bool Explainer::IsSteady(const core::PathCause& work, double frame_dur) const {
+bool Explainer::IsSteady(std::span<const Sample> slow, const core::PathCause& work,
+                         double frame_dur) {
   Statement usual = connection_.Query(R"(
     SELECT total(total_dur), total(self_dur), total(calls)
     FROM function_stats WHERE function_id IN (SELECT id FROM function WHERE name = ?))",
                                       work.path.back());
   usual.Step();
   const auto dur = static_cast<double>(usual.Int(work.kind == Cause::Kind::kSlowerCalls ? 1 : 0));
-  return work.dur.after / frame_dur <= 1.15 * dur / static_cast<double>(RecordedDur(connection_)) &&
-         work.dur.after / work.calls.after <= 2 * dur / static_cast<double>(usual.Int(2));
+  if (work.dur.after / work.calls.after > 2 * dur / static_cast<double>(usual.Int(2))) return false;
+  if (work.dur.after / frame_dur <=
+      kSteadyGrowth * dur / static_cast<double>(RecordedDur(connection_))) {
+    return true;
+  }
+  // A thread may be busy for only a part of the capture, so the time just before counts too.
+  const std::vector<uint32_t> ids = IdsNamed(connection_, work.path.back());
+  core::BeforeAfter busy_dur;
+  for (const uint32_t thread_id : other_threads_) {
+    for (const Sample& sample : slow) {
+      ForEachCall(profiler_.reader(), {thread_id, sample.ts - sample.dur, sample.ts + sample.dur},
+                  ids, [&](int64_t ts, int64_t call_dur) {
+                    (ts < sample.ts ? busy_dur.before : busy_dur.after) +=
+                        static_cast<double>(call_dur);
+                  });
+    }
+  }
+  return busy_dur.after <= kSteadyGrowth * busy_dur.before;
 }
 
 std::optional<uint32_t> Explainer::ThreadAwaited(std::span<const Sample> slow,
@@ -90,7 +108,7 @@ void Explainer::BlameOtherThreads(std::span<const Sample> all_slow, std::vector<
   for (core::PathCause& work : core::Comparison({&*typical_others_, 1}, {&profile, 1}).Causes()) {
     if (candidates.size() == kMostCandidates || 20 * work.extra_dur < causes.front().extra_dur)
       break;
-    if (!work.path.empty() && work.calls.after > 0 && !IsSteady(work, frame_dur)) {
+    if (!work.path.empty() && work.calls.after > 0 && !IsSteady(slow, work, frame_dur)) {
       candidates.push_back(std::move(work));
     }
   }

@@ -29,7 +29,7 @@ class Explainer {
   // The thread on which most of `work` ended inside a call of `waiter`, if most did.
   std::optional<uint32_t> ThreadAwaited(std::span<const Sample> slow, const std::string& waiter,
                                         const std::string& work);
-  [[nodiscard]] bool IsSteady(const core::PathCause& work, double frame_dur) const;
+  bool IsSteady(std::span<const Sample> slow, const core::PathCause& work, double frame_dur);
   [[nodiscard]] std::string ThreadName(int64_t thread_id) const;
 
   const Connection& connection_;

@@ -32,8 +32,10 @@ std::set<uint32_t> ThreadsOf(const Connection& connection, const Scope& scope) {
   if (scope.threads.empty()) add("name GLOB ?", "*");
   for (const std::string& text : scope.threads) {
     const std::string_view wanted = Trim(text);
-    if (add("name = ?1 OR name GLOB ?1", wanted) || add("tid = ?", wanted) || add("id = ?", wanted))
+    if (add("name = ?", text) || add("name = ?1 OR name GLOB ?1", wanted) ||
+        add("tid = ?", wanted) || add("id = ?", wanted)) {
       continue;
+    }
     const std::vector<std::string> names =
         connection.QueryTexts("SELECT DISTINCT name FROM thread");
     const std::vector<std::string_view> views(names.begin(), names.end());

@@ -47,7 +47,7 @@ constexpr auto kEventKinds = std::to_array<EventKind>({
        SELECT process_id, NULL, NULL, ts, 0, rowid, iif(enabled, 2, by_budget) FROM function_switch s
        WHERE ts < (SELECT ts + dur FROM capture) AND (NOT enabled OR EXISTS (
          SELECT * FROM function_switch WHERE function_id = s.function_id AND rowid < s.rowid
-                                         AND process_id = s.process_id))
+                                         AND process_id = s.process_id AND NOT enabled))
        ORDER BY 1, 4)"},
 });
 

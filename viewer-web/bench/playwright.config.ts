@@ -3,6 +3,6 @@ import tests from "../playwright.config";
 
 export default defineConfig({
   outputDir: "../../build/viewer-test/results",
-  timeout: 600_000,
+  timeout: 120_000,
   use: { ...tests.use, viewport: { width: 1920, height: 1080 } },
 });

@@ -1,6 +1,7 @@
 // The page's requests: src/engine/protocol.ts has their types. Times count from the capture's
 // start, because a JavaScript number cannot hold every clock's nanoseconds.
 #include <array>
+#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -46,7 +47,9 @@ Json JsonOf(const db::Value& value) {
     const bool is_exact = -kMostExact <= *integer && *integer <= kMostExact;
     return is_exact ? Json(*integer) : Json(std::to_string(*integer));
   }
-  if (const auto* real = std::get_if<double>(&value)) return *real;
+  if (const auto* real = std::get_if<double>(&value)) {
+    return std::isfinite(*real) ? Json(*real) : Json(std::to_string(*real));
+  }
   if (const auto* text = std::get_if<std::string>(&value)) return *text;
   if (const auto* blob = std::get_if<db::Blob>(&value)) {
     return "(" + std::to_string(blob->bytes.size()) + " bytes)";

@@ -61,7 +61,18 @@ export function Toolbar() {
     <header class="toolbar">
       <Logo />
       <h1 title={capture?.facts.command ?? ""}>{capture?.source.title ?? "Hookline"}</h1>
-      {state.config.live && <LiveButton />}
+      {state.config.live ? (
+        <LiveButton />
+      ) : (
+        !!capture?.facts.isExcerpt && (
+          <span
+            class="chip"
+            title="Only a part of the run is here, and every figure is of that part"
+          >
+            Excerpt
+          </span>
+        )
+      )}
       <span class="facts">
         {capture &&
           [

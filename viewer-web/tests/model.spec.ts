@@ -48,12 +48,14 @@ test("an address survives the URL, and nonsense in one is ignored", () => {
     selection: { kind: "zone", id: 7 },
     search: "a&b=#c %",
     collapsed: ["counter:1:a,b"],
+    deepened: ["t3"],
     pinned: [],
     moves: [["t1", "t2"]] as [string, string][],
   };
   expect(decodeAddress(encodeAddress(address))).toEqual(address);
   expect(decodeAddress("view=9-3&zone=x&y=-1&constructor=1")).toEqual({
     collapsed: [],
+    deepened: [],
     pinned: [],
     moves: [],
   });

@@ -141,3 +141,17 @@ test("the console runs SQL, reports mistakes and stops an endless query", async 
     .poll(() => viewer.rows())
     .toEqual(rowsOf("query", RUN, sql).map((row) => Object.values(row).map(String)));
 });
+
+test("the tables keep a frame while the selection is in it, also after a reload", async ({
+  viewer,
+  page,
+}) => {
+  await viewer.view([RUN], "#frame=10&tab=statistics&search=Simulate");
+  const scope = viewer.panel.getByRole("button", { name: "Frame 10" });
+  await page.getByLabel("Next call").click();
+  await expect(page).toHaveURL(/zone=.*within=10/);
+  await page.reload();
+  await expect(scope).toBeVisible();
+  await page.getByLabel("Next call").click();
+  await expect(viewer.panel).toContainText("Whole capture");
+});

@@ -161,7 +161,9 @@ test("among 300,000 frames on 300 threads the slow one shows, from little of the
 test("the bottom of a recursion 10,000 deep can be reached", async ({ viewer, page }) => {
   const crowd = scratch("crowd.db");
   const [{ id }] = rowsOf("query", crowd, "SELECT id FROM zone WHERE depth = 9990");
-  await viewer.view([crowd], `#zone=${id}&tab=sql`);
+  const url = await viewer.view([crowd], "#tab=sql");
+  await expect(page.getByRole("button", { name: "Show 9,976 more levels" })).toBeAttached();
+  await page.goto(`${url}#zone=${id}&tab=sql`);
   await expect(viewer.details).toContainText("9,990");
   await page.keyboard.press("Escape");
   await viewer.timeline.click();

@@ -62,6 +62,17 @@ test("a wrong or damaged file gets a message, and a good one still opens", async
   await expect(page.getByRole("alert")).toBeHidden();
 });
 
+test("nothing of one file's results stays when another is opened", async ({ viewer, page }) => {
+  await viewer.view([RUN], "#tab=sql");
+  await page.getByLabel("SQL").fill("SELECT count(*), 1e999 FROM frame");
+  await viewer.panel.getByRole("button", { name: "Run" }).click();
+  await expect.poll(() => viewer.rows()).toEqual([["100", "inf"]]);
+  await choose(page, scratch("calm.db"));
+  await expect(page.getByText("40 frames")).toBeVisible();
+  await viewer.openTab("SQL");
+  expect(await viewer.rows()).toEqual([]);
+});
+
 test("a database of each format opens, and so does a plain one", async ({ viewer, page }) => {
   hookline("import", "--plain", scratch("run.hlt"), "-o", scratch("plain.db"));
   for (const path of [
@@ -115,6 +126,7 @@ test("an export of the slowest frame still says why", async ({ viewer, page }) =
   await viewer.settle();
   const [{ n }] = rowsOf("query", RUN, "SELECT count(*) AS n FROM frame");
   expect(parseInt((await page.locator(".count").textContent()) ?? "")).toBeLessThan(n / 2);
+  await expect(page.getByText("Excerpt", { exact: true })).toBeVisible();
   await page.keyboard.press("n");
   await expect(viewer.panel).toContainText("Frame 42 took");
   await expect(viewer.panel.getByRole("listitem").first()).toContainText("RebuildIndex");

@@ -10,13 +10,14 @@ interface Pending {
   signal?: AbortSignal;
 }
 
-let compiled: Promise<WebAssembly.Module> | undefined;
+let module: WebAssembly.Module | undefined;
+let compiling: Promise<unknown> | undefined;
 
-function engineModule(): Promise<WebAssembly.Module> {
-  const text = () => document.getElementById("hookline-engine")?.textContent ?? "";
-  return (compiled ??= WebAssembly.compileStreaming(
-    fetch(`data:application/wasm;base64,${text()}`),
-  ));
+async function compile(): Promise<void> {
+  const text = document.getElementById("hookline-engine")?.textContent;
+  const response = await fetch(`data:application/wasm;base64,${text}`);
+  // Not streamed: the module would take this URL as its name, and each stack trace would copy it.
+  module = await WebAssembly.compile(await response.arrayBuffer());
 }
 
 /** A worker, and the queue of what it is to answer. */
@@ -37,8 +38,8 @@ export class Engine {
     args: Methods[M][0],
     signal?: AbortSignal,
   ): Promise<Methods[M][1]> {
-    this.start();
-    const job = { module: await engineModule(), sources, request: { ...args, method } };
+    await (compiling ??= compile());
+    const job = { sources, request: { ...args, method } };
     const outcome = await new Promise<Outcome>((settle) => {
       const pending = { job, settle, signal };
       signal?.addEventListener("abort", () => setTimeout(() => this.interrupt(pending), GRACE_MS));
@@ -52,6 +53,7 @@ export class Engine {
   private start(): Worker {
     if (this.worker) return this.worker;
     this.worker = new EngineWorker();
+    this.worker.postMessage(module);
     this.worker.onmessage = ({ data }: MessageEvent<Outcome>) => {
       this.running.shift()?.settle(data);
       this.advance();

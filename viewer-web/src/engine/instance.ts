@@ -12,9 +12,11 @@ const WASI_BAD_DESCRIPTOR = 8;
 /** The engine with some files open. Once a call has thrown, it must not be used again. */
 export class Instance {
   private readonly exports: Exports;
+  private readonly files: PagedFile[] = [];
   private reply = new Uint8Array();
 
-  constructor(module: WebAssembly.Module, files: PagedFile[]) {
+  constructor(module: WebAssembly.Module) {
+    const { files } = this;
     const system = {
       clock_time_get: (_clock: number, _precision: bigint, at: number) => {
         const nowNs = BigInt(Date.now()) * 1_000_000n;
@@ -42,7 +44,13 @@ export class Instance {
       }),
     }).exports as unknown as Exports;
     this.exports._initialize();
-    files.forEach(({ source }, file) => this.call({ method: "open", file, title: source.title }));
+  }
+
+  /** Puts `pages` in the place of the file with this number, unless it is there already. */
+  open(file: number, pages: PagedFile): void {
+    if (this.files[file] === pages) return;
+    this.files[file] = pages;
+    this.call({ method: "open", file, title: pages.source.title });
   }
 
   call(request: object): Uint8Array<ArrayBuffer> {

@@ -63,7 +63,6 @@ export type Source = { key: string; title: string } & (
 );
 
 export interface Job {
-  module: WebAssembly.Module;
   sources: Source[];
   request: { method: keyof Methods };
 }

@@ -2,17 +2,17 @@ import { Instance } from "./instance";
 import { PagedFile } from "./paged-file";
 import type { Job, Outcome } from "./protocol";
 
-let files: PagedFile[] = [];
+let module: WebAssembly.Module;
 let instance: Instance | undefined;
+/** These outlast an instance. */
+const files: PagedFile[] = [];
 
-function answer({ module, sources, request }: Job): unknown {
-  if (sources.some(({ key }, i) => key !== files[i]?.source.key)) {
-    instance = undefined;
-    files = sources.map(
-      (source) => files.find((file) => file.source.key === source.key) ?? new PagedFile(source),
-    );
+function answer({ sources, request }: Job): unknown {
+  instance ??= new Instance(module);
+  for (const [file, source] of sources.entries()) {
+    if (files[file]?.source.key !== source.key) files[file] = new PagedFile(source);
+    instance.open(file, files[file]);
   }
-  instance ??= new Instance(module, files);
   const reply = instance.call(request);
   return request.method === "spans"
     ? new Float64Array(reply.buffer)
@@ -26,7 +26,8 @@ function describe(error: unknown): string {
     : (error as Error).message;
 }
 
-onmessage = ({ data: job }: MessageEvent<Job>) => {
+onmessage = ({ data: job }: MessageEvent<Job | WebAssembly.Module>) => {
+  if (!("request" in job)) return void (module = job);
   let outcome: Outcome;
   try {
     outcome = { answer: answer(job) };

@@ -1,8 +1,9 @@
 import { batch } from "@preact/signals";
 import { type Item, select } from "./capture";
 import { SINCE_START } from "./kinds";
+import { USUAL_LANES } from "./layout";
 import * as state from "./state";
-import { clampRange, type TimeRange, widthOf, zoomRange } from "./viewport";
+import { clampRange, panRange, type TimeRange, widthOf, zoomRange } from "./viewport";
 
 export function report(error: unknown): void {
   state.notice.value = (error as Error).message;
@@ -12,7 +13,10 @@ export function setView(range: TimeRange): void {
   state.view.value = clampRange(range, state.capture.value?.facts.dur ?? 0);
 }
 
-export const showAll = (): void => setView({ fromNs: 0, toNs: Infinity });
+export function showAll(): void {
+  setView({ fromNs: 0, toNs: Infinity });
+  state.stripView.value = undefined;
+}
 
 export const pinnedHeight = (): number =>
   Math.min(state.layout.value.pinned.height, Math.floor(state.timelineHeight.value * 0.6));
@@ -24,7 +28,10 @@ export function scrollTo(y: number): void {
 
 /** Brings a lane of a thread's zones into sight. */
 function scrollToLane(threadId: number, lane: number): void {
-  const row = state.layout.value.rest.rows.find(({ group }) => group.key === `t${threadId}`);
+  const key = `t${threadId}`;
+  if (lane >= USUAL_LANES && !state.arrangement.value.deepened.includes(key))
+    toggleGroup("deepened", key);
+  const row = state.layout.value.rest.rows.find(({ group }) => group.key === key);
   const zones = row?.tracks.at(-1);
   if (!row || !zones) return;
   const y = zones.y + Math.min(lane, zones.lanes - 1) * zones.lanePx;
@@ -47,6 +54,10 @@ export function zoomToSelection(): void {
       ? zoomRange(target, 1.3, 0.5)
       : { fromNs: target.fromNs - halfNs, toNs: target.fromNs + halfNs },
   );
+  const strip = state.stripView.value;
+  if (strip && (target.toNs < strip.fromNs || target.fromNs > strip.toNs)) {
+    state.stripView.value = panRange(strip, (target.fromNs - strip.fromNs) / widthOf(strip) - 0.5);
+  }
   if (detail.thread_id) scrollToLane(detail.thread_id, Number(detail.depth ?? 0));
 }
 
@@ -61,13 +72,19 @@ export async function selectItem(item: Item): Promise<void> {
   if (!capture) return;
   state.isFollowing.value = false;
   const detail = await capture.detailOf(item);
-  if (!detail || capture !== state.capture.value) return;
+  if (capture !== state.capture.value) return;
+  if (!detail) throw new Error(`${capture.source.title} has no ${item.kind} ${item.id}`);
+  const [fromNs, toNs] = [detail.ts, detail.ts + (detail.dur ?? 0)];
   batch(() => {
     state.selection.value = { kind: item.kind, id: item.id, detail };
     state.flowSteps.value = [];
     if (item.kind === "zone") state.focus.value = detail.title;
+    // The tables must not go on covering a time that the selection has left.
+    for (const part of [state.frame, state.range]) {
+      if (part.value && (part.value.toNs < fromNs || part.value.fromNs > toNs))
+        part.value = undefined;
+    }
     if (item.kind !== "frame") return;
-    const [fromNs, toNs] = [detail.ts, detail.ts + (detail.dur ?? 0)];
     state.frame.value = { id: item.id, threadId: detail.thread_id ?? 0, fromNs, toNs };
     state.range.value = undefined;
   });
@@ -102,7 +119,7 @@ export function showHistogram(name: string): void {
   });
 }
 
-export function toggleGroup(list: "collapsed" | "pinned", key: string): void {
+export function toggleGroup(list: "collapsed" | "deepened" | "pinned", key: string): void {
   const { value } = state.arrangement;
   const without = value[list].filter((each) => each !== key);
   state.arrangement.value = {

@@ -8,6 +8,8 @@ export interface Address extends Partial<Arrangement> {
   view?: TimeRange;
   range?: TimeRange;
   selection?: Item;
+  /** The frame that the tables cover, if something else is selected. */
+  frameId?: number;
   scrollY?: number;
   budgetNs?: number;
   tab?: string;
@@ -24,6 +26,7 @@ export function encodeAddress(address: Address): string {
   put("view", span(address.view));
   put("range", span(address.range));
   if (address.selection) put(address.selection.kind, address.selection.id);
+  put("within", address.frameId);
   put("y", Math.round(address.scrollY ?? 0));
   put("budget", address.budgetNs);
   put("tab", address.tab);
@@ -31,6 +34,7 @@ export function encodeAddress(address: Address): string {
   put("function", address.focus);
   put("thread", address.thread);
   for (const key of address.collapsed ?? []) put("collapse", key);
+  for (const key of address.deepened ?? []) put("deepen", key);
   for (const key of address.pinned ?? []) put("pin", key);
   for (const [key, onto] of address.moves ?? []) {
     put("move", key);
@@ -55,6 +59,7 @@ export function decodeAddress(text: string): Address {
     view: span("view"),
     range: span("range"),
     selection: kind ? { kind, id: Number(query.get(kind)) } : undefined,
+    frameId: whole(query.get("within")),
     scrollY: whole(query.get("y")),
     budgetNs: whole(query.get("budget")),
     tab: query.get("tab") ?? undefined,
@@ -62,6 +67,7 @@ export function decodeAddress(text: string): Address {
     focus: query.get("function") ?? undefined,
     thread: query.get("thread") ?? undefined,
     collapsed: query.getAll("collapse"),
+    deepened: query.getAll("deepen"),
     pinned: query.getAll("pin"),
     moves: query.getAll("move").map((key, i) => [key, query.getAll("onto")[i] ?? key]),
   };

@@ -16,6 +16,7 @@ export type Detail = Row & { title: string; ts: number; dur: number | null; thre
 interface Facts {
   dur: number;
   zones: number;
+  isExcerpt: number;
   frames: number;
   problems: number;
   command: string | null;
@@ -48,7 +49,7 @@ export class Capture {
     const [[facts], processes, threads, tracks] = await Promise.all([
       select<Facts>(
         source,
-        `SELECT dur, zones, (SELECT total(items) FROM track WHERE kind = 'frame') AS frames,
+        `SELECT dur, zones, is_excerpt AS isExcerpt, (SELECT total(items) FROM track WHERE kind = 'frame') AS frames,
            (SELECT count(*) FROM problem) AS problems,
            (SELECT coalesce(nullif(cmdline, ''), name) FROM process ORDER BY id = 0, id) AS command,
            EXISTS (SELECT * FROM lock) AS hasLocks, EXISTS (SELECT * FROM allocation) AS hasAllocations

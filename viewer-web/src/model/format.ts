@@ -25,6 +25,13 @@ export function formatNumber(value: number): string {
   return value !== 0 && Math.abs(value) < 1 ? String(+value.toPrecision(3)) : numbers.format(value);
 }
 
+const values = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 7 });
+
+/** A counter's value, whose small changes may matter. */
+export function formatValue(value: number): string {
+  return (Math.abs(value) < 1e7 ? values : numbers).format(value);
+}
+
 export function formatCount(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
@@ -40,6 +47,7 @@ export function formatTime(ns: number, stepNs: number): string {
 /** By the convention of Hookline's column names. */
 export function formatCell(column: string, value: Value): string {
   if (typeof value !== "number") return value ?? "";
+  if (column === "value") return formatValue(value);
   if (column.endsWith("change_dur")) return formatChange(value);
   if (/(^|_)dur$/.test(column)) return formatDuration(value);
   if (/(^|_)ts$/.test(column)) return formatTime(value, 1000);

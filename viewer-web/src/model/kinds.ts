@@ -54,7 +54,7 @@ export const KINDS: Record<string, Kind> = {
     shape: "bar",
     lanePx: 14,
     colors: ["bad", "warn", "line"],
-    textSql: "SELECT rowid, reason FROM loss WHERE rowid IN (?)",
+    textSql: "SELECT rowid, replace(reason, '_', ' ') FROM loss WHERE rowid IN (?)",
     detailSql: `
       SELECT CASE reason WHEN 'stall' THEN 'Stall: waited for the recorder'
         WHEN 'left_out' THEN 'Left out of this excerpt' ELSE 'Loss: ' || reason END AS title,

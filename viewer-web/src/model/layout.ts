@@ -36,6 +36,8 @@ export interface Group {
 /** The user's changes, by the groups' keys. */
 export interface Arrangement {
   collapsed: string[];
+  /** These show all their lanes. */
+  deepened: string[];
   pinned: string[];
   moves: [key: string, onto: string][];
 }
@@ -60,6 +62,8 @@ export interface Section {
   height: number;
 }
 
+/** One deep recursion should not push every other thread out of sight. */
+export const USUAL_LANES = 24;
 const PADDING_PX = 3;
 const LEAST_GROUP_PX = 26;
 const KIND_ORDER = Object.keys(KINDS);
@@ -106,10 +110,10 @@ function reorder(groups: Group[], moves: Arrangement["moves"]): Group[] {
   return order;
 }
 
-function append(section: Section, group: Group, isCollapsed: boolean): void {
+function append(section: Section, group: Group, isCollapsed: boolean, mostLanes: number): void {
   let y = section.height + PADDING_PX;
   const tracks = (isCollapsed ? group.tracks.slice(-1) : group.tracks).map((track) => {
-    const lanes = isCollapsed ? 1 : track.lanes;
+    const lanes = isCollapsed ? 1 : Math.min(track.lanes, mostLanes);
     const lanePx = Math.min(KINDS[track.kind].lanePx, isCollapsed ? 20 : Infinity);
     y += lanes * lanePx;
     return { track, y: y - lanes * lanePx, lanes, lanePx };
@@ -130,8 +134,9 @@ export function layOut(
   const visit = (siblings: Group[], isHidden: boolean) => {
     for (const group of reorder(siblings, arrangement.moves)) {
       const isCollapsed = collapsed.has(group.key);
-      if (isPinned.has(group.key)) append(pinned, group, isCollapsed);
-      else if (!isHidden) append(rest, group, isCollapsed);
+      const mostLanes = arrangement.deepened.includes(group.key) ? Infinity : USUAL_LANES;
+      if (isPinned.has(group.key)) append(pinned, group, isCollapsed, mostLanes);
+      else if (!isHidden) append(rest, group, isCollapsed, mostLanes);
       if (group.children) visit(group.children, isCollapsed);
     }
   };

@@ -28,10 +28,12 @@ export interface LiveFunction {
 export const hasEnded = signal(false);
 export const liveMessage = signal("");
 
+class HostGone extends Error {}
+
 async function ask(path: string, body?: object): Promise<Response> {
   const post = { method: "POST", headers: { "Content-Type": "application/json" } };
   const response = await fetch(path, body && { ...post, body: JSON.stringify(body) }).catch(() => {
-    throw new Error("`hookline view` has ended");
+    throw new HostGone("`hookline view` has ended");
   });
   if (!response.ok) throw new Error(await response.text());
   return response;
@@ -90,6 +92,7 @@ export async function followLive(): Promise<void> {
       }
     } catch (error) {
       report(error);
+      if (error instanceof HostGone) return void (hasEnded.value = true);
     }
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }

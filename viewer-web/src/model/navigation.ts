@@ -1,5 +1,6 @@
 // Stepping through frames and search results.
 import { engines } from "../engine/engine";
+import type { Source } from "../engine/protocol";
 import { goTo, report } from "./actions";
 import { select } from "./capture";
 import { SINCE_START } from "./kinds";
@@ -47,7 +48,7 @@ export function stepSlowest(step: 1 | -1): void {
     const from = state.frame.value;
     const [relation, order] = step > 0 ? ["<", "DESC"] : [">", "ASC"];
     const id =
-      from && from.id === lastRanked
+      from && (from.id === lastRanked || step < 0)
         ? await frameId(
             `SELECT id FROM frame WHERE NOT settling AND dur ${relation}= ?1
                AND (dur, id) ${relation} (?1, ?2) ORDER BY dur ${order}, id ${order} LIMIT 1`,
@@ -61,12 +62,18 @@ export function stepSlowest(step: 1 | -1): void {
   });
 }
 
+const calledFunctions = new WeakMap<Source, Promise<{ id: number; name: string }[]>>();
+
 export async function updateMatches(): Promise<void> {
-  const [text, source] = [state.search.value.trim(), state.capture.value?.source];
-  const sql = "SELECT function_id AS id FROM function_stats WHERE instr(lower(name), lower(?))";
-  const rows = text && source ? await select<{ id: number }>(source, sql, [text]) : undefined;
-  if (text === state.search.value.trim())
-    state.matches.value = rows && new Set(rows.map(({ id }) => id));
+  const [text, source] = [state.search.value.trim().toLowerCase(), state.capture.value?.source];
+  if (!text || !source) return void (state.matches.value = undefined);
+  // SQLite knows the letter case of ASCII alone.
+  const sql = "SELECT function_id AS id, name FROM function_stats";
+  const functions = calledFunctions.get(source) ?? select(source, sql);
+  calledFunctions.set(source, functions);
+  const found = (await functions).filter(({ name }) => String(name).toLowerCase().includes(text));
+  if (text === state.search.value.trim().toLowerCase())
+    state.matches.value = new Set(found.map(({ id }) => id));
 }
 
 export function stepMatch(backwards: boolean): void {

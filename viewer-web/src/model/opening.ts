@@ -2,6 +2,7 @@
 import { batch, effect } from "@preact/signals";
 import { engines } from "../engine/engine";
 import type { Source } from "../engine/protocol";
+import { hideTooltip } from "../ui/Tooltip";
 import { clearSelection, report, selectItem, setView, showAll, zoomToSelection } from "./actions";
 import { decodeAddress, encodeAddress } from "./address";
 import { Capture } from "./capture";
@@ -41,6 +42,7 @@ export function show(capture: Capture): void {
     state.capture.value = capture;
     state.notice.value = "";
   });
+  hideTooltip();
   document.title = `${capture.source.title} – Hookline`;
   engines.analysis.call([capture.source], "percentiles", {}).then((answer) => {
     if (capture === state.capture.value) state.percentiles.value = answer;
@@ -49,10 +51,10 @@ export function show(capture: Capture): void {
 
 async function applyAddress(text: string): Promise<void> {
   const address = decodeAddress(text);
-  const { collapsed = [], pinned = [], moves = [] } = address;
+  const { collapsed = [], deepened = [], pinned = [], moves = [] } = address;
   batch(() => {
     clearSelection();
-    state.arrangement.value = { collapsed, pinned, moves };
+    state.arrangement.value = { collapsed, deepened, pinned, moves };
     state.scrollY.value = address.scrollY ?? 0;
     state.budgetNs.value = address.budgetNs ?? state.DEFAULT_BUDGET_NS;
     state.tab.value = address.tab ?? (state.capture.value?.facts.frames ? "why" : "statistics");
@@ -61,10 +63,11 @@ async function applyAddress(text: string): Promise<void> {
     if (address.view) setView(address.view);
     else showAll();
   });
+  if (address.frameId) await selectItem({ kind: "frame", id: address.frameId });
   if (address.selection) await selectItem(address.selection);
   if (address.selection && !address.view) zoomToSelection();
   state.range.value = address.range;
-  state.focus.value = address.focus ?? "";
+  state.focus.value = address.focus ?? (address.selection ? state.focus.value : "");
 }
 
 export async function open(source: Source, address = ""): Promise<void> {
@@ -72,7 +75,7 @@ export async function open(source: Source, address = ""): Promise<void> {
   try {
     const capture = await Capture.open(source);
     await batch(() => {
-      state.percentiles.value = state.stripView.value = undefined;
+      state.percentiles.value = undefined;
       show(capture);
       return applyAddress(address);
     });
@@ -95,6 +98,7 @@ export function followAddress(): void {
       view: state.view.value,
       range: state.range.value,
       selection: state.selection.value,
+      frameId: state.selection.value?.kind === "frame" ? undefined : state.frame.value?.id,
       scrollY: state.scrollY.value,
       budgetNs: budgetNs === state.DEFAULT_BUDGET_NS ? undefined : budgetNs,
       tab: state.tab.value,

@@ -32,7 +32,12 @@ export const view = signal<TimeRange>({ fromNs: 0, toNs: 1 });
 export const stripView = signal<TimeRange>();
 export const scrollY = signal(0);
 export const timelineHeight = signal(0);
-export const arrangement = signal<Arrangement>({ collapsed: [], pinned: [], moves: [] });
+export const arrangement = signal<Arrangement>({
+  collapsed: [],
+  deepened: [],
+  pinned: [],
+  moves: [],
+});
 export const budgetNs = signal(DEFAULT_BUDGET_NS);
 
 export const selection = signal<Item & { detail: Detail }>();

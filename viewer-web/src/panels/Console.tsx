@@ -1,7 +1,8 @@
-import { signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import { engines } from "../engine/engine";
 import type { Rows } from "../engine/protocol";
 import { formatCount, formatDuration } from "../model/format";
+import * as state from "../model/state";
 import { type Answer, Answered } from "../ui/Answer";
 import { Table } from "../ui/Table";
 import type { PanelProps } from "./scope";
@@ -15,6 +16,15 @@ const text = signal(
 const answer = signal<Answer<Rows & { tookNs: number }>>({ isBusy: false });
 let running: AbortController | undefined;
 
+// A result belongs to its file. A live view's versions count as one.
+const file = computed(() => state.config.live || state.capture.value);
+effect(() => {
+  void file.value;
+  running?.abort();
+  running = undefined;
+  answer.value = { isBusy: false };
+});
+
 async function run({ capture }: PanelProps): Promise<void> {
   running?.abort();
   const { signal: stopped } = (running = new AbortController());
@@ -25,7 +35,7 @@ async function run({ capture }: PanelProps): Promise<void> {
     (rows) => ({ value: { ...rows, tookNs: 1e6 * (performance.now() - startMs) } }),
     (error: Error) => ({ error: error.message }),
   );
-  if (stopped === running.signal) answer.value = { ...result, isBusy: false };
+  if (stopped === running?.signal) answer.value = { ...result, isBusy: false };
 }
 
 export function Console(props: PanelProps) {

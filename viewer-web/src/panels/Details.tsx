@@ -13,7 +13,8 @@ const [LINES_BEFORE, LINES_AFTER] = [2, 40];
 
 function Source({ file, line }: { file: string; line: number }) {
   const { sources = {} } = state.config;
-  if (!Object.hasOwn(sources, file) || line < 1) return null;
+  const isOwnCapture = state.capture.value?.source.key === "embedded";
+  if (!isOwnCapture || !Object.hasOwn(sources, file) || line < 1) return null;
   const first = Math.max(line - LINES_BEFORE, 1);
   return (
     <pre aria-label="Source">

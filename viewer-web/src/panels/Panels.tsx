@@ -71,7 +71,10 @@ export function Panels({ capture }: PanelProps) {
             </button>
           ))}
         </nav>
-        <div role="tabpanel">
+        <div
+          role="tabpanel"
+          onPointerDown={() => current !== "functions" && (state.isFollowing.value = false)}
+        >
           <Panel capture={capture} />
         </div>
       </section>

@@ -31,6 +31,8 @@ export function useView(capture: Capture, view: string, top: number, name?: stri
 export function ScopeBar({ capture, children }: PanelProps & { children?: ComponentChildren }) {
   const [range, frame] = [state.range.value, state.frame.value];
   const names = useMemo(() => [...new Set(capture.threads.map(({ name }) => name))], [capture]);
+  const filter = state.threadFilter.value;
+  const choices = [...new Set([...names.slice(0, MOST_THREAD_NAMES), filter])].filter(Boolean);
   const part = range
     ? `${formatDuration(widthOf(range))} from ${formatTime(range.fromNs, 1000)}`
     : frame && `Frame ${frame.id}`;
@@ -41,16 +43,16 @@ export function ScopeBar({ capture, children }: PanelProps & { children?: Compon
           {part} ×
         </button>
       ) : (
-        <span class="faint">Whole capture</span>
+        <span class="faint">Whole {capture.facts.isExcerpt ? "excerpt" : "capture"}</span>
       )}
-      {names.length > 1 && (
+      {(names.length > 1 || filter) && (
         <select
           aria-label="Threads"
-          value={state.threadFilter.value}
+          value={filter}
           onChange={(event) => (state.threadFilter.value = event.currentTarget.value)}
         >
           <option value="">{frame && !range ? "The frame's thread" : "All threads"}</option>
-          {names.slice(0, MOST_THREAD_NAMES).map((name) => (
+          {choices.map((name) => (
             <option value={name}>{name}</option>
           ))}
         </select>

@@ -37,9 +37,14 @@ const scale = computed(() => {
 });
 let drawn: Patch[] = [];
 
+const frameTrack = computed(() => state.capture.value?.tracks.find(({ kind }) => kind === "frame"));
+
+/** Frames that overlap would hide each other, so each is a line at its start. */
+const endField = () => ((frameTrack.value?.lanes ?? 0) > 1 ? TS : END_TS);
+
 function readFrames(): { patches: Patch[]; isExact: boolean } {
   const store = currentStore();
-  const track = store.capture.tracks.find(({ kind }) => kind === "frame");
+  const track = frameTrack.value;
   if (!track) return { patches: [], isExact: true };
   const { range, shift } = scale.value;
   return store.read(
@@ -55,7 +60,7 @@ function isReady(): boolean {
 }
 
 function paint(context: CanvasRenderingContext2D, width: number, height: number): boolean {
-  const { capture } = currentStore();
+  const end = endField();
   const { patches, isExact } = readFrames();
   drawn = patches;
   const colors = palette.value;
@@ -65,9 +70,6 @@ function paint(context: CanvasRenderingContext2D, width: number, height: number)
   // By the square root, so that one huge spike does not flatten all the rest.
   const yOf = (dur: number) => Math.round(height - (height - 5) * Math.sqrt(dur / topNs));
 
-  context.fillStyle = `${colors.accent}22`;
-  if (widthOf(state.view.value) < capture.facts.dur)
-    fillRange(context, scale.value, state.view.value, 0, height);
   const bars = { faint: new Path2D(), frame: new Path2D(), warn: new Path2D(), bad: new Path2D() };
   forEachSpan(patches, (spans, at) => {
     const dur = spans[at + PEAK_DUR];
@@ -80,7 +82,7 @@ function paint(context: CanvasRenderingContext2D, width: number, height: number)
           : "frame";
     const from = Math.max(Math.floor(scale.value.timeToPixel(spans[at + TS])), -1);
     const widthPx =
-      Math.min(Math.round(scale.value.timeToPixel(spans[at + END_TS])), width + 1) - from;
+      Math.min(Math.round(scale.value.timeToPixel(spans[at + end])), width + 1) - from;
     const gapPx = widthPx > 3 && spans[at + COUNT] === 1 ? 1 : 0;
     const top = Math.min(yOf(dur), height - 1);
     bars[color].rect(from, top, Math.max(widthPx - gapPx, color === "frame" ? 1 : 2), height - top);
@@ -98,15 +100,17 @@ function paint(context: CanvasRenderingContext2D, width: number, height: number)
     if (dur !== undefined && dur <= topNs) context.fillRect(0, yOf(dur), width, 1);
   }
   context.fillStyle = colors.accent;
-  fillRange(context, scale.value, state.view.value, 0, 3);
   const frame = state.frame.value;
-  if (frame) fillRange(context, scale.value, frame, yOf(frame.toNs - frame.fromNs), height);
+  if (frame) {
+    const toNs = end === TS ? frame.fromNs : frame.toNs;
+    fillRange(context, scale.value, { ...frame, toNs }, yOf(widthOf(frame)), height);
+  }
   return isExact;
 }
 
 function hitOf({ offsetX: x }: MouseEvent): Hit | undefined {
   const [fromNs, toNs] = [x - REACH_PX, x + REACH_PX].map((edge) => scale.value.pixelToTime(edge));
-  const span = longestIn(drawn, { fromNs, toNs });
+  const span = longestIn(drawn, { fromNs, toNs }, undefined, endField());
   return span && { kind: "frame", id: span[ID], span, trackName: null };
 }
 
@@ -146,6 +150,16 @@ function setBudget(input: HTMLInputElement): void {
   if (input.reportValidity() && budgetNs) state.budgetNs.value = budgetNs;
 }
 
+/** An element, so that the strip need not be drawn again while the view moves. */
+function ViewMark() {
+  const { fromNs, toNs } = state.view.value;
+  const [left, right] = [fromNs, toNs].map((ns) =>
+    Math.min(Math.max(scale.value.timeToPixel(ns), 0), stripWidth.value),
+  );
+  const isAll = right - left > stripWidth.value - 1;
+  return isAll ? null : <div class="view-mark" style={{ left, width: right - left }} />;
+}
+
 export function FrameStrip() {
   const frames = state.capture.value?.facts.frames;
   const why = state.percentiles.value;
@@ -159,7 +173,8 @@ export function FrameStrip() {
         <dd>
           <input
             aria-label="Budget"
-            value={formatDuration(state.budgetNs.value)}
+            key={state.budgetNs.value}
+            defaultValue={formatDuration(state.budgetNs.value)}
             onChange={(event) => setBudget(event.currentTarget)}
           />
         </dd>
@@ -179,6 +194,7 @@ export function FrameStrip() {
           onPointerMove={(event) => showHit(event.buttons === 0 ? hitOf(event) : undefined, event)}
           onPointerLeave={hideTooltip}
         />
+        <ViewMark />
       </div>
     </div>
   );

@@ -1,6 +1,7 @@
 import { moveGroup, scrollTo, toggleGroup } from "../model/actions";
+import { formatCount } from "../model/format";
 import { KINDS } from "../model/kinds";
-import type { GroupRow } from "../model/layout";
+import { type GroupRow, USUAL_LANES } from "../model/layout";
 import * as state from "../model/state";
 import { wheelPixels } from "../ui/drag";
 import { type Pane, panes } from "./scene";
@@ -14,6 +15,8 @@ function TrackName({ row, pane }: { row: GroupRow; pane: Pane }) {
   const top = row.y + pane.offset - pane.top;
   // The name stays in sight while any of a tall row is.
   const nameTop = Math.min(Math.max(-top, 0), row.height - HEADING_PX);
+  const zones = row.tracks.at(-1);
+  const hiddenLanes = zones ? zones.track.lanes - zones.lanes : 0;
   const parts = row.tracks.filter(({ y }) => y - row.y >= nameTop + HEADING_PX - 6);
   return (
     <div
@@ -47,6 +50,15 @@ function TrackName({ row, pane }: { row: GroupRow; pane: Pane }) {
           </button>
         )}
       </div>
+      {zones && zones.lanes >= USUAL_LANES && zones.track.lanes > USUAL_LANES && (
+        <button
+          class="link deeper"
+          style={hiddenLanes > 0 ? { bottom: 4 } : { top: nameTop + 90 }}
+          onClick={() => toggleGroup("deepened", key)}
+        >
+          {hiddenLanes > 0 ? `Show ${formatCount(hiddenLanes, "more level")}` : "Show fewer levels"}
+        </button>
+      )}
       {parts.map(({ track, y }) => (
         <small class="part" style={{ top: y - row.y }}>
           {KINDS[track.kind].title}

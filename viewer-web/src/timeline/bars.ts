@@ -2,7 +2,7 @@
 // lane is written as one row of pixels and stretched.
 import { KINDS } from "../model/kinds";
 import * as state from "../model/state";
-import { formatDuration, shortName } from "../model/format";
+import { shortName } from "../model/format";
 import type { Scale } from "../model/viewport";
 import { fromCss, palette } from "../ui/theme";
 import type { Band } from "./scene";
@@ -15,7 +15,7 @@ const [OPAQUE, MERGED, DIMMED] = [255, 205, 45];
 
 interface Caption {
   text: string;
-  dur: number;
+  duration: string;
   x: number;
   y: number;
   widthPx: number;
@@ -40,9 +40,9 @@ function blankPixels(width: number, height: number): Uint32Array {
 /** The font is monospaced, which spares measuring each name. */
 function drawCaptions(context: CanvasRenderingContext2D, captions: Caption[]): void {
   const letterPx = context.measureText("n").width;
-  for (const { text, dur, x, y, widthPx, color, isDimmed } of captions) {
+  for (const { text, duration, x, y, widthPx, color, isDimmed } of captions) {
     const room = Math.floor((widthPx - 2 * TEXT_INSET_PX) / letterPx);
-    const timed = `${text}  ${formatDuration(dur)}`;
+    const timed = `${text}  ${duration}`;
     const short = text.length <= room ? text : shortName(text);
     const shown =
       timed.length <= room ? timed : short.length <= room ? short : `${short.slice(0, room - 1)}…`;
@@ -75,6 +75,8 @@ export function drawBars(
   for (const { track, y, lanePx, firstLane, lastLane, patches } of bands) {
     const colors = KINDS[track.kind].colors.map((name) => fromCss(palette.value[name]));
     const [isZone, isFrame] = [track.kind === "zone", track.kind === "frame"];
+    // Overlapping events may share the last lane, where the earlier one stays on top.
+    const covered = { patch: patches[0], toNs: -Infinity };
     forEachSpan(patches, (spans, at, patch) => {
       const lane = spans[at + LANE];
       if (lane < firstLane || lane > lastLane) return;
@@ -84,14 +86,16 @@ export function drawBars(
       const color = isLate ? overBudget : (look?.color ?? colors[label] ?? 0x999999);
       const isMerged = spans[at + COUNT] > 1;
       const isDimmed = isZone && matches !== undefined && !matches.has(label);
-      const from = Math.min(
-        Math.floor((Math.max(spans[at + TS], patch.fromNs) - fromNs) * perNs),
-        width - 1,
-      );
-      const to = Math.min(
-        Math.floor((Math.min(spans[at + END_TS], patch.toNs) - fromNs) * perNs),
-        width,
-      );
+      let startNs = Math.max(spans[at + TS], patch.fromNs);
+      const endNs = Math.min(spans[at + END_TS], patch.toNs);
+      if (!isZone && lane === track.lanes - 1) {
+        if (covered.patch !== patch) Object.assign(covered, { patch, toNs: -Infinity });
+        if (endNs < covered.toNs) return;
+        startNs = Math.max(startNs, covered.toNs);
+        if (!isMerged) covered.toNs = endNs;
+      }
+      const from = Math.min(Math.floor((startNs - fromNs) * perNs), width - 1);
+      const to = Math.min(Math.floor((endNs - fromNs) * perNs), width);
       // A gap sets neighbours apart, where there is room for one.
       const end =
         to - from > 3 * ratio && spans[at + END_TS] <= patch.toNs ? to - 1 : Math.max(to, from + 1);
@@ -102,7 +106,8 @@ export function drawBars(
       if (isMerged || to - from < LEAST_TEXT_PX * ratio) return;
       const text = look?.name ?? store.textOf(track.kind, spans[at + ID]) ?? track.name;
       const place = { x: from / ratio, y: y + (lane + 0.5) * lanePx, widthPx: (to - from) / ratio };
-      if (text) captions.push({ text, dur: spans[at + PEAK_DUR], ...place, color, isDimmed });
+      const duration = store.durationOf(track.kind, spans[at + ID], spans[at + PEAK_DUR]);
+      if (text) captions.push({ text, duration, ...place, color, isDimmed });
     });
     firstRow += lastLane - firstLane + 1;
   }

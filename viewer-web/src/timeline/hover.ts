@@ -1,5 +1,5 @@
 import type { Item } from "../model/capture";
-import { formatDuration, formatNumber, formatTime } from "../model/format";
+import { formatNumber, formatTime, formatValue } from "../model/format";
 import { KINDS } from "../model/kinds";
 import * as state from "../model/state";
 import type { Scale } from "../model/viewport";
@@ -28,12 +28,12 @@ export function hitAt(bands: Band[], scale: Scale, x: number, y: number): Hit | 
 
 function describe({ kind, span }: Hit): string[] {
   const { shape } = KINDS[kind];
-  const [count, dur] = [span[COUNT], formatDuration(span[PEAK_DUR])];
+  const [count, dur] = [span[COUNT], currentStore().durationOf(kind, span[ID], span[PEAK_DUR])];
   const start = `at ${formatTime(span[TS], 1000)}`;
   if (count === 1)
-    return [{ bar: [dur], mark: [], plot: [formatNumber(span[LAST])] }[shape], start].flat();
+    return [{ bar: [dur], mark: [], plot: [formatValue(span[LAST])] }[shape], start].flat();
   const many = formatNumber(count);
-  const values = `${formatNumber(span[LOW])} to ${formatNumber(span[HIGH])}, in ${many} values`;
+  const values = `${formatValue(span[LOW])} to ${formatValue(span[HIGH])}, in ${many} values`;
   return [
     { bar: `${dur}, the longest of ${many} here`, mark: `one of ${many} here`, plot: values }[
       shape

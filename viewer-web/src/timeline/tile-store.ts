@@ -3,6 +3,7 @@ import { engines } from "../engine/engine";
 import type { SpanRequest } from "../engine/protocol";
 import { report } from "../model/actions";
 import { type Capture, select } from "../model/capture";
+import { formatDuration } from "../model/format";
 import { KINDS } from "../model/kinds";
 import type { Track } from "../model/layout";
 import * as state from "../model/state";
@@ -38,10 +39,16 @@ export class TileStore {
   readonly functions = new Map<number, Look>();
   private readonly texts = new Map<string, string>();
   private readonly shelves = new Map<string, Shelf>(); // The least recently read first.
+  private unfinished?: Set<number>;
   private loading = 0;
   private bytes = 0;
 
   constructor(readonly capture: Capture) {}
+
+  /** How long a span's longest item is, for people. */
+  durationOf(kind: string, id: number, dur: number): string {
+    return (kind === "zone" && this.unfinished?.has(id) ? "over " : "") + formatDuration(dur);
+  }
 
   /** What there is of `want` now. It asks for the rest, at most once at a time for each `reader`. */
   read(track: Track, want: SpanRequest, reader: string): { patches: Patch[]; isExact: boolean } {
@@ -89,6 +96,16 @@ export class TileStore {
     shelf.isLoading = false;
     this.loading--;
     tilesArrived.value++;
+    // After the first picture, which need not wait for it.
+    if (this.loading === 0 && !this.unfinished) this.loadUnfinished().catch(report);
+  }
+
+  private async loadUnfinished(): Promise<void> {
+    this.unfinished = new Set();
+    const sql = "SELECT zone_id AS id FROM zone_late_end WHERE unfinished";
+    const rows = await select<{ id: number }>(this.capture.source, sql, [], engines.analysis);
+    this.unfinished = new Set(rows.map(({ id }) => id));
+    if (rows.length > 0) tilesArrived.value++;
   }
 
   private forget(tiles: Tile[]): void {

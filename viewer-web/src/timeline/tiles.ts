@@ -79,10 +79,11 @@ export function longestIn(
   patches: Patch[],
   range: TimeRange,
   lane?: number,
+  endField = END_TS,
 ): Float64Array | undefined {
   let best: Float64Array | undefined;
   forEachSpan(patches, (spans, at) => {
-    if (spans[at + TS] > range.toNs || spans[at + END_TS] < range.fromNs) return;
+    if (spans[at + TS] > range.toNs || spans[at + endField] < range.fromNs) return;
     if (lane !== undefined && spans[at + LANE] !== lane) return;
     if (!best || spans[at + PEAK_DUR] > best[PEAK_DUR]) best = spans.subarray(at, at + STRIDE);
   });

@@ -13,7 +13,7 @@ namespace hookline::db {
 
 // A part of a capture. What is set must all hold; the default is the whole.
 struct Scope {
-  // Each a glob on names, or a number: a `tid` or, if none has it, a `thread.id`.
+  // Each a name, a glob on names, or a number: a `tid` or, if none has it, a `thread.id`.
   std::vector<std::string> threads;
   // These three choose frames. Each frame is on its own thread, unless `threads` names others.
   std::vector<Range> frame_ids;
