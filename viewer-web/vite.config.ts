@@ -22,7 +22,7 @@ function oneFile(): Plugin {
         `script-src 'sha256-${createHash("sha256").update(script).digest("base64")}' 'wasm-unsafe-eval'`,
         "style-src 'unsafe-inline'",
         "worker-src blob:",
-        "connect-src 'self' data:",
+        "connect-src 'self'",
         "img-src data:",
         "base-uri 'none'",
         "form-action 'none'",

@@ -143,7 +143,7 @@ TEST_F(Commands, TheHelpOfQueryNamesEveryTableButTheStorage) {
   const std::string help = Hookline({"query", "--help"}).out;
   const std::vector tables = testing::Select(db::Database::Open(trace_.dir() / "run.hlt"), R"(
     SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'
-      AND name NOT GLOB 'zone_chunk*' AND name != 'zone_late_end')");
+      AND name NOT GLOB 'zone_chunk*' AND name != 'zone_late_end' AND name NOT GLOB 'track*')");
   ASSERT_GT(tables.size(), 10);
   for (const std::string& table : tables) EXPECT_THAT(help, ContainsRegex(" " + table + "[(,.]"));
 }

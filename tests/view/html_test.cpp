@@ -111,7 +111,7 @@ TEST_F(HtmlTest, RefusesWhatNoBrowserOpensAndKeepsTheOldFile) {
 TEST_F(HtmlTest, AnExportThatIsCancelledLeavesNothing) {
   trace_.Block(1, "1000 tick{ 2000 }");
   const std::string trace = trace_.End();
-  const viewer::HtmlOptions options = {.page = prefix_ / "lib/hookline/viewer.html",
+  const viewer::HtmlOptions options = {.page = prefix_ / "share/hookline/viewer.html",
                                        .progress = [](double) { Fail("cancelled"); }};
   EXPECT_EQ(ErrorOf([&] {
               viewer::ExportHtml(db::Database::Open(trace), options, prefix_ / "tmp/run.html");

@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kNodeSpans = 4096;
 constexpr int64_t kLeafWeight = 1 << 15;
-constexpr int kFanOutBits = 3;
+constexpr int kFanOutBits = 2;
 constexpr int64_t kEventWeight = kLeafWeight / kNodeSpans;
 constexpr int64_t kChunkWeight = 256;  // Besides its zones.
 constexpr int64_t kWeightOfASpan = 32;

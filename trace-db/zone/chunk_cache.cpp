@@ -10,7 +10,8 @@ namespace hookline::db {
 namespace {
 
 constexpr size_t kMostChunks = 256;
-constexpr size_t kMostZones = size_t{1} << 21;  // About 100 MB.
+// About 100 MB, or 25 MB in WebAssembly, of which a page has several instances.
+constexpr size_t kMostZones = size_t{1} << (sizeof(size_t) == 4 ? 19 : 21);
 
 }  // namespace
 

@@ -1,3 +1,4 @@
+import { decodeBase64 } from "./base64";
 import type { Job, Methods, Outcome, Source } from "./protocol";
 import EngineWorker from "./worker?worker&inline";
 
@@ -10,19 +11,19 @@ interface Pending {
   signal?: AbortSignal;
 }
 
-let module: WebAssembly.Module | undefined;
-let compiling: Promise<unknown> | undefined;
+let compiled: Promise<WebAssembly.Module> | undefined;
 
-async function compile(): Promise<void> {
-  const text = document.getElementById("hookline-engine")?.textContent;
-  const response = await fetch(`data:application/wasm;base64,${text}`);
-  // Not streamed: the module would take this URL as its name, and each stack trace would copy it.
-  module = await WebAssembly.compile(await response.arrayBuffer());
+function compile(): Promise<WebAssembly.Module> {
+  return WebAssembly.compile(
+    decodeBase64(document.getElementById("hookline-engine")?.textContent ?? ""),
+  );
 }
 
 /** A worker, and the queue of what it is to answer. */
 export class Engine {
   private worker?: Worker;
+  private module?: WebAssembly.Module;
+  private needsModule = true;
   private waiting: Pending[] = [];
   private running: Pending[] = [];
 
@@ -38,7 +39,8 @@ export class Engine {
     args: Methods[M][0],
     signal?: AbortSignal,
   ): Promise<Methods[M][1]> {
-    await (compiling ??= compile());
+    this.start(); // It loads meanwhile.
+    this.module = await (compiled ??= compile());
     const job = { sources, request: { ...args, method } };
     const outcome = await new Promise<Outcome>((settle) => {
       const pending = { job, settle, signal };
@@ -53,7 +55,7 @@ export class Engine {
   private start(): Worker {
     if (this.worker) return this.worker;
     this.worker = new EngineWorker();
-    this.worker.postMessage(module);
+    this.needsModule = true;
     this.worker.onmessage = ({ data }: MessageEvent<Outcome>) => {
       this.running.shift()?.settle(data);
       this.advance();
@@ -69,7 +71,10 @@ export class Engine {
         next.settle({ error: "cancelled" });
       } else {
         this.running.push(next);
-        this.start().postMessage(next.job);
+        const worker = this.start();
+        if (this.needsModule) worker.postMessage(this.module);
+        this.needsModule = false;
+        worker.postMessage(next.job);
       }
     }
   }

@@ -1,7 +1,8 @@
+import { decodeBase64 } from "./base64";
 import type { Source } from "./protocol";
 
 const BLOCK_BYTES = 1 << 15;
-const MOST_BLOCKS = 1024;
+const MOST_BLOCKS = 512;
 const MOST_BLOCKS_A_READ = 32;
 
 interface Piece {
@@ -30,10 +31,8 @@ function readUrl(url: string, from: number, to: number): Piece {
 
 function readBase64(text: Blob, from: number, to: number): Piece {
   const decode = (start: number, end?: number) =>
-    atob(new FileReaderSync().readAsText(text.slice(start, end)));
-  const binary = decode(4 * Math.floor(from / 3), 4 * Math.ceil(to / 3));
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+    decodeBase64(new FileReaderSync().readAsText(text.slice(start, end)));
+  const bytes = decode(4 * Math.floor(from / 3), 4 * Math.ceil(to / 3));
   return {
     bytes: bytes.subarray(from % 3, (from % 3) + to - from),
     fileSize: from === 0 ? (3 * (text.size - 4)) / 4 + decode(-4).length : 0,
@@ -97,7 +96,7 @@ export class PagedFile {
       const from = first * BLOCK_BYTES;
       const { bytes, fileSize } = readSource(this.source, from, from + count * BLOCK_BYTES);
       for (let at = 0; at < bytes.length; at += BLOCK_BYTES) {
-        this.blocks.set(first + at / BLOCK_BYTES, bytes.slice(at, at + BLOCK_BYTES));
+        this.blocks.set(first + at / BLOCK_BYTES, bytes.subarray(at, at + BLOCK_BYTES));
       }
       return fileSize;
     } catch (cause) {
