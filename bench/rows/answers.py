@@ -83,7 +83,7 @@ def _wide_program(subject: Subject) -> Path:
 
 def measure(subject: Subject) -> list[Row]:
     if subject.workload.name == "box2d":
-        large, huge = (record_box2d(subject, n * BOX2D_STEPS) for n in (1, 10))
+        large, huge = (record_box2d(subject, n * BOX2D_STEPS) for n in (1, 11))
         slowdown = (huge.imported.wall_s / huge.zones) / (large.imported.wall_s / large.zones)
         return [
             *_answer_rows(subject, large),

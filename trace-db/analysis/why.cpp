@@ -85,6 +85,9 @@ Explanation Why(const Database& database, const WhyQuestion& question) {
   if (!question.frame_ids.empty() && !question.subject.function.empty()) {
     Fail("frame ids choose frames, and not the calls of a function");
   }
+  // While this is on a row, SQLite keeps its lock, and need not take it for each small query.
+  Statement lock(database.connection(), "SELECT 1 FROM main.capture");
+  lock.Step();
   const Series series = ReadSeries(database.connection(), question.subject);
   const std::string& path = database.connection().shown_path();
   if (series.samples.empty()) Fail("{}: {}", path, series.why_none);

@@ -99,11 +99,11 @@ function paint(context: CanvasRenderingContext2D, width: number, height: number)
     context.fillStyle = color;
     if (dur !== undefined && dur <= topNs) context.fillRect(0, yOf(dur), width, 1);
   }
-  context.fillStyle = colors.accent;
+  context.fillStyle = colors.text;
   const frame = state.frame.value;
   if (frame) {
     const toNs = end === TS ? frame.fromNs : frame.toNs;
-    fillRange(context, scale.value, { ...frame, toNs }, yOf(widthOf(frame)), height);
+    fillRange(context, scale.value, { ...frame, toNs }, height - 10, 10);
   }
   return isExact;
 }

@@ -43,7 +43,7 @@ function drawCaptions(context: CanvasRenderingContext2D, captions: Caption[]): v
   for (const { text, duration, x, y, widthPx, color, isDimmed } of captions) {
     const room = Math.floor((widthPx - 2 * TEXT_INSET_PX) / letterPx);
     const timed = `${text}  ${duration}`;
-    const short = text.length <= room ? text : shortName(text);
+    const short = text.length <= room ? text : shortName(text).replace(/^Frame (?=\d+$)/, "");
     const shown =
       timed.length <= room ? timed : short.length <= room ? short : `${short.slice(0, room - 1)}…`;
     const brightness = 3 * (color >> 16) + 6 * ((color >> 8) & 0xff) + (color & 0xff);
