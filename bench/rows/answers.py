@@ -37,15 +37,16 @@ def _import_row(capture: Capture, is_linear: bool = True) -> Row:
 def _answer_rows(subject: Subject, capture: Capture) -> list[Row]:
     file = capture.database
     busiest = query(subject, file, "SELECT name FROM function_stats ORDER BY calls DESC")
-    # Far below the slowest frame, or stalls could leave `check` unable to judge.
+    # Well below the slowest frame, or stalls and overhead could leave `check` unable to judge.
     tenth = "(SELECT max(id) / 10 FROM frame)"
-    p90 = query(subject, file, f"SELECT dur FROM frame ORDER BY dur DESC LIMIT 1 OFFSET {tenth}")
+    p90 = f"(SELECT dur FROM frame ORDER BY dur DESC LIMIT 1 OFFSET {tenth})"
+    limit = query(subject, file, f"SELECT min({p90}, max(dur - overhead_dur) * 9 / 10) FROM frame")
     one_frame = """SELECT z.* FROM frame f JOIN zone z ON z.thread_id = f.thread_id
         AND z.ts >= f.ts AND z.ts < f.ts + f.dur WHERE f.id = 1234"""
     slowest = f"SELECT * FROM zone WHERE name = '{busiest}' ORDER BY dur DESC LIMIT 100"
     questions: list[tuple[str, Command, int | None]] = [
         ("report", ["report", file], 100),
-        ("check, failing", ["check", file, "--max", f"{p90}ns"], 100),
+        ("check, failing", ["check", file, "--max", f"{limit}ns"], 100),
         ("one frame's zones", ["query", file, f"SELECT count(*), max(dur) FROM ({one_frame})"], 10),
         ("the busiest function's 100 slowest calls", ["query", file, slowest], 200),
         ("why", ["why", file], 1000),
