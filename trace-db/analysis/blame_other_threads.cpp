@@ -5,6 +5,7 @@
 #include <map>
 
 #include "analysis/explainer.h"
+#include "analysis/functions.h"
 #include "analysis/recorded_dur.h"
 
 namespace hookline::db {
@@ -14,15 +15,6 @@ constexpr size_t kMostWaiters = 2;
 constexpr size_t kMostCandidates = 4;
 constexpr double kLeastShareOfWait = 0.3;
 constexpr double kSteadyGrowth = 1.15;
-
-std::vector<uint32_t> IdsNamed(const Connection& connection, const std::string& name) {
-  std::vector<uint32_t> ids;
-  for (Statement row = connection.Query("SELECT id FROM function WHERE name = ?", name);
-       row.Step();) {
-    ids.push_back(row.Int(0));
-  }
-  return ids;
-}
 
 void ForEachCall(WindowReader& reader, const core::Window& window, const std::vector<uint32_t>& ids,
                  auto visit) {
@@ -50,7 +42,7 @@ bool Explainer::IsSteady(std::span<const Sample> slow, const core::PathCause& wo
     return true;
   }
   // A thread may be busy for only a part of the capture, so the time just before counts too.
-  const std::vector<uint32_t> ids = IdsNamed(connection_, work.path.back());
+  const std::vector<uint32_t> ids = FunctionsNamed(connection_, work.path.back());
   core::BeforeAfter busy_dur;
   for (const uint32_t thread_id : other_threads_) {
     for (const Sample& sample : slow) {
@@ -67,8 +59,8 @@ bool Explainer::IsSteady(std::span<const Sample> slow, const core::PathCause& wo
 std::optional<uint32_t> Explainer::ThreadAwaited(std::span<const Sample> slow,
                                                  const std::string& waiter,
                                                  const std::string& work) {
-  const std::vector<uint32_t> waiter_ids = IdsNamed(connection_, waiter);
-  const std::vector<uint32_t> work_ids = IdsNamed(connection_, work);
+  const std::vector<uint32_t> waiter_ids = FunctionsNamed(connection_, waiter);
+  const std::vector<uint32_t> work_ids = FunctionsNamed(connection_, work);
   std::map<uint32_t, int64_t> awaited_durs;  // By thread.
   int64_t balance = 0;
   for (const Sample& sample : slow) {

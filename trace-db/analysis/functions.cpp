@@ -27,6 +27,15 @@ core::FunctionKey FunctionKeyOf(const Statement& row) {
   return {row.Text(0), fmt::format("{}@{}", row.Bytes(1), file.substr(file.rfind('/') + 1))};
 }
 
+std::vector<uint32_t> FunctionsNamed(const Connection& connection, const std::string& name) {
+  std::vector<uint32_t> ids;
+  for (Statement row = connection.Query("SELECT id FROM function WHERE name = ? ORDER BY id", name);
+       row.Step();) {
+    ids.push_back(row.Int(0));
+  }
+  return ids;
+}
+
 const std::string& FunctionNames::operator()(uint32_t function_id) {
   const auto [entry, is_new] = names_.try_emplace(function_id);
   if (!is_new) return entry->second;

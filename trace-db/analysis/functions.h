@@ -17,6 +17,9 @@ inline constexpr const char* kOutsideZones = "(outside any zone)";
 std::vector<uint32_t> FunctionsMatching(const Connection& connection,
                                         const std::string& selector_text);
 
+// Those of exactly this name, in order; there may be none.
+std::vector<uint32_t> FunctionsNamed(const Connection& connection, const std::string& name);
+
 inline constexpr std::string_view kFunctionKeyColumns = "name, symbol, file";
 
 // From a row that begins with those columns.

@@ -44,14 +44,8 @@ Table TableOf(std::vector<std::string> columns, std::vector<Row> rows) {
 }
 
 std::vector<uint32_t> FunctionsOf(const Database& database, const ViewRequest& request) {
-  if (!request.is_name) return FunctionsMatching(database.connection(), request.function);
-  std::vector<uint32_t> ids;
-  for (Statement row = database.connection().Query(
-           "SELECT id FROM function WHERE name = ? ORDER BY id", request.function);
-       row.Step();) {
-    ids.push_back(row.Int(0));
-  }
-  return ids;
+  return request.is_name ? FunctionsNamed(database.connection(), request.function)
+                         : FunctionsMatching(database.connection(), request.function);
 }
 
 std::function<bool(uint32_t)> FunctionTest(const Database& database, const ViewRequest& request) {
