@@ -28,8 +28,11 @@ foreach(config IN LISTS configs)
 endforeach()
 list(SORT HOOKLINE_LLVM_MAJORS COMPARE NATURAL)
 
-if(NOT HOOKLINE_LLVM_MAJORS)
-  message(FATAL_ERROR "Hookline needs the development files of LLVM 18 or later. "
-    "On Debian or Ubuntu: apt-get install clang-19 llvm-19-dev")
+# HOOKLINE_LLVM_TO_INSTALL is the version whose packages are advised.
+if(HOOKLINE_LLVM_MAJORS)
+  list(GET HOOKLINE_LLVM_MAJORS 0 HOOKLINE_LLVM_TO_INSTALL)
+  message(STATUS "Hookline plugins for Clang: ${HOOKLINE_LLVM_MAJORS}")
+else()
+  set(HOOKLINE_LLVM_TO_INSTALL 19)
+  hookline_missing("the development files of LLVM 18 or later" clang-19 llvm-19-dev)
 endif()
-message(STATUS "Hookline plugins for Clang: ${HOOKLINE_LLVM_MAJORS}")

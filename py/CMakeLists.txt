@@ -1,4 +1,3 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 
 pybind11_add_module(hookline_python NO_EXTRAS conversions.cpp module.cpp)

@@ -1,12 +1,6 @@
 add_subdirectory(support)
 add_subdirectory(selector)
 add_subdirectory(format)
-
-# The Python package only reads captures, and builds without LLVM.
-if(SKBUILD)
-  return()
-endif()
-
 add_subdirectory(abi)
 add_subdirectory(hooks)
 add_subdirectory(names)

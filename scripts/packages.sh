@@ -75,12 +75,10 @@ install_build_packages() {
   install_viewer_packages
 }
 
-# The viewer compiles SQLite and zstd to WebAssembly, from the distribution's source packages.
 install_viewer_packages() {
   install_packages make tcl wasi-libc "lld-$clang" "libc++-$clang-dev-wasm32" \
     "libc++abi-$clang-dev-wasm32" "libclang-rt-$clang-dev-wasm32"
   command -v npm >/dev/null || install_packages npm
-  fetch_sources build/sources sqlite3 libzstd=zstd
 }
 
 install_browser() {

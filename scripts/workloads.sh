@@ -49,3 +49,6 @@ fetch_sources() {
 }
 
 fetch_workloads() { fetch_sources build/workloads lua5.4=lua box2d; }
+
+# The viewer compiles these to WebAssembly. Its CMakeLists.txt calls this.
+fetch_viewer_sources() { fetch_sources build/sources sqlite3 libzstd=zstd; }

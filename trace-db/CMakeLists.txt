@@ -18,6 +18,4 @@ target_compile_definitions(hookline_db PRIVATE HOOKLINE_VERSION="${PROJECT_VERSI
 add_subdirectory(chrome)
 add_subdirectory(excerpt)
 add_subdirectory(export)
-if(NOT SKBUILD)
-  add_subdirectory(extension)
-endif()
+add_subdirectory(extension)

@@ -1,31 +1,28 @@
 # share/hookline/viewer.html: the whole site in one file.
-set(HOOKLINE_SQLITE_SOURCE ${PROJECT_SOURCE_DIR}/build/sources/sqlite3 CACHE PATH "SQLite's source tree")
-set(HOOKLINE_ZSTD_SOURCE ${PROJECT_SOURCE_DIR}/build/sources/zstd CACHE PATH "zstd's source tree")
-if(NOT EXISTS ${HOOKLINE_SQLITE_SOURCE}/configure OR NOT EXISTS ${HOOKLINE_ZSTD_SOURCE}/lib/zstd.h)
-  message(FATAL_ERROR "The viewer needs the source trees of SQLite and zstd. `./dev build` fetches "
-    "them; or set HOOKLINE_SQLITE_SOURCE and HOOKLINE_ZSTD_SOURCE, or HOOKLINE_BUILD_VIEWER=OFF")
+set(fetched ${PROJECT_SOURCE_DIR}/build/sources)
+set(HOOKLINE_SQLITE_SOURCE ${fetched}/sqlite3 CACHE PATH "SQLite's source tree")
+set(HOOKLINE_ZSTD_SOURCE ${fetched}/zstd CACHE PATH "zstd's source tree")
+find_program(APT_GET apt-get)
+if(APT_GET AND HOOKLINE_SQLITE_SOURCE STREQUAL ${fetched}/sqlite3)
+  execute_process(WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND bash -ec
+    ". scripts/output.sh && . scripts/workloads.sh && fetch_viewer_sources")
 endif()
-find_program(NPM npm REQUIRED)
+if(NOT EXISTS ${HOOKLINE_SQLITE_SOURCE}/configure OR NOT EXISTS ${HOOKLINE_ZSTD_SOURCE}/lib/zstd.h)
+  message(FATAL_ERROR " The viewer needs the source trees of SQLite and zstd, and apt-get could not"
+    " fetch them.\n Unpack them, and set HOOKLINE_SQLITE_SOURCE and HOOKLINE_ZSTD_SOURCE; or set"
+    " HOOKLINE_BUILD_VIEWER=OFF.\n CMake takes each as -DNAME=VALUE, and pip as"
+    " -Ccmake.define.NAME=VALUE.")
+endif()
 find_path(FMT_HEADERS format.h PATH_SUFFIXES fmt REQUIRED)
 find_path(JSON_HEADERS json_fwd.hpp PATH_SUFFIXES nlohmann REQUIRED)
-
-# The first Clang that has the C++ library for WebAssembly.
-foreach(major IN LISTS HOOKLINE_LLVM_MAJORS)
-  if(NOT wasm_programs AND EXISTS ${HOOKLINE_LLVM_${major}_LIBRARIES}/wasm32-wasi/libc++.a)
-    set(wasm_programs ${HOOKLINE_LLVM_${major}_PROGRAMS})
-  endif()
-endforeach()
-if(NOT wasm_programs)
-  message(FATAL_ERROR "The viewer needs Clang's WebAssembly libraries. On Debian or Ubuntu: apt-get "
-    "install wasi-libc lld-19 libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32")
-endif()
 
 include(ExternalProject)
 set(engine ${CMAKE_CURRENT_BINARY_DIR}/engine/engine.wasm)
 ExternalProject_Add(hookline_engine
   SOURCE_DIR ${CMAKE_CURRENT_SOURCE_DIR}/engine BINARY_DIR engine
   CMAKE_ARGS --log-level=NOTICE
-    -DCMAKE_C_COMPILER=${wasm_programs}/clang -DCMAKE_CXX_COMPILER=${wasm_programs}/clang++
+    -DCMAKE_C_COMPILER=${HOOKLINE_WASM_PROGRAMS}/clang
+    -DCMAKE_CXX_COMPILER=${HOOKLINE_WASM_PROGRAMS}/clang++
     -DSQLITE_SOURCE=${HOOKLINE_SQLITE_SOURCE} -DZSTD_SOURCE=${HOOKLINE_ZSTD_SOURCE}
     -DFMT_HEADERS=${FMT_HEADERS} -DJSON_HEADERS=${JSON_HEADERS}
     -DSCHEMA_HEADERS=${PROJECT_BINARY_DIR}/trace-db

@@ -1,5 +1,3 @@
-pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
-
 hookline_library(doctor
   SOURCES
     binary.cpp census.cpp compilers.cpp elf_file.cpp machine.cpp permissions.cpp reasons.cpp

@@ -1,5 +1,3 @@
-pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
-
 hookline_library(recorder
   SOURCES
     attachment.cpp budget.cpp catalog.cpp control.cpp descendants.cpp enable_table.cpp
