@@ -9,6 +9,7 @@
 #include "hookline/support/numbers.h"
 #include "hookline/support/safe_text.h"
 #include "hookline/support/text.h"
+#include "recording.h"
 #include "row_output.h"
 #include "text_table.h"
 
@@ -75,10 +76,14 @@ int Control(const CtlRequest& request) {
     File::Create(arguments[0]).Write(text);
     Tell(fmt::format("wrote {} to {}", FormatCount(static_cast<int64_t>(names), "name", "names"),
                      arguments[0]));
+  } else if (verb == "sampling" && arguments.size() == 1) {
+    recorder::SetSampling(pid, ParseOnOff(arguments[0], "sampling"));
   } else if (verb == "snapshot" && arguments.empty()) {
     Print(recorder::SaveSnapshot(pid) + "\n");
   } else {
-    Fail("after the PID comes list [SEL], enable SEL..., disable SEL..., save FILE or snapshot");
+    Fail(
+        "after the PID comes list [SEL], enable SEL..., disable SEL..., save FILE, sampling on|off "
+        "or snapshot");
   }
   return 0;
 }
@@ -94,6 +99,7 @@ Command CtlCommand() {
   hookline ctl PID enable SEL...    record these completely, from now on
   hookline ctl PID disable SEL...   stop recording these
   hookline ctl PID save FILE        write what is on as a preset
+  hookline ctl PID sampling on|off  resume or pause sampling
   hookline ctl PID snapshot         save what the flight recorder holds
 PID is the program's or its recorder's. All but list need a running `hookline record`.)",
           .options = {{"WORDS", "", "PID, what to do, and its arguments", &request->words,

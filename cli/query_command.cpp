@@ -39,6 +39,8 @@ Command QueryCommand() {
   problem(id, kind, stake_dur, ts, thread_id, frame_id, summary, advice)
   loss(thread_id, ts, dur, events, reason)    unfinished_frame(name, thread_id, ts, dur)
   capture(ts, dur, zones, frame_mode, frame_selector, is_excerpt)
+  thread_state(thread_id, ts, dur, state, cpu, waker_thread_id, cause)
+Sampled: sample, stack, location, stack_function, instruction.
 From hookline.h: zone_note, marked_frame, async_span, flow, counter, message, lock, allocation.
 docs/schema.md has every column, and docs/cookbook.md more queries than this one:
   hookline query run.hlt "SELECT ts, dur FROM zone WHERE name = 'update' AND dur > 5e6")",

@@ -35,14 +35,15 @@ int Record(RecordRequest& request) {
   const recorder::Result result =
       request.pid ? recorder::RecordProcess(request.options, ParsePid(*request.pid))
                   : recorder::RecordCommand(request.options, request.command);
+  const bool wrote_trace = result.totals.trace_bytes != 0;
   if (result.totals.processes == 0) {
-    Tell(
-        fmt::format("nothing was recorded: {} ran no instrumented code within reach; compile and "
-                    "link it with the flag that `hookline flags` prints, and keep it in this IPC "
-                    "namespace",
-                    request.command.front()));
-    return result.exit_status != 0 ? result.exit_status : kErrorStatus;
+    Tell(fmt::format(
+        "{}: {} ran no instrumented code within reach; compile and link it with the flag that "
+        "`hookline flags` prints, and keep it in this IPC namespace",
+        wrote_trace ? "there are no zones" : "nothing was recorded",
+        request.pid ? "process " + *request.pid : request.command.front()));
   }
+  if (!wrote_trace) return result.exit_status != 0 ? result.exit_status : kErrorStatus;
   TellTotals(result.totals, request.output);
   return result.exit_status;
 }
@@ -64,11 +65,12 @@ Command RecordCommand() {
          FlightOf(options).save_over_ns = ParseDurationNs(text, "--save-over");
        }},
       {"--pid", "N", "Attach to a running program, and leave it running", &request->pid},
+      {"--as-root", "", "Under sudo, run COMMAND as root, and not as you", &options.runs_as_root},
       {"--monotonic-clock", "", "Use CLOCK_MONOTONIC, not the faster cycle counter",
        &options.use_monotonic_clock}};
   return {
       .name = "record",
-      .summary = "Record an instrumented program: -- COMMAND, or --pid N",
+      .summary = "Record a program: -- COMMAND, or --pid N",
       .details =
           "SEL is a glob on the qualified name ('b2World::*'), file:GLOB, module:GLOB, group:NAME\n"
           "or re:REGEX. Later selectors win. Without --enable, every function starts on, and the\n"

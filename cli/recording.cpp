@@ -1,12 +1,34 @@
 #include "recording.h"
 
+#include <fmt/ranges.h>
+
 #include "hookline/recorder/preset.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
+#include "hookline/support/text.h"
 #include "text_table.h"
 
 namespace hookline::cli {
+namespace {
+
+int32_t ParseRate(const std::string& text) {
+  constexpr int32_t kMostPerSecond = 10'000;
+  std::string number = Lowercase(Trim(text));
+  if (number == "off" || number == "0") return 0;
+  if (number.ends_with("hz")) number.resize(number.size() - 2);
+  const int32_t rate = ParseCount(Trim(number)).value_or(INT32_MAX);
+  if (rate > kMostPerSecond) Fail("--sample-rate is off, or from 1 to 10000, and not '{}'", text);
+  return rate;
+}
+
+}  // namespace
+
+bool ParseOnOff(const std::string& text, std::string_view option) {
+  const std::string word = Lowercase(Trim(text));
+  if (word != "on" && word != "off") Fail("{} is on or off, and not '{}'", option, text);
+  return word == "on";
+}
 
 std::vector<Option> WithRecorderOptions(std::vector<Option> others, recorder::Options& options) {
   const auto rule = [&options](bool enable) {
@@ -22,6 +44,16 @@ std::vector<Option> WithRecorderOptions(std::vector<Option> others, recorder::Op
         [&options](const std::string& path) { recorder::ReadPreset(path, options); }},
        {"--budget", "PERCENT", "The most that recording may slow a thread (5%)",
         [&options](const std::string& text) { options.budget = ParseShare(text, "--budget"); }},
+       {"--sample-rate", "HZ", "Samples a second of each running thread (997), or off",
+        [&options](const std::string& text) {
+          options.kernel.samples_per_second = ParseRate(text);
+        }},
+       {"--counter", "NAME", "Sample a hardware counter too, such as cache-misses",
+        [&options](const std::string& name) { options.kernel.counters.push_back(name); }},
+       {"--scheduler", "on|off", "Follow when threads run, wait for a core and block (on)",
+        [&options](const std::string& text) {
+          options.kernel.scheduler = ParseOnOff(text, "--scheduler");
+        }},
        {"--keep-last", "N|TIME", "Keep only the last N frames, or TIME, in memory",
         [&options](const std::string& text) {
           if (const std::optional<int32_t> frames = ParseCount(text)) {
@@ -45,10 +77,16 @@ recorder::FlightOptions& FlightOf(recorder::Options& options) {
 }
 
 void TellTotals(const recorder::Totals& totals, const std::string& output) {
-  Tell(fmt::format("recorded {} from {} of {}; wrote {} ({} kB)",
-                   FormatCount(totals.zones, "zone", "zones"),
-                   FormatCount(totals.threads, "thread", "threads"),
-                   FormatCount(totals.processes, "process", "processes"), output,
+  std::vector<std::string> parts;
+  if (totals.processes != 0) {
+    parts.push_back(fmt::format("{} from {} of {}", FormatCount(totals.zones, "zone", "zones"),
+                                FormatCount(totals.threads, "thread", "threads"),
+                                FormatCount(totals.processes, "process", "processes")));
+  }
+  if (totals.samples != 0 || parts.empty()) {
+    parts.push_back(FormatCount(totals.samples, "sample", "samples"));
+  }
+  Tell(fmt::format("recorded {}; wrote {} ({} kB)", fmt::join(parts, ", and "), output,
                    FormatCount((totals.trace_bytes + 999) / 1000)));
   if (totals.muted_functions != 0) {
     Tell(fmt::format("muted {} to keep within the budget; --enable records one completely",

@@ -20,6 +20,8 @@ recorder::FlightOptions& FlightOf(recorder::Options& options);
 // Adds the frames, and has notices go to standard error.
 void CompleteOptions(recorder::Options& options, const db::FrameRule& frames);
 
+bool ParseOnOff(const std::string& text, std::string_view option);
+
 void TellTotals(const recorder::Totals& totals, const std::string& output);
 
 }  // namespace hookline::cli

@@ -6,6 +6,7 @@ readonly c_family='\.(c|cpp|h)$'
 readonly python_files='\.pyi?$'
 readonly shell_files='^(dev|\.ci/run|.*\.sh)$'
 readonly web_files='^viewer-web/.*\.(css|html|js|tsx?)$'
+readonly bpf_files='\.bpf\.c$'
 readonly engine_files='^viewer-web/engine/'
 # Sample programs are compiled as a user would compile them, so CMake has no command for them.
 readonly samples='^(examples|bench|tests/programs|tests/python)/'
@@ -54,10 +55,12 @@ lint() {
   list_files "$python_files" "$@" | with_files "$python_tools/mypy" --no-error-summary ||
     failed+=(mypy)
   list_files "$shell_files" "$@" | with_files shellcheck --external-sources || failed+=(shellcheck)
-  list_files '\.(c|cpp)$' "$@" | sed -E "\#$samples|$engine_files#d" | to_translation_units |
+  list_files '\.(c|cpp)$' "$@" | sed -E "\#$samples|$engine_files|$bpf_files#d" | to_translation_units |
     tidy -p build --checks=-bugprone-suspicious-include || failed+=(clang-tidy)
   list_files "$samples.*\.c$" "$@" | tidy_samples || failed+=(clang-tidy-c-samples)
   list_files "$samples.*\.cpp$" "$@" | tidy_samples -std=c++20 || failed+=(clang-tidy-c++-samples)
+  list_files "$bpf_files" "$@" | tidy --checks=-readability-identifier-naming -- -target bpf -O2 -g \
+    -idirafter "/usr/include/$(uname -m)-linux-gnu" || failed+=(clang-tidy-bpf)
   list_files "$engine_files.*\.cpp$" "$@" | tidy -p build/viewer-web/engine ||
     failed+=(clang-tidy-engine)
   if [[ $(list_files "$web_files" "$@") ]]; then

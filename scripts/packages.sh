@@ -68,7 +68,7 @@ choose_clang() {
 install_build_packages() {
   install_packages cmake g++ ninja-build pkg-config libcli11-dev libcpp-httplib-dev libelf-dev \
     libfmt-dev libprotozero-dev libsqlite3-dev libtomlplusplus-dev libxxhash-dev libzstd-dev \
-    nlohmann-json3-dev zlib1g-dev
+    nlohmann-json3-dev zlib1g-dev libbpf-dev libcapstone-dev libdw-dev
   require_offered_clang
   clang=$(choose_clang)
   install_packages "clang-$clang" "llvm-$clang-dev"

@@ -27,12 +27,15 @@ inline constexpr auto kLossReasons = std::to_array<LossReasonText>({
     {"damaged", "part of the trace is unreadable"},
     {"unpaired", "entries or exits are missing"},
     {"overlap", "zones overlapped without nesting, so the later one was left out"},
+    {"kernel_dropped", "some samples or thread states were thrown away; no zone is missing"},
+    {"kernel_paused", "sampling was paused, by request or for the budget; no zone is missing"},
     {"left_out", "this is an excerpt, without the time between its frames"},
 });
 
 inline std::string_view NameOf(format::LossReason reason) {
-  return reason <= format::LossReason::kOverlap ? kLossReasons[static_cast<size_t>(reason)].name
-                                                : "unknown";
+  return reason <= format::LossReason::kKernelPaused
+             ? kLossReasons[static_cast<size_t>(reason)].name
+             : "unknown";
 }
 
 inline std::string_view MeaningOfLoss(std::string_view name) {

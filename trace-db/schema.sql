@@ -1,4 +1,4 @@
--- Database format 2. docs/database.md is the specification. Times are nanoseconds.
+-- Database format 3. docs/database.md is the specification. Times are nanoseconds.
 
 CREATE TABLE capture (  -- The capture; there is one row.
   ts INTEGER NOT NULL,             -- When it began, on CLOCK_MONOTONIC.
@@ -180,6 +180,61 @@ CREATE TABLE allocation (  -- An allocation, and its release.
   ts INTEGER NOT NULL,             -- When.
   free_thread_id INTEGER,          -- Who released it.
   free_ts INTEGER                  -- When.
+);
+
+-- What the kernel saw, in instrumented code or not.
+
+CREATE TABLE thread_state (  -- A stretch in which a thread ran, waited for a core, or was blocked.
+  thread_id INTEGER NOT NULL,      -- Whose.
+  ts INTEGER NOT NULL,             -- Its start.
+  dur INTEGER NOT NULL,            -- Its length.
+  state TEXT NOT NULL,             -- 'Running'; 'R', runnable; 'S', asleep; 'D', uninterruptible.
+  cpu INTEGER,                     -- The core that it had or, for R, got next; NULL if blocked.
+  waker_thread_id INTEGER,         -- For R: the thread that woke it, if one of the capture's did.
+  cause TEXT,                      -- For R, who had the core. For S and D: 'sleep', 'mutex',
+                                   -- 'page fault' or a system call.
+  PRIMARY KEY (thread_id, ts)
+) WITHOUT ROWID;
+
+CREATE TABLE sample (  -- A call stack, taken at a moment.
+  thread_id INTEGER NOT NULL,      -- Whose.
+  ts INTEGER NOT NULL,             -- When; for blocked time or a burst of faults, its start.
+  dur INTEGER NOT NULL,            -- The time that it stands for.
+  event TEXT NOT NULL,             -- 'user', 'kernel' and 'blocked' share out the time. Any other,
+                                   -- such as 'page-faults', is counted.
+  count INTEGER NOT NULL,          -- How many of the event it stands for.
+  stack_id INTEGER                 -- A row of stack; NULL if unknown.
+);
+
+CREATE TABLE stack (  -- A path of calls.
+  id INTEGER PRIMARY KEY,          -- Greater than its parent's.
+  parent_id INTEGER,               -- The path without its innermost call; NULL if outermost.
+  location_id INTEGER NOT NULL     -- Where the innermost function is; a row of location.
+);
+
+CREATE TABLE location (  -- A place in the code.
+  id INTEGER PRIMARY KEY,          -- From 1.
+  function_id INTEGER NOT NULL,    -- A row of stack_function, which may be inlined here.
+  file TEXT,                       -- NULL without debug information.
+  line INTEGER,                    -- Likewise.
+  address INTEGER NOT NULL,        -- In its module's file. A caller's is inside the call.
+  inlined_at_id INTEGER            -- The location of the call that the compiler inlined, if it did.
+);
+
+CREATE TABLE stack_function (  -- A function on some stack, instrumented or not.
+  id INTEGER PRIMARY KEY,          -- From 1.
+  name TEXT NOT NULL,              -- Qualified, without parameters. Overloads share a row.
+  symbol TEXT,                     -- As the linker knows it.
+  file TEXT,                       -- Of its code.
+  module TEXT                      -- The path of its program or shared library.
+);
+
+CREATE TABLE instruction (  -- The code of the functions that were sampled often.
+  function_id INTEGER NOT NULL,    -- A row of stack_function.
+  address INTEGER NOT NULL,        -- As in location.
+  text TEXT NOT NULL,              -- In Intel's syntax on x86-64.
+  file TEXT,                       -- Of the innermost function inlined there.
+  line INTEGER                     -- Likewise.
 );
 
 -- The storage behind zone.

@@ -1,6 +1,7 @@
 #include "upgrade.h"
 
 #include "analysis/problems.h"
+#include "file_kind.h"
 #include "hookline/db/scope.h"
 #include "import/call_tree_sink.h"
 #include "schema_sql.h"
@@ -11,14 +12,17 @@ namespace hookline::db {
 
 void AddNewerTables(const Database& database) {
   const Connection& connection = database.connection();
-  if (connection.QueryInt("PRAGMA user_version") != 1) return;
-  for (const std::string table :
-       {"call_tree", "problem", "track", "track_node", "zone_chunk_summary"}) {
-    std::string_view definition = kSchemaSql;
-    definition.remove_prefix(definition.find(" TABLE " + table + " "));
-    connection.Execute("CREATE TEMP" + std::string(definition.substr(0, definition.find("\n);"))) +
-                       "\n)");
+  const int64_t version = connection.QueryInt("PRAGMA user_version").value_or(0);
+  if (version == kDatabaseVersion) return;
+  constexpr std::string_view kStart = "\nCREATE TABLE ";
+  for (std::string_view rest = kSchemaSql; rest.find(kStart) != std::string_view::npos;) {
+    rest.remove_prefix(rest.find(kStart) + kStart.size());
+    const std::string_view table = rest.substr(0, rest.find(' '));
+    if (connection.QueryInt("SELECT 1 FROM main.sqlite_schema WHERE name = ?", table)) continue;
+    connection.Execute("CREATE TEMP TABLE " +
+                       std::string(rest.substr(0, rest.find(';', rest.find("\n)")))));
   }
+  if (version != 1) return;
   // These hide the file's own tables, which lack a column.
   connection.Execute(R"(
     CREATE TEMP TABLE capture AS SELECT *, 0 AS is_excerpt FROM main.capture;

@@ -4,7 +4,10 @@
 #include "catalog.h"
 #include "flight_plan.h"
 #include "hookline/recorder/record.h"
+#include "hookline/stacks/stacks.h"
 #include "hookline/support/error.h"
+#include "proc.h"
+#include "roster.h"
 #include "selection.h"
 #include "tick_clock.h"
 #include "trace_output.h"
@@ -37,6 +40,17 @@ struct CaptureState {
     return source == abi::Clock::kCounter ? counter : monotonic;
   }
 
+  stacks::Stacks& stacks() {
+    if (!stacks_in_use) stacks_in_use.emplace([](pid_t pid) { return ProcessEntry(pid, ""); });
+    return *stacks_in_use;
+  }
+
+  void ReadMappings(pid_t pid) {
+    for (stacks::Mapping& mapping : stacks::ReadMappings(ProcessEntry(pid, ""))) {
+      stacks().NoteMapping(pid, std::move(mapping));
+    }
+  }
+
   // For a mistake in the program, which may make it in a loop.
   void NotifyOnce(const std::string& message) {
     constexpr size_t kMostMessages = 100;
@@ -46,6 +60,8 @@ struct CaptureState {
   const Options& options;
   std::set<std::string> notified;
   TraceOutput output;
+  Roster roster{output};
+  std::optional<stacks::Stacks> stacks_in_use;
   Catalog catalog;
   Selection selection;
   abi::Clock preferred_clock;

@@ -22,6 +22,11 @@ std::optional<Segment> FindLobby(pid_t pid) {
     std::optional<Segment> own = AttachLobby(id);
     if (own && own->Status().shm_cpid == pid) return own;
   }
+  // A program without hooks bears only its recorder's mark.
+  if (const uint64_t limit = FileLockLimit(pid).value_or(0);
+      abi::IsMark(limit) && !ControlOf(pid)) {
+    return AttachLobby(static_cast<int32_t>(limit));
+  }
   return AttachLobby(FindControl(pid).As<abi::Control>().lobby);
 }
 
@@ -65,6 +70,10 @@ Switched SwitchFunctions(pid_t pid, const Rule& rule) {
   Reply reply =
       AskRecorderOf(pid, {rule.enable ? Verb::kEnable : Verb::kDisable, rule.selector.text()});
   return {.functions = reply.count, .miss = std::move(reply.text)};
+}
+
+void SetSampling(pid_t pid, bool is_on) {
+  AskRecorderOf(pid, {is_on ? Verb::kResumeSampling : Verb::kPauseSampling, ""});
 }
 
 std::string SaveSnapshot(pid_t pid) { return AskRecorderOf(pid, {Verb::kSnapshot, ""}).text; }

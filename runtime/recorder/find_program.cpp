@@ -17,11 +17,16 @@ std::optional<Segment> AttachControl(int32_t id) {
   return segment;
 }
 
-Segment FindControl(pid_t pid) {
+std::optional<Segment> ControlOf(pid_t pid) {
   for (const int32_t id : MappedSegments(pid)) {
     std::optional<Segment> control = AttachControl(id);
-    if (control && control->Status().shm_cpid == pid) return std::move(*control);
+    if (control && control->Status().shm_cpid == pid) return control;
   }
+  return std::nullopt;
+}
+
+Segment FindControl(pid_t pid) {
+  if (std::optional<Segment> control = ControlOf(pid)) return std::move(*control);
   Fail(
       "process {} has no instrumented code, or is in another IPC namespace; build it with the flag "
       "that `hookline flags` prints",

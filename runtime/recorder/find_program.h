@@ -14,5 +14,7 @@ std::optional<Segment> AttachControl(int32_t id);
 
 // Throws `Error`, naming the cause, if the process has none that we may use.
 Segment FindControl(pid_t pid);
+// The same, but nothing for a process that has none.
+std::optional<Segment> ControlOf(pid_t pid);
 
 }  // namespace hookline::recorder

@@ -19,22 +19,41 @@ struct Overloaded : Visitors... {
 template <typename... Visitors>
 Overloaded(Visitors...) -> Overloaded<Visitors...>;
 
+// The rows that it becomes other than zones, and their size in memory.
+std::pair<size_t, size_t> ItemsOf(const format::Record& record) {
+  return std::visit(
+      []<typename Block>(const Block& block) -> std::pair<size_t, size_t> {
+        const auto* list = format::ListOf(block);
+        if (list == nullptr || std::is_same_v<Block, format::Zones>) return {0, 0};
+        return {std::is_same_v<Block, format::Switch> ? 0 : list->size(),
+                list->size() * sizeof list->front()};
+      },
+      record);
+}
+
 size_t BytesOf(const format::Record& record) {
   std::string bytes;
   std::visit(Overloaded{[](const format::Damage&) {},
                         [&](const auto& block) { format::Serialize(block, bytes); }},
              record);
-  // Lists take more room in memory than on the wire.
-  const auto* notes = std::get_if<format::Notes>(&record);
-  return sizeof record + (notes != nullptr ? notes->notes.size() * sizeof(format::Note) : 0) +
-         ((std::holds_alternative<format::Switch>(record) ? 4 : 1) * bytes.size());
+  return sizeof record + ItemsOf(record).second + bytes.size();
 }
 
 uint64_t ZonesOf(const format::Record& record) {
-  constexpr uint64_t kZonesPerNote = 50;
+  constexpr uint64_t kZonesPerItem = 50;
   if (const auto* zones = std::get_if<format::Zones>(&record)) return zones->event_count / 2;
-  const auto* notes = std::get_if<format::Notes>(&record);
-  return notes != nullptr ? notes->notes.size() * kZonesPerNote : 0;
+  return ItemsOf(record).first * kZonesPerItem;
+}
+
+// Cuts off what lies before this time.
+template <typename Block>
+Block ItemsFrom(Block block, int64_t from_ns) {
+  std::erase_if(block.items, [&](auto& item) { return item.ts_ns + item.duration_ns < from_ns; });
+  for (auto& item : block.items) {
+    item.duration_ns -= std::max<int64_t>(0, from_ns - item.ts_ns);
+    item.ts_ns = std::max(item.ts_ns, from_ns);
+  }
+  return block;
 }
 
 }  // namespace
@@ -47,6 +66,9 @@ void FlightRing::Add(format::Record record) {
       if (function.id >= was_on_.size()) was_on_.resize(function.id + 1, true);
     }
     functions_.push_back(std::make_shared<const format::Functions>(std::move(*functions)));
+  } else if (std::holds_alternative<format::Locations>(record) ||
+             std::holds_alternative<format::Disassembly>(record)) {
+    code_.push_back(std::make_shared<const format::Record>(std::move(record)));
   } else if (auto* process = std::get_if<format::Process>(&record)) {
     processes_[process->id].record = *process;
   } else if (auto* track = std::get_if<format::Track>(&record)) {
@@ -129,23 +151,31 @@ void FlightRing::WriteTo(format::TraceWriter& writer, int64_t end_ns) const {
     writer.Write(state);
   }
 
+  for (const auto& block : code_) {
+    if (const auto* locations = std::get_if<format::Locations>(block.get()))
+      writer.Write(*locations);
+    if (const auto* listing = std::get_if<format::Disassembly>(block.get())) writer.Write(*listing);
+  }
   for (const Entry& entry : entries_) {
     std::visit(
-        Overloaded{[](const format::Damage&) {},
-                   [&](const format::Zones& zones) {
-                     if (zones.base_ns > from_ns) return writer.Write(zones);
-                     if (auto rest = format::ZonesFrom(zones, from_ns)) writer.Write(*rest);
-                   },
-                   [&](format::Notes block) {
-                     std::erase_if(block.notes,
-                                   [&](const format::Note& note) { return note.ts_ns < from_ns; });
-                     writer.Write(block);
-                   },
-                   [&](format::Switch change) {
-                     std::erase_if(change.functions, [this](auto id) { return !IsKept(id); });
-                     writer.Write(change);
-                   },
-                   [&](const auto& record) { writer.Write(record); }},
+        Overloaded{
+            [](const format::Damage&) {},
+            [&](const format::Samples& block) { writer.Write(ItemsFrom(block, from_ns)); },
+            [&](const format::ThreadStates& block) { writer.Write(ItemsFrom(block, from_ns)); },
+            [&](const format::Zones& zones) {
+              if (zones.base_ns > from_ns) return writer.Write(zones);
+              if (auto rest = format::ZonesFrom(zones, from_ns)) writer.Write(*rest);
+            },
+            [&](format::Notes block) {
+              std::erase_if(block.notes,
+                            [&](const format::Note& note) { return note.ts_ns < from_ns; });
+              writer.Write(block);
+            },
+            [&](format::Switch change) {
+              std::erase_if(change.functions, [this](auto id) { return !IsKept(id); });
+              writer.Write(change);
+            },
+            [&](const auto& record) { writer.Write(record); }},
         *entry.record);
   }
   writer.Write(format::CaptureEnd{.ts_ns = end_ns});

@@ -10,6 +10,7 @@
 #include <set>
 #include <thread>
 
+#include "account.h"
 #include "afterwait.h"
 #include "executable.h"
 #include "hookline/abi/control.h"
@@ -17,15 +18,32 @@
 #include "hookline/support/error.h"
 
 namespace hookline::recorder {
+namespace {
 
-LaunchedProgram::LaunchedProgram(const std::vector<std::string>& command, int32_t lobby,
-                                 const StopSignals& signals)
-    : signals_(signals) {
-  const std::string prefix = fmt::format("{}=", abi::kLobbyVariable);
-  std::vector<std::string> environment = {prefix + std::to_string(lobby)};
+// This process's, but for the variables that `changes` sets.
+std::vector<std::string> EnvironmentWith(const std::vector<std::string>& changes) {
+  std::vector<std::string> environment = changes;
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!std::string_view(*entry).starts_with(prefix)) environment.emplace_back(*entry);
+    const std::string_view text = *entry;
+    const std::string_view prefix = text.substr(0, text.find('=') + 1);
+    const auto replaces = [&](const std::string& change) { return change.starts_with(prefix); };
+    if (prefix.empty() || std::ranges::none_of(changes, replaces)) environment.emplace_back(text);
   }
+  return environment;
+}
+
+}  // namespace
+
+LaunchedProgram::LaunchedProgram(const std::vector<std::string>& command, const Options& options,
+                                 Recorder& recorder, const StopSignals& signals)
+    : signals_(signals) {
+  const int32_t lobby = recorder.lobby_id();
+  const std::optional<Account> account =
+      options.runs_as_root ? std::nullopt : Account::OfSudoUser();
+  std::vector<std::string> changes = account ? account->environment : std::vector<std::string>();
+  changes.insert(changes.end(), options.environment.begin(), options.environment.end());
+  changes.push_back(fmt::format("{}={}", abi::kLobbyVariable, lobby));
+  const std::vector<std::string> environment = EnvironmentWith(changes);
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, the exit status is thrown away.
 
   const std::string path = FindExecutable(command.front());
@@ -44,12 +62,15 @@ LaunchedProgram::LaunchedProgram(const std::vector<std::string>& command, int32_
     close(ours);
     TEMP_FAILURE_RETRY(read(theirs, &error, 1));
     pthread_sigmask(SIG_SETMASK, &signals.original_mask(), nullptr);
-    execve(path.c_str(), argv.data(), envp.data());
+    if (!account || account->Become()) execve(path.c_str(), argv.data(), envp.data());
     error = errno;
     _exit(write(theirs, &error, sizeof error) > 0 ? 127 : 126);
   }
   close(theirs);
-  if (pid_ > 0) descendants_ = std::make_unique<Descendants>(pid_, lobby);
+  if (pid_ > 0) {
+    descendants_ = std::make_unique<Descendants>(pid_, lobby);
+    recorder.Expect(pid_, account ? account->user : geteuid());
+  }
   shutdown(ours, SHUT_WR);
   if (TEMP_FAILURE_RETRY(read(ours, &error, sizeof error)) > 0) waitpid(pid_, nullptr, 0);
   close(ours);

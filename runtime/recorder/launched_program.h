@@ -10,14 +10,15 @@
 
 #include "descendants.h"
 #include "hookline/recorder/stop_signals.h"
+#include "recorder.h"
 
 namespace hookline::recorder {
 
 // The command that `record` runs, with this process's streams and terminal.
 class LaunchedProgram {
  public:
-  LaunchedProgram(const std::vector<std::string>& command, int32_t lobby,
-                  const StopSignals& signals);
+  LaunchedProgram(const std::vector<std::string>& command, const Options& options,
+                  Recorder& recorder, const StopSignals& signals);
 
   bool HasExited();
   void Signal(int number);

@@ -56,15 +56,6 @@ pid_t ListedNumberFor(pid_t pid) {
   return listed;
 }
 
-std::string ProcessEntry(pid_t pid, std::string_view name) {
-  return fmt::format("/proc/{}/{}", ListedNumberFor(pid), name);
-}
-
-std::string ThreadEntry(pid_t pid, pid_t tid, std::string_view name) {
-  if (ProcHasOurNumbers()) return fmt::format("/proc/{}/task/{}/{}", pid, tid, name);
-  return tid == pid ? ProcessEntry(pid, name) : "";
-}
-
 std::vector<pid_t> IdsIn(const std::string& folder) {
   std::vector<pid_t> ids;
   std::error_code error;
@@ -94,6 +85,15 @@ std::vector<SegmentMapping> SegmentMappings(const std::string& maps) {
 }
 
 }  // namespace
+
+std::string ProcessEntry(pid_t pid, std::string_view name) {
+  return fmt::format("/proc/{}/{}", ListedNumberFor(pid), name);
+}
+
+std::string ThreadEntry(pid_t pid, pid_t tid, std::string_view name) {
+  if (ProcHasOurNumbers()) return fmt::format("/proc/{}/task/{}/{}", pid, tid, name);
+  return tid == pid ? ProcessEntry(pid, name) : "";
+}
 
 std::vector<pid_t> ListProcesses() { return IdsIn("/proc"); }
 

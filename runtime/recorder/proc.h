@@ -20,6 +20,10 @@ struct ProcessStatus {
   bool has_ended = false;
 };
 
+// Paths. A thread's is empty if /proc belongs to an outer pid namespace.
+std::string ProcessEntry(pid_t pid, std::string_view name);
+std::string ThreadEntry(pid_t pid, pid_t tid, std::string_view name);
+
 // In order, and by the numbers of /proc, which may belong to an outer pid namespace.
 std::vector<pid_t> ListProcesses();
 // For one of those; 0 if it is outside our namespace.

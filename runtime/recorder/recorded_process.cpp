@@ -60,7 +60,7 @@ RecordedProcess::RecordedProcess(Segment control, const Lobby& lobby, CaptureSta
   lobby.segment().GiveTo(owner);
   control_.As<abi::Control>().events_without_thread = 0;
   control_.As<abi::Control>().has_unfollowed_child = 0;
-  capture.output.AddProcess(process_);
+  capture.roster.Claim(process_);
   for (uint32_t i = 0; i < pool_.slot_count(); ++i) ReaderOf(i, /*from_now=*/true);
   pool_.Open();
 }
@@ -166,7 +166,7 @@ void RecordedProcess::Finish() {
   notes_.EndFibers(NowNs());
   ResumeIfPaused();
   NoteUnrecordedEvents();
-  capture_.output.NoteEnded(process_);
+  capture_.roster.NoteEnded(process_);
 }
 
 }  // namespace hookline::recorder

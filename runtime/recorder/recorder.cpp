@@ -23,6 +23,10 @@ constexpr size_t kFlushEveryEvents = size_t{4} << 20;
 // libraries.
 constexpr int64_t kReportMissesAfterNs = 2'000'000'000;
 
+// How long to wait for the names of sampled code. At the end, no program is kept waiting.
+constexpr int64_t kSnapshotPatienceNs = 5'000'000;
+constexpr int64_t kLastPatienceNs = 60'000'000'000;
+
 std::string NameOf(abi::Clock clock) {
   if (clock == abi::Clock::kMonotonic) return "monotonic";
   return abi::kThisMachine == abi::Machine::kX86 ? "tsc" : "cntvct";
@@ -30,7 +34,8 @@ std::string NameOf(abi::Clock clock) {
 
 }  // namespace
 
-Recorder::Recorder(const Options& options) : capture_(options), flushed_ns_(NowNs()) {
+Recorder::Recorder(const Options& options)
+    : capture_(options), kernel_(capture_), flushed_ns_(NowNs()) {
   const auto unix_time = std::chrono::system_clock::now().time_since_epoch();
   capture_.output.Write(
       format::Capture{.start_ns = NowNs(),
@@ -41,7 +46,16 @@ Recorder::Recorder(const Options& options) : capture_(options), flushed_ns_(NowN
                       .zone_cost_ps = static_cast<uint32_t>(capture_.zone_cost_ns * 1000)});
 }
 
-void Recorder::Attach(pid_t pid) { processes_.emplace_back(FindControl(pid), lobby_, capture_); }
+void Recorder::Attach(pid_t pid) {
+  if (!ControlOf(pid) && kernel_.FollowRunning(pid)) return;
+  processes_.emplace_back(FindControl(pid), lobby_, capture_);
+  kernel_.FollowRunning(pid);
+}
+
+void Recorder::Expect(pid_t pid, uid_t user) {
+  lobby_.segment().GiveTo(user);
+  kernel_.FollowLaunched(pid);
+}
 
 void Recorder::WelcomeCallers() {
   if (const int64_t given_up_ns = lobby_.TakeGivenUpNs(); given_up_ns > 0) {
@@ -71,6 +85,7 @@ void Recorder::Welcome(int32_t control_id, int64_t since_ns) {
     const int32_t awaited = control->As<abi::Control>().lobby;
     const bool is_late = awaited != lobby_id();
     if (is_late && SegmentExists(awaited)) return;  // A recorder that the program itself started.
+    kernel_.Poll();                                 // For its `fork` or `exec`, which came first.
     const pid_t pid = processes_.emplace_back(std::move(*control), lobby_, capture_).pid();
     newcomers_.push_back(pid);
     if (is_late) {
@@ -106,6 +121,10 @@ Reply Recorder::Serve(const Request& request) {
     Poll();
     return {.text = SaveSnapshot()};
   }
+  if (request.verb == Verb::kPauseSampling || request.verb == Verb::kResumeSampling) {
+    kernel_.SetSampling(request.verb == Verb::kResumeSampling);
+    return {};
+  }
   const Selector selector(request.selector);
   const std::vector<format::Function>& functions = capture_.catalog.functions();
   if (request.verb == Verb::kList) {
@@ -136,9 +155,9 @@ std::vector<ListedFunction> Recorder::ListAll() const {
 Snapshot Recorder::TakeSnapshot() {
   // Below this many, finding those that were called costs more than importing the rest.
   constexpr size_t kFewFunctions = 2000;
-  if (has_processes()) {
+  if (!is_finished_) {
     Poll();
-    Flush();
+    FlushWhole(0);
   }
   const Selection& selection = capture_.selection;
   std::vector<bool> is_named(selection.size() > kFewFunctions ? selection.size() : 0);
@@ -168,7 +187,7 @@ size_t Recorder::Poll() {
 }
 
 std::string Recorder::SaveSnapshot() {
-  Flush();
+  FlushWhole(kSnapshotPatienceNs);
   capture_.flight->NoteSaved(NowNs());
   return capture_.output.SaveSnapshot();
 }
@@ -189,6 +208,10 @@ void Recorder::Step() {
   const int64_t start_ns = NowNs();
   capture_.budget.RetryIfDue(start_ns);
   const size_t events = Poll();
+  if (start_ns - kernel_polled_ns_ >= kBusySleepNs) {
+    kernel_polled_ns_ = start_ns;
+    kernel_.Poll();
+  }
   SaveIfDue();
 
   const bool is_first = first_process_ns_ == 0 && capture_.output.totals().processes != 0;
@@ -208,10 +231,27 @@ void Recorder::Step() {
 
 void Recorder::Flush() {
   for (RecordedProcess& process : processes_) process.Flush();
+  WriteNames(0);
+  capture_.roster.Tidy();
   if (capture_.flight) capture_.output.KeepFrom(capture_.flight->KeepFromNs(NowNs()));
   capture_.output.Flush();
   flushed_ns_ = NowNs();
   unflushed_events_ = 0;
+}
+
+// With the states that have not ended, and the names that can be found in this time.
+void Recorder::FlushWhole(int64_t patience_ns) {
+  kernel_.Cut();
+  WriteNames(patience_ns);
+  Flush();
+}
+
+void Recorder::WriteNames(int64_t patience_ns) {
+  if (!capture_.stacks_in_use) return;
+  const stacks::Names names = capture_.stacks().TakeNames(patience_ns);
+  if (!names.locations.items.empty()) capture_.output.Write(names.locations);
+  for (const format::Disassembly& listing : names.disassemblies) capture_.output.Write(listing);
+  if (!names.failure.empty()) capture_.NotifyOnce(names.failure);
 }
 
 void Recorder::ReportMisses() {
@@ -227,11 +267,15 @@ void Recorder::ReportMisses() {
 
 Totals Recorder::Finish() {
   for (; !processes_.empty(); processes_.pop_front()) processes_.front().Finish();
+  kernel_.Finish();
+  is_finished_ = true;
   if (capture_.flight) {
     capture_.flight->EndRound();
     Flush();
   }
-  capture_.output.Finish();
+  const int64_t end_ns = NowNs();
+  WriteNames(kLastPatienceNs);
+  capture_.output.Finish(end_ns);
   if (capture_.output.totals().processes != 0) ReportMisses();
   Totals totals = capture_.output.totals();
   totals.muted_functions = capture_.budget.muted_ever();

@@ -9,6 +9,7 @@
 
 #include "capture_state.h"
 #include "hookline/recorder/attachment.h"
+#include "kernel/kernel_watch.h"
 #include "lobby.h"
 #include "proc.h"
 #include "recorded_process.h"
@@ -23,6 +24,9 @@ class Recorder {
 
   // Throws `Error`, naming the cause, if the process cannot be recorded.
   void Attach(pid_t pid);
+
+  // A child that has yet to call `exec`, and will do so as this user.
+  void Expect(pid_t pid, uid_t user);
 
   // Finds the instrumented processes among these that cannot ring the lobby, and records them or
   // says why not. `since_ns` is the time of the last search.
@@ -54,17 +58,22 @@ class Recorder {
   void SaveIfDue();
   size_t Poll();
   void Flush();
+  void FlushWhole(int64_t patience_ns);
+  void WriteNames(int64_t patience_ns);
   void ReportMisses();
 
   CaptureState capture_;
+  KernelWatch kernel_;
   Lobby lobby_;
   std::list<RecordedProcess> processes_;
   std::vector<pid_t> newcomers_;
   std::set<int32_t> refused_controls_;
   int64_t flushed_ns_;
+  int64_t kernel_polled_ns_ = 0;
   size_t unflushed_events_ = 0;
   int64_t first_process_ns_ = 0;
   bool reported_misses_ = false;
+  bool is_finished_ = false;
 };
 
 }  // namespace hookline::recorder

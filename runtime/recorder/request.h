@@ -14,7 +14,7 @@
 
 namespace hookline::recorder {
 
-enum class Verb : uint8_t { kList, kEnable, kDisable, kSnapshot };
+enum class Verb : uint8_t { kList, kEnable, kDisable, kPauseSampling, kResumeSampling, kSnapshot };
 
 struct Request {
   Verb verb = Verb::kList;

@@ -64,7 +64,7 @@ Ending RecordUntil(Recorder& recorder, Descendants& descendants, const Options& 
 Result RecordCommand(const Options& options, const std::vector<std::string>& command) {
   const StopSignals signals;
   auto recorder = std::make_unique<Recorder>(options);
-  LaunchedProgram program(command, recorder->lobby_id(), signals);
+  LaunchedProgram program(command, options, *recorder, signals);
   Ending ending;
   std::optional<siginfo_t> signal;
   const auto is_signalled = [&] { return (signal = signals.Take()).has_value(); };

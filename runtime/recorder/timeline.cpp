@@ -5,8 +5,8 @@
 namespace hookline::recorder {
 namespace {
 
-format::Track Added(format::Track track, TraceOutput& output) {
-  output.AddTrack(track);
+format::Track Added(format::Track track, Roster& roster) {
+  roster.Claim(track);
   return track;
 }
 
@@ -14,7 +14,7 @@ format::Track Added(format::Track track, TraceOutput& output) {
 
 Timeline::Timeline(format::Track track, std::optional<uint32_t> stack_top, CaptureState& capture)
     : capture_(capture),
-      track_(Added(std::move(track), capture.output)),
+      track_(Added(std::move(track), capture.roster)),
       pairer_(track_.id, stack_top, capture.output,
               [this](auto codes, auto times_units) { Observe(codes, times_units); }) {}
 
@@ -36,7 +36,7 @@ void Timeline::Break(int64_t ts_ns) {
 
 void Timeline::End(int64_t ts_ns) {
   Break(ts_ns);
-  capture_.output.NoteEnded(track_);
+  capture_.roster.NoteEnded(track_);
 }
 
 }  // namespace hookline::recorder

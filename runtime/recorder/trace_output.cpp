@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "account.h"
 #include "hookline/support/error.h"
 #include "tick_clock.h"
 
@@ -21,8 +22,19 @@ std::optional<fs::path> StagingPath(const fs::path& path) {
   return fmt::format("{}.{}.new", path.string(), getpid());
 }
 
+// What sudo's root creates would otherwise be a file that its user cannot replace.
+File CreateForUser(const fs::path& path) {
+  std::error_code ignored;
+  const bool is_new = !fs::exists(fs::symlink_status(path, ignored));
+  File file = File::Create(path);
+  if (const std::optional<Account> account = is_new ? Account::OfSudoUser() : std::nullopt) {
+    std::ignore = fchown(file.descriptor(), account->user, account->group);
+  }
+  return file;
+}
+
 File OpenOutput(const fs::path& path) {
-  if (path != "-") return File::Create(path.empty() ? "/dev/null" : path);
+  if (path != "-") return CreateForUser(path.empty() ? "/dev/null" : path);
   if (isatty(STDOUT_FILENO) != 0)
     Fail("a trace is not for a terminal; send it to a file or a pipe");
   return File::StandardOutput();
@@ -47,12 +59,12 @@ TraceOutput::~TraceOutput() {
 }
 
 void TraceOutput::AddProcess(format::Process& process) {
-  process.id = ++totals_.processes;
+  if (process.id == 0) process.id = ++last_process_;
   Write(process);
 }
 
 void TraceOutput::AddTrack(format::Track& track) {
-  track.id = ++totals_.threads;
+  if (track.id == 0) track.id = ++last_track_;
   Write(track);
 }
 
@@ -67,16 +79,33 @@ void TraceOutput::AddLoss(const format::Loss& loss) {
   Write(loss);
 }
 
-void TraceOutput::AddNote(format::Note note) {
-  constexpr size_t kBlockNotes = 2048;
-  notes_.notes.push_back(std::move(note));
-  if (notes_.notes.size() == kBlockNotes) FlushNotes();
+template <typename Block, typename Item>
+void TraceOutput::Gather(Block& block, Item item) {
+  constexpr size_t kBlockItems = 2048;
+  format::ListOf(block)->push_back(std::move(item));
+  if (format::ListOf(block)->size() == kBlockItems) WriteGathered(block);
 }
 
-void TraceOutput::FlushNotes() {
-  if (!notes_.notes.empty()) Write(notes_);
-  notes_.notes.clear();
+template <typename Block>
+void TraceOutput::WriteGathered(Block& block) {
+  if (!format::ListOf(block)->empty()) Write(block);
+  format::ListOf(block)->clear();
 }
+
+void TraceOutput::WriteAllGathered() {
+  WriteGathered(notes_);
+  WriteGathered(samples_);
+  WriteGathered(states_);
+}
+
+void TraceOutput::AddNote(format::Note note) { Gather(notes_, std::move(note)); }
+
+void TraceOutput::Add(format::Sample sample) {
+  ++totals_.samples;
+  Gather(samples_, std::move(sample));
+}
+
+void TraceOutput::Add(const format::ThreadState& state) { Gather(states_, state); }
 
 void TraceOutput::AddFunctions(const std::vector<format::Function>& functions) {
   // Small blocks, so that damage to one costs few names.
@@ -101,7 +130,7 @@ fs::path TraceOutput::SaveSnapshot() {
     path.replace_filename(fmt::format("{}-{}{}", path_.stem().string(), ++snapshot_number_,
                                       path_.extension().string()));
   } while (fs::exists(path));
-  format::TraceWriter writer(File::Create(path));
+  format::TraceWriter writer(CreateForUser(path));
   std::error_code ignored;
   try {
     ring_->WriteTo(writer, NowNs());
@@ -117,16 +146,16 @@ fs::path TraceOutput::SaveSnapshot() {
   return path;
 }
 
-void TraceOutput::Finish() {
-  FlushNotes();
-  if (totals_.processes == 0) return;
-  ring_ ? ring_->WriteTo(writer_, NowNs()) : writer_.Write(format::CaptureEnd{.ts_ns = NowNs()});
+void TraceOutput::Finish(int64_t end_ns) {
+  WriteAllGathered();
+  if (!has_processes()) return;
+  ring_ ? ring_->WriteTo(writer_, end_ns) : writer_.Write(format::CaptureEnd{.ts_ns = end_ns});
   FlushFile();
 }
 
 void TraceOutput::Flush() {
-  FlushNotes();
-  if (totals_.processes != 0 && !ring_) FlushFile();
+  WriteAllGathered();
+  if (has_processes() && !ring_) FlushFile();
 }
 
 void TraceOutput::FlushFile() {

@@ -19,13 +19,17 @@ class TraceOutput {
   TraceOutput& operator=(const TraceOutput&) = delete;
   ~TraceOutput();
 
-  // These two give the record its id.
+  // These two give the record its id, unless it has one.
   void AddProcess(format::Process& process);
   void AddTrack(format::Track& track);
+  void CountInstrumented(const format::Process& /*process*/) { ++totals_.processes; }
+  void CountInstrumented(const format::Track& /*track*/) { ++totals_.threads; }
 
   void AddZones(const format::Zones& zones, uint64_t entries);
   void AddLoss(const format::Loss& loss);
   void AddNote(format::Note note);
+  void Add(format::Sample sample);
+  void Add(const format::ThreadState& state);
   void AddFunctions(const std::vector<format::Function>& functions);
 
   template <typename Record>
@@ -38,24 +42,34 @@ class TraceOutput {
   }
 
   void Flush();
-  void Finish();
+  void Finish(int64_t end_ns);
 
   // These three are for the ring. A snapshot is a new numbered file; only the latest few are kept.
   void KeepFrom(int64_t from_ns) { ring_->KeepFrom(from_ns); }
   std::filesystem::path SaveSnapshot();
   [[nodiscard]] const FlightRing& ring() const { return *ring_; }
 
+  [[nodiscard]] bool has_processes() const { return last_process_ != 0; }
   [[nodiscard]] const Totals& totals() const { return totals_; }
 
  private:
-  void FlushNotes();
+  // Small items gather into blocks.
+  template <typename Block, typename Item>
+  void Gather(Block& block, Item item);
+  template <typename Block>
+  void WriteGathered(Block& block);
+  void WriteAllGathered();
   void FlushFile();
 
   std::filesystem::path path_;
   std::optional<std::filesystem::path> staging_path_;
   format::TraceWriter writer_;
   Totals totals_;
+  format::ProcessId last_process_ = 0;
+  format::TrackId last_track_ = 0;
   format::Notes notes_;
+  format::Samples samples_;
+  format::ThreadStates states_;
   std::optional<FlightRing> ring_;
   std::deque<std::filesystem::path> snapshots_;
   uint64_t snapshot_number_ = 0;

@@ -1,6 +1,7 @@
 #include "hookline/support/file.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,6 +25,12 @@ File File::Create(const std::filesystem::path& path) {
 
 File File::StandardOutput() {
   return {"standard output", fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)};
+}
+
+File File::InMemory(const std::string& name) {
+  File file(name, memfd_create(name.c_str(), MFD_CLOEXEC));
+  if (file.descriptor_ < 0) FailWithErrno("cannot make room for {}", name);
+  return file;
 }
 
 File::File(File&& other) noexcept

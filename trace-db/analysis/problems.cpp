@@ -148,13 +148,15 @@ std::string AdviceForLoss(std::string_view reason) {
   if (reason == "stall" || reason == "dropped" || reason == "paused") {
     return "record fewer functions, with --enable or --budget, and leave the recorder a core";
   }
+  if (reason == "kernel_dropped") return "lower --sample-rate, or record with --scheduler off";
   if (reason == "stack_switch") return "announce fibers with HOOKLINE_FIBER_SWITCH";
   return "do not rely on figures for that time, which the loss table gives; or record again";
 }
 
 void AddLosses(const Connection& connection, std::vector<Problem>& problems) {
   for (Statement row(connection, R"(
-         SELECT reason, total(dur), min(ts) FROM loss WHERE reason != 'left_out' GROUP BY reason)");
+         SELECT reason, total(dur), min(ts) FROM loss
+         WHERE reason NOT IN ('left_out', 'kernel_paused') GROUP BY reason)");
        row.Step();) {
     problems.push_back({.kind = "loss",
                         .stake_dur = row.Int(1),

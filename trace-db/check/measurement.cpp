@@ -35,7 +35,7 @@ Losses LossesOf(const Connection& connection, const Series& series) {
        row.Step();) {
     const std::string_view reason = row.Bytes(4);
     if (reason == "stall") losses.stalls[{row.Int(0), row.Int(2)}] = row.Int(1);
-    if (reason == "stall" || reason == "unnamed_module") continue;
+    if (reason == "stall" || reason == "unnamed_module" || reason.starts_with("kernel_")) continue;
     if (row.OptionalInt(0) && threads.size() == 1 && !threads.contains(row.Int(0))) continue;
     losses.reasons.emplace(reason);
     losses.is_unknown |= !row.OptionalInt(3) || (row.Int(3) == 0 && reason == "dropped");

@@ -32,6 +32,7 @@ constexpr const char* kScratchSql = R"(
   CREATE TEMP TABLE spilled_buckets (slot INTEGER, entries);
   CREATE TEMP TABLE sorted_page (records);
   CREATE TEMP TABLE note_name (id INTEGER PRIMARY KEY, name UNIQUE, frames);
+  CREATE TEMP TABLE stack_function_key (module, name, id, PRIMARY KEY (module, name)) WITHOUT ROWID;
   CREATE TEMP TABLE cut_short (thread_id INTEGER PRIMARY KEY, ts);
   CREATE TEMP TABLE lost_time (grp, ts, reach);
   CREATE INDEX temp.lost_time_in_order ON lost_time (grp, ts, reach);)";
@@ -45,6 +46,8 @@ constexpr const char* kIndexSql = R"(
   CREATE INDEX function_switch_by_function ON function_switch (function_id);
   CREATE INDEX loss_by_thread ON loss (thread_id, ts);
   CREATE INDEX lock_by_thread ON lock (thread_id, ts);
+  CREATE INDEX sample_by_thread ON sample (thread_id, ts);
+  CREATE INDEX instruction_by_function ON instruction (function_id, address);
   CREATE INDEX zone_chunk_by_time ON zone_chunk (last_ts);
   PRAGMA analysis_limit = 1000;)";
 

@@ -76,7 +76,8 @@ void FrameSink::Finish(uint32_t zone_cost_ps, const std::function<void()>& now_a
   constexpr int64_t kAnyThread = -1;
   LostTime lost(connection_, R"(
     SELECT coalesce(thread_id, -1), ts, dur FROM loss
-    WHERE reason NOT IN ('stall', 'unnamed_module', 'stack_switch', 'damaged', 'cut'))");
+    WHERE reason NOT IN ('stall', 'unnamed_module', 'stack_switch', 'damaged', 'cut',
+                         'kernel_dropped', 'kernel_paused'))");
   FrameWriter frames(connection_, zone_cost_ps);
   // The name is cut because every row repeats it.
   Statement name(connection_, "SELECT substr(name, 1, 256) FROM function WHERE id = ?");

@@ -1,7 +1,6 @@
 #include "import/importer.h"
 
 #include <algorithm>
-#include <limits>
 #include <type_traits>
 
 #include "hookline/support/error.h"
@@ -9,8 +8,6 @@
 
 namespace hookline::db {
 namespace {
-
-constexpr int64_t kLatestNs = std::numeric_limits<int64_t>::max() / 2;
 
 std::optional<std::string_view> NameOf(format::FrameMode mode) {
   if (mode == format::FrameMode::kCall) return "call";
@@ -30,6 +27,7 @@ Importer::Importer(const Connection& connection, const FrameRule& requested_fram
       statistics_(connection, functions_),
       frames_(connection),
       notes_(connection, threads_),
+      system_(connection, threads_),
       pairer_(functions_,
               [this](const ZoneBatch& batch) {
                 chunks_.Add(batch);
@@ -90,7 +88,8 @@ void Importer::Add(const format::Loss& loss) {
                  .events = loss.events,
                  .reason = NameOf(loss.reason)};
   if (loss.reason == format::LossReason::kPaused ||
-      loss.reason == format::LossReason::kUnfollowed) {
+      loss.reason == format::LossReason::kUnfollowed ||
+      loss.reason == format::LossReason::kKernelPaused) {
     row.events.reset();
   }
   if (loss.track != 0) {

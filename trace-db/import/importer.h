@@ -18,6 +18,7 @@
 #include "import/read_ahead.h"
 #include "import/statistics_sink.h"
 #include "import/summary_sink.h"
+#include "import/system_sink.h"
 #include "import/thread_table.h"
 #include "import/track_follower.h"
 
@@ -41,6 +42,10 @@ class Importer {
   void Add(const format::Switch& change) { functions_.Add(change); }
   void Add(const format::Zones& block, format::ZoneEvents& events);
   void Add(format::Notes& record);
+  void Add(const format::Locations& locations) { system_.Add(locations); }
+  void Add(const format::Disassembly& listing) { system_.Add(listing); }
+  void Add(format::Samples& samples) { system_.Add(WithTimesNoted(samples)); }
+  void Add(format::ThreadStates& states) { system_.Add(WithTimesNoted(states)); }
   void Add(const format::Loss& loss);
   void Add(const format::TrackEnd& end);
   void Add(const format::CaptureEnd& end);
@@ -51,6 +56,16 @@ class Importer {
   std::optional<std::string> FinishFrames(const std::function<void()>& now_and_then);
   // Widens the capture to hold `ts_ns`, and returns it within the range that is safe to add.
   int64_t NoteTime(int64_t ts_ns);
+  template <typename Block>
+  Block& WithTimesNoted(Block& block) {
+    for (auto& item : block.items) {
+      item.ts_ns = NoteTime(item.ts_ns);
+      item.duration_ns = std::min(item.duration_ns, kLatestNs - item.ts_ns);
+    }
+    return block;
+  }
+
+  static constexpr int64_t kLatestNs = INT64_MAX / 2;
 
   const Connection& connection_;
   FunctionTable functions_;
@@ -62,6 +77,7 @@ class Importer {
   CallTreeSink call_tree_;
   FrameSink frames_;
   NoteSink notes_;
+  SystemSink system_;
   Pairer pairer_;
   TrackFollower follower_;
 

@@ -26,6 +26,8 @@ auto* ListOf(Record& record) {
     return &record.functions;
   } else if constexpr (requires { record.notes; }) {
     return &record.notes;
+  } else if constexpr (requires { record.items; }) {
+    return &record.items;
   } else if constexpr (requires { record.open_zones; }) {
     return &record.open_zones;
   } else {

@@ -9,7 +9,7 @@
 
 namespace hookline::format {
 
-inline constexpr uint32_t kVersion = 1;
+inline constexpr uint32_t kVersion = 2;
 
 // Ids of each kind count up from 1 within a trace; 0 means "none".
 using ProcessId = uint32_t;
@@ -36,6 +36,10 @@ enum class BlockType : uint8_t {
   kTrackEnd,
   kCaptureEnd,
   kNotes,
+  kLocations,
+  kDisassembly,
+  kSamples,
+  kThreadStates,
 };
 
 enum class FrameMode : uint8_t { kNone, kCall, kBetweenCalls };
@@ -187,11 +191,14 @@ enum class LossReason : uint8_t {
   kPaused,         // The program switched its hooks off until the recorder answered again.
   kUnfollowed,     // A child process ran instrumented code that was not recorded.
   kBackwards,      // The clock stepped, so some events have a neighbour's time.
-  // The recorder writes none of the rest. They are for traces converted from other formats.
+  // These four are for traces converted from other formats.
   kCut,
   kDamaged,
   kUnpaired,
   kOverlap,
+  // These two concern samples and thread states alone.
+  kKernelDropped,
+  kKernelPaused,
 };
 
 struct Loss {

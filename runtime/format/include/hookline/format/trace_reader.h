@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "hookline/format/records.h"
+#include "hookline/format/system_records.h"
 #include "hookline/support/file.h"
 
 namespace hookline::format {
@@ -19,8 +20,9 @@ struct Damage {
   uint64_t size_bytes = 0;
 };
 
-using Record = std::variant<Capture, Process, Track, Functions, Switch, Zones, Loss, TrackEnd,
-                            CaptureEnd, Notes, Damage>;
+using Record =
+    std::variant<Capture, Process, Track, Functions, Switch, Zones, Loss, TrackEnd, CaptureEnd,
+                 Notes, Locations, Disassembly, Samples, ThreadStates, Damage>;
 
 // Whether a file that starts with these bytes is a trace, of any version.
 // Reads a trace from front to back in bounded memory, stepping over damage.

@@ -41,6 +41,9 @@ struct Switched {
 // Returns once the flags are set, in every process of the recording.
 Switched SwitchFunctions(pid_t pid, const Rule& rule);
 
+// Pauses or resumes sampling.
+void SetSampling(pid_t pid, bool is_on);
+
 // Has a flight recorder save what it holds. Returns the file's path.
 std::string SaveSnapshot(pid_t pid);
 

@@ -50,6 +50,14 @@ struct FlightOptions {
   uint64_t most_zones = UINT64_MAX;
 };
 
+// What is asked of the kernel, as far as this user is allowed.
+struct KernelOptions {
+  // Of each thread's running time; 0 for none. Prime, so as not to keep step with the frames.
+  int32_t samples_per_second = 997;
+  bool scheduler = true;
+  std::vector<std::string> counters;  // To sample too, such as `cache-misses`.
+};
+
 struct Options {
   std::filesystem::path output;  // `-` is standard output. A flight recorder may have none.
   // Later rules win. What no rule matches is left to the budget, if that is given or no rule
@@ -60,6 +68,11 @@ struct Options {
   std::optional<FrameFunction> frame;
   std::optional<int64_t> duration_ns;
   std::optional<FlightOptions> flight;
+  KernelOptions kernel;
+  // For a launched program: `NAME=value`, in place of any that it would inherit.
+  std::vector<std::string> environment;
+  // Under sudo, a launched program otherwise runs as the user who invoked that.
+  bool runs_as_root = false;
   // For a machine whose cycle counter is worse than its kernel believes.
   bool use_monotonic_clock = false;
   // Receives what the user should know and that does not stop the recording.
@@ -68,12 +81,13 @@ struct Options {
 
 struct Totals {
   uint64_t zones = 0;
-  uint64_t threads = 0;
-  uint64_t processes = 0;  // If 0, no trace was written.
+  uint64_t threads = 0;  // These two count those that ran instrumented code.
+  uint64_t processes = 0;
+  uint64_t samples = 0;
   uint64_t muted_functions = 0;
   uint64_t dropped_events = 0;
   int64_t stalled_ns = 0;
-  uint64_t trace_bytes = 0;
+  uint64_t trace_bytes = 0;  // If 0, no trace was written.
 };
 
 struct Result {

@@ -16,6 +16,9 @@ class File {
   static File Create(const std::filesystem::path& path);
 
   static File StandardOutput();
+  static File InMemory(const std::string& name);
+  // A descriptor below 0 stands for none.
+  static File Adopt(std::string name, int descriptor) { return {std::move(name), descriptor}; }
 
   File(File&& other) noexcept;
   File& operator=(File&&) = delete;

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "capture_state.h"
+#include "kernel/perf_events.h"
+#include "kernel/sampler.h"
+#include "kernel/scheduler_probe.h"
+#include "kernel/switch_budget.h"
+#include "kernel/thread_states.h"
+
+namespace hookline::recorder {
+
+// Follows a process and its descendants through the kernel, instrumented or not: their threads,
+// their code, samples of them, and the scheduler.
+class KernelWatch {
+ public:
+  // Takes what this user is allowed, and tells what is missing.
+  explicit KernelWatch(CaptureState& capture);
+
+  // A child that has yet to call `exec`.
+  void FollowLaunched(pid_t pid);
+  // False if it is out of reach.
+  bool FollowRunning(pid_t pid);
+
+  // Takes what has happened up to now.
+  void Poll();
+  // Also writes the states that have not ended.
+  void Cut();
+  void Finish();
+
+  // Throws `Error` if this recording has no sampling.
+  void SetSampling(bool is_on);
+
+ private:
+  struct Thread {
+    pid_t pid = 0;
+    format::ProcessId process = 0;
+    format::TrackId track = 0;
+    std::string name;
+    int64_t last_fault_ns = 0;
+  };
+  enum Event : uint8_t { kProcesses, kSwitches, kFirstSampled };
+
+  bool Follow(pid_t tid, bool from_next_exec);
+  void Take(const PerfRecord& record);
+  void TakeMapping(const PerfRecord& record);
+  void TakeName(const PerfRecord& record);
+  void TakeFork(const PerfRecord& record);
+  void BeginThread(pid_t pid, pid_t tid, Thread thread, int64_t ts_ns,
+                   std::optional<format::RunState> first, pid_t parent_tid = 0);
+  void EndThread(pid_t tid, int64_t ts_ns);
+  void NoteDropped(uint64_t events, int64_t until_ns);
+  void FollowPauses(int64_t now_ns);
+
+  CaptureState& capture_;
+  Sampler sampler_;
+  std::optional<PerfEvents> perf_;
+  std::optional<SchedulerProbe> probe_;
+  std::optional<ThreadStates> states_;
+  SwitchBudget budget_;
+  std::unordered_map<pid_t, Thread> threads_;
+  std::unordered_map<pid_t, size_t> thread_counts_;  // By process.
+  int64_t polled_ns_ = 0;
+  bool wants_samples_ = true;
+  bool is_sampling_ = true;
+  bool is_following_switches_ = true;
+  int64_t paused_since_ns_ = 0;
+};
+
+}  // namespace hookline::recorder

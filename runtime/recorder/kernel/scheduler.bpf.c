@@ -1,0 +1,169 @@
+// Tells the recorder when a thread of its processes wakes, gets a core or leaves one.
+
+#include <linux/bpf.h>
+#include <linux/types.h>
+// These need the two above.
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+
+#include "scheduler_event.h"
+
+// Only what is used of the kernel's types. libbpf finds the true offsets as it loads this.
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+struct ns_common {
+  unsigned int inum;
+};
+struct pid_namespace {
+  struct ns_common ns;
+};
+struct upid {
+  int nr;
+  struct pid_namespace* ns;
+};
+struct pid {
+  unsigned int level;
+  struct upid numbers[1];
+};
+typedef struct {
+  int counter;
+} atomic_t;
+struct signal_struct {
+  atomic_t live;
+};
+struct task_struct {
+  unsigned int __state;
+  int pid;
+  int tgid;
+  char comm[16];
+  struct task_struct* group_leader;
+  struct pid* thread_pid;
+  struct signal_struct* signal;
+};
+#ifdef HOOKLINE_aarch64
+struct pt_regs {
+  __u64 regs[31], sp, pc, orig_x0;
+  __s32 syscallno;
+};
+#else
+struct pt_regs {
+  unsigned long bp, bx, dx, si, di, orig_ax, ip, sp;
+};
+#endif
+#pragma clang attribute pop
+
+enum { TASK_UNINTERRUPTIBLE = 2, MOST_PID_LEVELS = 32 };
+
+// The kernel lets only programs under a GPL-compatible licence read its structures.
+char licence_text[] SEC("license") = "Dual BSD/GPL";
+
+struct scheduler_shared shared;
+
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(max_entries, 16384);
+  __type(key, __s32);
+  __type(value, __u8);
+} followed SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_RINGBUF);
+  __uint(max_entries, 2 << 20);
+} events SEC(".maps");
+
+static __s32 thread_id(struct task_struct* task) {
+  struct pid* ids = task->thread_pid;
+  const unsigned int innermost = ids->level;
+  for (unsigned int level = 0; level <= innermost && level < MOST_PID_LEVELS; ++level) {
+    const struct upid* id =
+        (void*)ids + bpf_core_field_offset(ids->numbers) + ((__u64)level * bpf_core_type_size(*id));
+    if (BPF_CORE_READ(id, ns, ns.inum) == shared.pid_namespace) return BPF_CORE_READ(id, nr);
+  }
+  return 0;
+}
+
+static __s32 process_id(struct task_struct* task) { return thread_id(task->group_leader); }
+
+static int is_followed(struct task_struct* task) {
+  if (task->pid == 0) return 0;
+  const __s32 pid = process_id(task);
+  return bpf_map_lookup_elem(&followed, &pid) != 0;
+}
+
+static struct blocked_call call_of(struct task_struct* task) {
+  const struct pt_regs* r = (void*)bpf_task_pt_regs(task);  // NOLINT(performance-no-int-to-ptr)
+#ifdef HOOKLINE_aarch64
+  return (struct blocked_call){
+      r->syscallno, {r->orig_x0, r->regs[1], r->regs[2]}, r->pc, r->sp, r->regs[29], r->regs[30]};
+#else
+  return (struct blocked_call){r->orig_ax, {r->di, r->si, r->dx}, r->ip, r->sp, r->bp, r->bx};
+#endif
+}
+
+static __always_inline void send(enum scheduler_event_kind kind, struct task_struct* task,
+                                 struct task_struct* other) {
+  struct scheduler_event event = {.ts_ns = bpf_ktime_get_ns(),
+                                  .kind = kind,
+                                  .cpu = bpf_get_smp_processor_id(),
+                                  .tid = thread_id(task)};
+  __u64 size = __builtin_offsetof(struct scheduler_event, call);
+  if (kind >= SCHEDULER_SLEEP) {
+    event.call = call_of(task);
+    size = sizeof event;
+  } else if (other != 0 && other->pid != 0) {
+    event.other_tid = thread_id(other);
+    event.other_pid = process_id(other);
+    bpf_probe_read_kernel(event.other_name, sizeof event.other_name, other->comm);
+  }
+  if (bpf_ringbuf_output(&events, &event, size, BPF_RB_NO_WAKEUP) != 0) {
+    __sync_fetch_and_add(&shared.dropped, 1);
+  }
+}
+
+struct switch_arguments {
+  __u64 is_preemption;
+  struct task_struct* previous;
+  struct task_struct* next;
+};
+
+SEC("tp_btf/sched_switch")
+int on_switch(const struct switch_arguments* at) {
+  if (shared.is_paused) return 0;
+  if (is_followed(at->previous)) {
+    const unsigned int state = at->is_preemption ? 0 : at->previous->__state;
+    send(state == 0                       ? SCHEDULER_PREEMPT
+         : (state & TASK_UNINTERRUPTIBLE) ? SCHEDULER_SLEEP_UNINTERRUPTIBLY
+                                          : SCHEDULER_SLEEP,
+         at->previous, at->next);
+  }
+  if (is_followed(at->next)) send(SCHEDULER_RUN, at->next, at->previous);
+  return 0;
+}
+
+SEC("tp_btf/sched_waking")
+int on_waking(struct task_struct* const* woken) {
+  if (shared.is_paused || !is_followed(*woken)) return 0;
+  // An interrupt wakes from whichever thread it found running; a thread does so by a system call.
+  struct task_struct* current = bpf_get_current_task_btf();
+  send(SCHEDULER_WAKE, *woken, call_of(current).number >= 0 ? current : 0);
+  return 0;
+}
+
+SEC("tp_btf/sched_process_fork")
+int on_fork(struct task_struct* const* parent_and_child) {
+  struct task_struct* child = parent_and_child[1];
+  if (child->pid != child->tgid || !is_followed(parent_and_child[0])) return 0;
+  const __s32 pid = thread_id(child);
+  const __u8 yes = 1;
+  if (bpf_map_update_elem(&followed, &pid, &yes, BPF_ANY) != 0) {
+    __sync_fetch_and_add(&shared.dropped, 1);
+  }
+  return 0;
+}
+
+SEC("tp_btf/sched_process_exit")
+int on_exit(struct task_struct* const* ending) {
+  if ((*ending)->signal->live.counter != 0) return 0;
+  const __s32 pid = process_id(*ending);
+  bpf_map_delete_elem(&followed, &pid);
+  return 0;
+}

@@ -1,0 +1,162 @@
+#include "kernel/thread_states.h"
+
+#include <cstring>
+#include <utility>
+
+#include "kernel/blocked_call.h"
+
+namespace hookline::recorder {
+namespace {
+
+using format::RunState;
+
+std::string OtherOf(const scheduler_event& event) {
+  const std::string_view name(event.other_name, strnlen(event.other_name, sizeof event.other_name));
+  if (name.empty() || event.other_tid == 0) return std::string(name);
+  return fmt::format("{} ({})", name, event.other_tid);
+}
+
+}  // namespace
+
+void ThreadStates::Begin(pid_t pid, pid_t tid, format::TrackId track, int64_t ts_ns,
+                         std::optional<RunState> first, pid_t waker_tid) {
+  const format::TrackId waker = TrackOrNone(waker_tid);
+  Thread& thread = threads_[tid] = {.pid = pid, .state = {.track = track, .ts_ns = ts_ns}};
+  if (!first) return AskProc(tid, thread);
+  thread.is_known = true;
+  thread.state.state = *first;
+  thread.state.waker = waker;
+}
+
+// A running thread's core is unknown until its next event or sample.
+void ThreadStates::AskProc(pid_t tid, Thread& thread) {
+  const std::optional<blocked_call> call = ReadBlockedCall(thread.pid, tid);
+  Enter(thread, call ? RunState::kSleeping : RunState::kRunning, NowNs(), 0);
+  if (!call) return;
+  thread.state.cause = CauseOf(*call);
+  Block(tid, thread, std::nullopt);
+}
+
+void ThreadStates::End(pid_t tid, int64_t ts_ns) {
+  const auto found = threads_.find(tid);
+  if (found == threads_.end()) return;
+  Write(found->second, ts_ns);
+  threads_.erase(found);
+}
+
+void ThreadStates::NoteCpu(pid_t tid, uint32_t cpu) {
+  format::ThreadState& state = threads_.at(tid).state;
+  if (state.state == RunState::kRunning) state.cpu = cpu;
+}
+
+format::TrackId ThreadStates::TrackOrNone(pid_t tid) const {
+  const auto found = threads_.find(tid);
+  return found != threads_.end() ? found->second.state.track : 0;
+}
+
+void ThreadStates::Write(Thread& thread, int64_t until_ns) {
+  format::ThreadState& state = thread.state;
+  state.duration_ns = until_ns - state.ts_ns;
+  if (state.duration_ns <= 0) return;
+  if (thread.is_known) {
+    if (IsBlocked(thread)) thread.blocked.Account(state, period_ns_, capture_.output);
+    capture_.output.Add(state);
+  }
+  state.ts_ns = until_ns;
+}
+
+void ThreadStates::Enter(Thread& thread, RunState state, int64_t ts_ns, uint32_t cpu) {
+  // Two of a kind in a row show that events are missing, and so what happened between is unknown.
+  if ((state == RunState::kRunning) == (thread.state.state == RunState::kRunning) &&
+      !(state == RunState::kRunnable && IsBlocked(thread))) {
+    thread.is_known = false;
+  }
+  if (!IsBlocked(thread)) thread.state.cpu = cpu;
+  Write(thread, ts_ns);
+  thread.state = {
+      .track = thread.state.track, .ts_ns = thread.state.ts_ns, .state = state, .cpu = cpu};
+  thread.is_known = true;
+}
+
+void ThreadStates::Block(pid_t tid, Thread& thread, const std::optional<blocked_call>& call) {
+  thread.blocked.Begin(call);
+  if (!std::exchange(thread.awaits_look, true)) to_look_at_.push_back(tid);
+}
+
+void ThreadStates::Take(const scheduler_event& event) {
+  const auto found = threads_.find(event.tid);
+  if (found == threads_.end() || event.ts_ns < found->second.state.ts_ns) return;
+  Thread& thread = found->second;
+  switch (event.kind) {
+    case SCHEDULER_WAKE:
+      // No thread ends another's sleep, so that is a timer which struck during a system call.
+      thread.early_waker = thread.state.cause != "sleep" ? TrackOrNone(event.other_tid) : 0;
+      if (thread.early_waker == thread.state.track) thread.early_waker = 0;
+      if (!IsBlocked(thread)) return;
+      Enter(thread, RunState::kRunnable, event.ts_ns, thread.state.cpu);
+      thread.state.waker = std::exchange(thread.early_waker, 0);
+      return;
+    case SCHEDULER_RUN:
+      if (IsBlocked(thread)) {
+        thread.state.state = RunState::kRunnable;
+        thread.state.cause.clear();
+        thread.state.waker = std::exchange(thread.early_waker, 0);
+      }
+      // Who leaves the core tells more than who took it, which is often a brief kernel thread.
+      if (event.other_name[0] != '\0') thread.state.cause = OtherOf(event);
+      return Enter(thread, RunState::kRunning, event.ts_ns, event.cpu);
+    case SCHEDULER_PREEMPT:
+      Enter(thread, RunState::kRunnable, event.ts_ns, event.cpu);
+      thread.state.cause = OtherOf(event);
+      return;
+    default:
+      Enter(thread,
+            event.kind == SCHEDULER_SLEEP ? RunState::kSleeping : RunState::kUninterruptible,
+            event.ts_ns, event.cpu);
+      thread.state.cause = CauseOf(event.call);
+      Block(event.tid, thread, event.call);
+  }
+}
+
+void ThreadStates::TakeSwitch(const PerfRecord& record) {
+  const auto found = threads_.find(record.tid);
+  if (found == threads_.end() || record.ts_ns < found->second.state.ts_ns) return;
+  const uint16_t flags = record.header.misc;
+  const RunState state = (flags & PERF_RECORD_MISC_SWITCH_OUT) == 0           ? RunState::kRunning
+                         : (flags & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0 ? RunState::kRunnable
+                                                                              : RunState::kSleeping;
+  Enter(found->second, state, record.ts_ns, record.cpu);
+  if (state == RunState::kSleeping) Block(record.tid, found->second, std::nullopt);
+}
+
+void ThreadStates::LookAtBlocked() {
+  // About a millisecond's worth, so that the hooks' buffers are not kept waiting.
+  constexpr int kMostLooks = 32;
+  for (int looks = 0; looks < kMostLooks && !to_look_at_.empty(); to_look_at_.pop_front()) {
+    const auto found = threads_.find(to_look_at_.front());
+    if (found == threads_.end()) continue;
+    auto& [tid, thread] = *found;
+    thread.awaits_look = false;
+    if (!IsBlocked(thread) || (period_ns_ == 0 && !thread.state.cause.empty())) continue;
+    thread.blocked.Look(thread.pid, tid, capture_);
+    ++looks;
+  }
+}
+
+void ThreadStates::Cut(int64_t ts_ns) {
+  for (auto& [tid, thread] : threads_) Write(thread, ts_ns);
+}
+
+void ThreadStates::Pause(int64_t ts_ns) {
+  Cut(ts_ns);
+  for (auto& [tid, thread] : threads_) thread.is_known = false;
+}
+
+void ThreadStates::Resume() {
+  for (auto& [tid, thread] : threads_) {
+    thread.is_known = false;
+    AskProc(tid, thread);
+  }
+}
+
+}  // namespace hookline::recorder

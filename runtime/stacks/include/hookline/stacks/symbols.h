@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hookline/stacks/code_file.h"
+
+namespace hookline::stacks {
+
+struct Symbol {
+  uint64_t address = 0;
+  uint64_t size = 0;
+  std::string name;
+};
+
+// The separate debug file on this machine, found by build id or by `.gnu_debuglink`.
+std::optional<File> FindDebugFile(const CodeFile& code);
+
+// The functions of a file and of its debug file, by address. The best known of aliases is first.
+std::vector<Symbol> ReadSymbols(const CodeFile& code, const std::optional<File>& debug_file);
+
+// Null if none of them holds the address.
+const Symbol* SymbolAt(const std::vector<Symbol>& symbols, uint64_t address);
+
+}  // namespace hookline::stacks
