@@ -11,6 +11,7 @@ add_executable(hookline
   export_command.cpp
   extension_command.cpp
   flags_command.cpp
+  hot_command.cpp
   import_command.cpp
   importing.cpp
   profile_command.cpp

@@ -14,6 +14,7 @@ Command ReportCommand();
 Command QueryCommand();
 Command CheckCommand();
 Command ProfileCommand();
+Command HotCommand();
 Command WhyCommand();
 Command DiffCommand();
 Command ViewCommand();
@@ -23,9 +24,9 @@ Command DoctorCommand();
 
 // In the order that the help lists them.
 inline std::vector<Command> AllCommands() {
-  return {FlagsCommand(), RecordCommand(),  CtlCommand(),       ImportCommand(), ReportCommand(),
-          WhyCommand(),   ProfileCommand(), DiffCommand(),      QueryCommand(),  CheckCommand(),
-          ViewCommand(),  ExportCommand(),  ExtensionCommand(), DoctorCommand()};
+  return {FlagsCommand(), RecordCommand(),  CtlCommand(),    ImportCommand(),    ReportCommand(),
+          WhyCommand(),   ProfileCommand(), HotCommand(),    DiffCommand(),      QueryCommand(),
+          CheckCommand(), ViewCommand(),    ExportCommand(), ExtensionCommand(), DoctorCommand()};
 }
 
 }  // namespace hookline::cli

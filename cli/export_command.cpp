@@ -47,6 +47,8 @@ int Export(const ExportRequest& request) {
   const auto format = name != "html" ? std::optional(db::ExportFormatNamed(name)) : std::nullopt;
   if (!request.output) Fail("give the file to write with -o, or -o - for standard output");
   if (format && request.with_sources) Fail("--source is only for --to html");
+  if (!format && !request.scope.samples.empty())
+    Fail("the page has every kind of sample; drop --samples");
   if (format) {
     db::Export(OpenCapture(request.file, request.frames), request.scope, *format, *request.output);
   } else {

@@ -1,12 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
+#include <map>
 #include <memory>
 
 #include "commands.h"
 #include "hookline/db/views.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/numbers.h"
+#include "hookline/support/text.h"
 #include "importing.h"
 #include "row_output.h"
 #include "scope_options.h"
@@ -30,7 +33,9 @@ std::vector<std::string> CellsOf(const std::vector<std::string>& columns, const 
   for (size_t i = 0; i < row.size(); ++i) {
     const std::string& column = columns[i];
     const auto* number = std::get_if<int64_t>(&row[i]);
-    if (number == nullptr) {
+    if (const auto* real = std::get_if<double>(&row[i])) {
+      cells.push_back(column == "percent" ? fmt::format("{:.1f}%", *real) : FormatMean(*real));
+    } else if (number == nullptr) {
       const auto* name = std::get_if<std::string>(&row[i]);
       cells.push_back(name != nullptr ? fmt::format("{}{}{}", before, *name, after) : "-");
     } else if (constexpr int64_t kDeepestIndent = 30; column == "depth") {
@@ -39,9 +44,9 @@ std::vector<std::string> CellsOf(const std::vector<std::string>& columns, const 
     } else if (column == "partial") {
       after = *number != 0 ? " (partial)" : "";
     } else {
-      cells.push_back(column.ends_with("_dur")  ? FormatDuration(*number)
-                      : column.ends_with("_id") ? std::to_string(*number)
-                                                : FormatCount(*number));
+      cells.push_back(column.ends_with("_dur")                      ? FormatDuration(*number)
+                      : column.ends_with("_id") || column == "line" ? std::to_string(*number)
+                                                                    : FormatCount(*number));
     }
   }
   return cells;
@@ -56,7 +61,8 @@ void PrintForPeople(db::Table& table) {
     if (heading == "depth" || heading == "partial") continue;
     if (heading.ends_with("_dur")) heading.resize(heading.rfind('_'));
     std::ranges::replace(heading, '_', ' ');
-    const bool is_number = more && std::holds_alternative<int64_t>(row[i]);
+    const bool is_number =
+        more && (std::holds_alternative<int64_t>(row[i]) || std::holds_alternative<double>(row[i]));
     columns.push_back({heading, is_number ? Align::kRight : Align::kLeft});
   }
   TextTable text(std::move(columns));
@@ -64,10 +70,33 @@ void PrintForPeople(db::Table& table) {
   text.Flush();
 }
 
+// Adds each line's text, if the file is on this machine.
+db::Table WithSourceText(db::Table table) {
+  table.columns.emplace_back("text");
+  table.next = [next = std::move(table.next),
+                files = std::map<std::string, std::vector<std::string>>()](Row& row) mutable {
+    if (!next(row)) return false;
+    const auto* path = std::get_if<std::string>(&row[row.size() - 2]);
+    const auto* line = std::get_if<int64_t>(&row.back());
+    std::string text;
+    if (std::error_code ignored;
+        path != nullptr && line != nullptr && std::filesystem::is_regular_file(*path, ignored)) {
+      const auto [file, is_new] = files.try_emplace(*path);
+      for (std::ifstream in(is_new ? *path : ""); std::getline(in, text);)
+        file->second.push_back(text);
+      text = *line > 0 && *line <= std::ssize(file->second) ? Trim(file->second[*line - 1]) : "";
+    }
+    row.emplace_back(std::move(text));
+    return true;
+  };
+  return table;
+}
+
 int Profile(const ProfileRequest& request) {
   const db::Database database = OpenCapture(request.file, request.frames);
   db::Table table = db::View(database, request.view);
   if (request.format == Format::kTable) {
+    if (Lowercase(Trim(request.view.view)) == "source") table = WithSourceText(std::move(table));
     PrintForPeople(table);
   } else {
     PrintRows(request.format, table.columns, table.next);
@@ -87,9 +116,15 @@ Command ProfileCommand() {
   callers, callees            of --function
   percentiles, histogram      exact call times; a histogram is of --function
   frames                      the top functions of each frame
+  lines                       samples by line of your own code, blocked time included
+  source, disassembly         of --function, with samples by line or by instruction
+  hot                         the functions that `hookline hot` would enable
+  states, frame-states        running, runnable and blocked time, by function or by frame
+  threads, waits              the same by thread, with migrations; and what each waited for
   locks                       waits and holds
   memory, allocations, leaks  by pool, and by the function that allocated
 For example:
+  hookline profile run.hlt --by bottom-up --samples wall
   hookline profile run.hlt --by top-down --frame-id 300
   hookline profile run.hlt --by callers --function 'b2Body::*' --from 2s --until 3s)",
           .options = WithFrameOptions(

@@ -40,6 +40,7 @@ Command QueryCommand() {
   loss(thread_id, ts, dur, events, reason)    unfinished_frame(name, thread_id, ts, dur)
   capture(ts, dur, zones, frame_mode, frame_selector, is_excerpt)
   thread_state(thread_id, ts, dur, state, cpu, waker_thread_id, cause)
+  zone_state, frame_state: those tables with running_dur, runnable_dur and blocked_dur
 Sampled: sample, stack, location, stack_function, instruction.
 From hookline.h: zone_note, marked_frame, async_span, flow, counter, message, lock, allocation.
 docs/schema.md has every column, and docs/cookbook.md more queries than this one:

@@ -77,6 +77,7 @@ std::vector<Section> Sections(const db::Summary& summary) {
                   }),
       FunctionsSection("functions_by_self", summary.by_self_dur),
       FunctionsSection("functions_by_total", summary.by_total_dur),
+      FunctionsSection("functions_by_samples", summary.by_samples),
       ListSection("losses", {"reason", "count", "dur", "events"}, summary.losses,
                   [](const db::LossSummary& loss) -> Row {
                     return {loss.reason, loss.count, loss.dur, ValueOrNull(loss.events)};

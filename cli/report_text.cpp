@@ -102,13 +102,14 @@ void PrintFrames(const db::FrameSummary& frames) {
   if (frames.count > 0) PrintFrameTimes(frames);
 }
 
-void PrintFunctions(const std::vector<db::FunctionSummary>& functions, int64_t recorded_dur) {
+void PrintFunctions(const std::vector<db::FunctionSummary>& functions, int64_t recorded_dur,
+                    const char* counted = "calls") {
   const auto share = [&](int64_t dur) {
     return fmt::format("{:.1f}%", 100 * Ratio(dur, recorded_dur));
   };
   const auto if_known = [](std::optional<int64_t> dur) { return dur ? FormatDuration(*dur) : "-"; };
   TextTable table(
-      {{"self"}, {""}, {"total"}, {""}, {"calls"}, {"P50"}, {"P99"}, {"function", Align::kLeft}},
+      {{"self"}, {""}, {"total"}, {""}, {counted}, {"P50"}, {"P99"}, {"function", Align::kLeft}},
       kIndent);
   for (const db::FunctionSummary& function : functions) {
     table.Add({FormatDuration(function.self_dur), share(function.self_dur),
@@ -148,6 +149,11 @@ void PrintReportText(const std::string& file, const db::Summary& summary) {
   if (!summary.losses.empty()) PrintLosses(summary.losses);
   PrintFrames(summary.frames);
   if (!summary.problems.empty()) PrintProblems(summary.problems);
+  if (!summary.by_samples.empty()) {
+    PrintHeading("Top functions by samples",
+                 "`hookline profile --samples wall` has blocked time too");
+    PrintFunctions(summary.by_samples, summary.recorded_dur, "samples");
+  }
   if (summary.by_self_dur.empty()) return;
   PrintHeading("Top functions by self time");
   PrintFunctions(summary.by_self_dur, summary.recorded_dur);

@@ -38,7 +38,9 @@ std::vector<Option> WithScopeOptions(std::vector<Option> options, db::Scope& sco
        {"--from", "TIME", "Only from this long after the start",
         [&scope](const std::string& text) { scope.from_ns = ParseOffsetNs(text, "--from"); }},
        {"--until", "TIME", "Only until this long after the start",
-        [&scope](const std::string& text) { scope.to_ns = ParseDurationNs(text, "--until"); }}});
+        [&scope](const std::string& text) { scope.to_ns = ParseDurationNs(text, "--until"); }},
+       {"--samples", "KIND", "Samples, not zones: cpu, blocked, wall, page-faults or a counter",
+        &scope.samples}});
   return options;
 }
 

@@ -48,7 +48,7 @@ def read_comments(sql: str) -> dict[tuple[str, str], str]:
         if start := re.match(r"CREATE TABLE (\w+)", code):
             table, column = start[1], ""
             comments[table, "-"], paragraph = paragraph, []
-        elif code and not code.startswith("PRIMARY KEY"):
+        elif code:
             column = code.split()[0].strip('",')
         (comments[table, column] if table else paragraph).append(comment)
         if code.endswith(";"):

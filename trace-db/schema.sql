@@ -191,10 +191,9 @@ CREATE TABLE thread_state (  -- A stretch in which a thread ran, waited for a co
   state TEXT NOT NULL,             -- 'Running'; 'R', runnable; 'S', asleep; 'D', uninterruptible.
   cpu INTEGER,                     -- The core that it had or, for R, got next; NULL if blocked.
   waker_thread_id INTEGER,         -- For R: the thread that woke it, if one of the capture's did.
-  cause TEXT,                      -- For R, who had the core. For S and D: 'sleep', 'mutex',
+  cause TEXT                       -- For R, who had the core. For S and D: 'sleep', 'mutex',
                                    -- 'page fault' or a system call.
-  PRIMARY KEY (thread_id, ts)
-) WITHOUT ROWID;
+);
 
 CREATE TABLE sample (  -- A call stack, taken at a moment.
   thread_id INTEGER NOT NULL,      -- Whose.

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/functions.h"
+#include "analysis/samples.h"
 #include "analysis/series.h"
+#include "hookline/core/tree_views.h"
 #include "hookline/support/error.h"
 #include "loss_reasons.h"
 #include "sqlite.h"
@@ -65,15 +68,14 @@ FrameSummary SummarizeFrames(const Database& database, int64_t top) {
   frames.histogram = durations.Histogram(kBins);
 
   Statement slow = connection.Query(R"(
-    SELECT id, ts - (SELECT ts FROM capture), dur,
-           (SELECT name || coalesce(' (' || tid || ')', '') FROM thread WHERE id = thread_id)
+    SELECT id, ts - (SELECT ts FROM capture), dur, thread_id
     FROM frame WHERE NOT settling ORDER BY dur DESC, id LIMIT ?)",
                                     top);
   while (slow.Step()) {
     frames.slowest.push_back({.id = slow.Int(0),
                               .since_start = slow.Int(1),
                               .dur = slow.Int(2),
-                              .thread = slow.Text(3)});
+                              .thread = ThreadLabel(connection, slow.Int(3))});
   }
   return frames;
 }
@@ -124,11 +126,26 @@ std::vector<ProblemSummary> TopProblems(const Connection& connection, int64_t to
   return problems;
 }
 
+// Only where there are no zones, since it reads every sample.
+std::vector<FunctionSummary> TopSampled(const Database& database, int64_t top, int64_t& whole_dur) {
+  std::vector<FunctionSummary> functions;
+  const Scope scope = WithDefaultSamples(database, {});
+  if (scope.samples.empty()) return functions;
+  const core::CallTree tree = CallTreeOf(database, scope);
+  whole_dur = tree.front().total_dur;
+  FunctionNames names(database.connection());
+  for (const core::FunctionTotals& each : core::Flatten(tree)) {
+    if (std::ssize(functions) == top || each.self_dur == 0) break;
+    functions.push_back({names(each.function_id), each.calls, each.total_dur, each.self_dur});
+  }
+  return functions;
+}
+
 }  // namespace
 
 Summary Summarize(const Database& database, int64_t top) {
   const Connection& connection = database.connection();
-  return {
+  Summary summary = {
       .capture = SummarizeCapture(connection),
       .frames = SummarizeFrames(database, top),
       .recorded_dur = connection.QueryInt("SELECT total(self_dur) FROM function_stats").value_or(0),
@@ -136,6 +153,8 @@ Summary Summarize(const Database& database, int64_t top) {
       .by_total_dur = TopFunctions(connection, "total_dur", top),
       .losses = SummarizeLosses(connection),
       .problems = TopProblems(connection, top)};
+  summary.by_samples = TopSampled(database, top, summary.recorded_dur);
+  return summary;
 }
 
 int64_t CountFrames(const Database& database) {
@@ -148,7 +167,7 @@ std::string WhyNoFrames(const Connection& connection) {
   const Statement row = SelectCapture(connection, R"(
     frame_problem, frame_selector, frame_mode, zones, (SELECT count(*) FROM function))");
   if (row.Int(3) == 0 && row.Int(4) == 0) {
-    return "nothing was recorded; compile and link the program with the flag that `hookline "
+    return "no instrumented code ran; compile and link the program with the flag that `hookline "
            "flags` prints";
   }
   if (!row.Bytes(0).empty()) return row.Text(0);

@@ -49,37 +49,42 @@ int TryBpf() {
   return CloseOrError(syscall(SYS_bpf, BPF_PROG_LOAD, &request, sizeof request));
 }
 
-Finding Unneeded(std::string check, std::string_view detail, std::string remedy = "") {
-  return {std::move(check), remedy.empty() ? Health::kWorks : Health::kLimited,
-          fmt::format("{}; no Hookline feature needs this yet", detail), std::move(remedy)};
+Finding OptionalFinding(std::string check, std::string detail, std::string remedy = "") {
+  return {std::move(check), remedy.empty() ? Health::kWorks : Health::kLimited, std::move(detail),
+          std::move(remedy)};
 }
 
-Finding Refused(std::string check, int error, const char* permission, const char* kernel_option) {
-  return Unneeded(std::move(check), "refused: " + std::generic_category().message(error),
-                  error == ENOSYS ? fmt::format("use a kernel with {}", kernel_option)
-                                  : fmt::format("{}; a container must allow it too", permission));
+Finding Refused(std::string check, int error, const char* missing, const char* permission,
+                const char* kernel_option) {
+  return OptionalFinding(std::move(check),
+                         fmt::format("refused ({}), so there are no {}",
+                                     std::generic_category().message(error), missing),
+                         error == ENOSYS
+                             ? fmt::format("use a kernel with {}", kernel_option)
+                             : fmt::format("{}; a container must allow it too", permission));
 }
 
 }  // namespace
 
 Finding CheckPerf() {
   if (const int error = TryPerf(/*with_kernel=*/false)) {
-    return Refused("perf", error, "sysctl kernel.perf_event_paranoid=2, or grant CAP_PERFMON",
+    return Refused("perf", error, "samples or thread states",
+                   "sysctl kernel.perf_event_paranoid=2, or grant CAP_PERFMON",
                    "CONFIG_PERF_EVENTS");
   }
   if (TryPerf(/*with_kernel=*/true) != 0) {
-    return Unneeded("perf", "events open for user code only",
-                    "sysctl kernel.perf_event_paranoid=1, or grant CAP_PERFMON");
+    return OptionalFinding("perf", "samples cover user code only",
+                           "sysctl kernel.perf_event_paranoid=1, or grant CAP_PERFMON");
   }
-  return Unneeded("perf", "events open for user and kernel code");
+  return OptionalFinding("perf", "samples cover user and kernel time");
 }
 
 Finding CheckBpf() {
   if (const int error = TryBpf()) {
-    return Refused("BPF", error, "run as root, or grant CAP_BPF and CAP_PERFMON",
-                   "CONFIG_BPF_SYSCALL");
+    return Refused("BPF", error, "wake-ups, or names of who took a core",
+                   "run as root, or grant CAP_BPF and CAP_PERFMON", "CONFIG_BPF_SYSCALL");
   }
-  return Unneeded("BPF", "a tracing program loads");
+  return OptionalFinding("BPF", "the scheduler can be followed in full");
 }
 
 }  // namespace hookline::doctor

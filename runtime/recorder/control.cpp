@@ -5,6 +5,8 @@
 #include "catalog.h"
 #include "enable_table.h"
 #include "find_program.h"
+#include "hookline/support/error.h"
+#include "literal_selector.h"
 #include "proc.h"
 #include "request.h"
 
@@ -70,6 +72,13 @@ Switched SwitchFunctions(pid_t pid, const Rule& rule) {
   Reply reply =
       AskRecorderOf(pid, {rule.enable ? Verb::kEnable : Verb::kDisable, rule.selector.text()});
   return {.functions = reply.count, .miss = std::move(reply.text)};
+}
+
+void EnableFunctions(pid_t pid, const std::vector<std::string>& exact_names) {
+  for (const std::string& name : exact_names) {
+    const Switched switched = SwitchFunctions(pid, {true, Selector(SelectorForName(name))});
+    if (switched.functions == 0) throw Error(switched.miss);
+  }
 }
 
 void SetSampling(pid_t pid, bool is_on) {

@@ -73,10 +73,16 @@ void ReadPreset(const std::filesystem::path& path, Options& options) {
 }
 
 Preset PresetOf(const std::vector<ListedFunction>& functions) {
-  std::set<std::string> names;
+  std::vector<std::string> names;
   for (const auto& [function, state] : functions) {
-    if (state == State::kOn || state == State::kAuto) names.insert(SelectorForName(function.name));
+    if (state == State::kOn || state == State::kAuto) names.push_back(function.name);
   }
+  return PresetOf(names);
+}
+
+Preset PresetOf(const std::vector<std::string>& function_names) {
+  std::set<std::string> names;
+  for (const std::string& name : function_names) names.insert(SelectorForName(name));
   if (names.empty()) Fail("no function is on, so there is no selection to save");
   std::ostringstream text;
   text << "enable = [\n";

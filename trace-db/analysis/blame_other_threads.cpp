@@ -106,14 +106,14 @@ void Explainer::BlameOtherThreads(std::span<const Sample> all_slow, std::vector<
   }
 
   for (size_t i = 0, count = std::min(kMostWaiters, causes.size()); i < count; ++i) {
-    if (causes[i].kind == Cause::Kind::kLockWait || causes[i].IsRecording()) continue;
+    if (!causes[i].IsWork()) continue;
     const std::string waiter = causes[i].Function();
     std::vector<Cause> awaited;
     double awaited_dur = 0;
     for (const core::PathCause& work : candidates) {
       const std::optional<uint32_t> thread_id = ThreadAwaited(slow, waiter, work.path.back());
       if (!thread_id) continue;
-      awaited.push_back({work, ThreadName(*thread_id), waiter});
+      awaited.push_back({work, ThreadLabel(connection_, *thread_id), waiter});
       awaited_dur += work.extra_dur;
     }
     if (awaited_dur <= kLeastShareOfWait * causes[i].extra_dur) continue;

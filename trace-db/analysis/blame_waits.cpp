@@ -22,7 +22,8 @@ struct Waits {
   core::Window longest;  // In the slow frames, on the holder's thread.
 };
 
-// The innermost cause around the wait has its time, or else the one outside every zone.
+}  // namespace
+
 std::optional<size_t> WaiterAt(Profiler& profiler, const std::map<std::string, size_t>& by_function,
                                uint32_t thread_id, int64_t ts) {
   std::vector<core::OpenCall> open = profiler.reader().OpenAt(thread_id, ts);
@@ -33,8 +34,6 @@ std::optional<size_t> WaiterAt(Profiler& profiler, const std::map<std::string, s
     if (open.empty()) return std::nullopt;
   }
 }
-
-}  // namespace
 
 void Explainer::BlameWaits(std::span<const Sample> slow, std::vector<Cause>& causes) {
   std::map<std::string, size_t> by_function;
@@ -83,7 +82,7 @@ void Explainer::BlameWaits(std::span<const Sample> slow, std::vector<Cause>& cau
     cause.kind = Cause::Kind::kLockWait;
     cause.lock = lock;
     const core::Window& wait = waits.longest;
-    cause.holder = ThreadName(wait.thread_id);
+    cause.holder = ThreadLabel(connection_, wait.thread_id);
     if (const uint32_t function_id = profiler_.reader().InnermostAt(
             wait.thread_id, std::midpoint(wait.from_ts, wait.to_ts))) {
       cause.holder += " in " + profiler_.names()(function_id);

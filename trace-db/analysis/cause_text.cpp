@@ -11,13 +11,15 @@
 namespace hookline::db {
 
 std::string Cause::KindName() const {
-  constexpr std::array kNames = {"slower calls", "more calls", "new calls", "overhead",
-                                 "stall",        "lock wait",  "usual cost"};
+  constexpr std::array kNames = {"slower calls", "more calls", "new calls",  "overhead",
+                                 "stall",        "lock wait",  "usual cost", "blocked",
+                                 "runnable",     "page faults"};
   return kNames.at(static_cast<size_t>(kind));
 }
 
 std::string Cause::Function() const {
   if (IsRecording()) return "(recording)";
+  if (kind == Kind::kRunnable) return "(waiting for a core)";
   return path.empty() ? kOutsideZones : path.back();
 }
 
@@ -29,10 +31,26 @@ std::string Cause::Detail() const {
   if (kind == Kind::kStall) return "the thread waited for the recorder";
   if (kind == Kind::kUsualCost) return "its own time; most frames are over the limit";
   std::string text;
+  if (kind == Kind::kRunnable) {
+    return fmt::format("the thread could have run, but {} had the core",
+                       holder.empty() ? "another" : holder);
+  }
+  const std::string at_site = site.empty() ? "" : " in " + site;
+  if (kind == Kind::kPageFaults) {
+    return fmt::format("page faults{}: {} a frame, against {}", at_site, FormatMean(calls.after),
+                       calls.before > 0 ? FormatMean(calls.before) : "none");
+  }
   if (kind == Kind::kLockWait) {
-    text = fmt::format("waits for the lock '{}'", lock);
+    text =
+        lock.empty() ? "waits for a mutex" + at_site : fmt::format("waits for the lock '{}'", lock);
     if (!holder.empty()) text += ", held by " + holder;
     return text;
+  }
+  if (kind == Kind::kBlocked) {
+    text = blocked_in == "sleep" ? "sleeps"
+           : blocked_in.empty()  ? "blocked"
+                                 : "blocked on " + blocked_in;
+    return text + at_site + (holder.empty() ? "" : ", until woken by " + holder);
   }
   if (kind != Kind::kSlowerCalls) {
     text = fmt::format("{}: {} a frame, against {}", KindName(), FormatMean(calls.after),

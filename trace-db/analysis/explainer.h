@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -9,6 +10,10 @@
 #include "hookline/db/why.h"
 
 namespace hookline::db {
+
+// The innermost cause around a wait has its time, or else the one outside every zone.
+std::optional<size_t> WaiterAt(Profiler& profiler, const std::map<std::string, size_t>& by_function,
+                               uint32_t thread_id, int64_t ts);
 
 // Compares any of a series' samples with its typical ones.
 class Explainer {
@@ -30,7 +35,6 @@ class Explainer {
   std::optional<uint32_t> ThreadAwaited(std::span<const Sample> slow, const std::string& waiter,
                                         const std::string& work);
   bool IsSteady(std::span<const Sample> slow, const core::PathCause& work, double frame_dur);
-  [[nodiscard]] std::string ThreadName(int64_t thread_id) const;
 
   const Connection& connection_;
   Profiler profiler_;

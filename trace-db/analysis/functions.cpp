@@ -6,18 +6,35 @@
 
 namespace hookline::db {
 
+std::string FunctionRowsSql(bool of_samples) {
+  if (!of_samples) return "function";
+  return fmt::format(
+      "(SELECT id + {} AS id, id AS own_id, name, symbol, file, module, NULL AS line, NULL AS "
+      "groups FROM stack_function)",
+      kStackFunction);
+}
+
+std::string SelectFunctionSql(std::string_view columns) {
+  return fmt::format(
+      "SELECT {0} FROM main.function WHERE id = ?1 UNION ALL SELECT {0} FROM {1} WHERE own_id = ?1 "
+      "- {2}",
+      columns, FunctionRowsSql(/*of_samples=*/true), kStackFunction);
+}
+
 std::vector<uint32_t> FunctionsMatching(const Connection& connection,
-                                        const std::string& selector_text) {
+                                        const std::string& selector_text, bool of_samples) {
+  const std::string rows = FunctionRowsSql(of_samples);
   const Selector selector(selector_text);
   std::vector<uint32_t> ids;
-  for (Statement row(connection, "SELECT id, name, file, module, groups FROM function ORDER BY id");
+  for (Statement row(connection,
+                     "SELECT id, name, file, module, groups FROM " + rows + " ORDER BY id");
        row.Step();) {
     if (selector.Matches(row.Text(1), row.Text(2), row.Text(3), row.Bytes(4))) {
       ids.push_back(row.Int(0));
     }
   }
   if (!ids.empty()) return ids;
-  const std::vector names = connection.QueryTexts("SELECT DISTINCT name FROM function");
+  const std::vector names = connection.QueryTexts("SELECT DISTINCT name FROM " + rows);
   throw Error(WhyNoMatch(selector, std::vector<std::string_view>(names.begin(), names.end())));
 }
 
@@ -27,19 +44,28 @@ core::FunctionKey FunctionKeyOf(const Statement& row) {
   return {row.Text(0), fmt::format("{}@{}", row.Bytes(1), file.substr(file.rfind('/') + 1))};
 }
 
-std::vector<uint32_t> FunctionsNamed(const Connection& connection, const std::string& name) {
+std::vector<uint32_t> FunctionsNamed(const Connection& connection, const std::string& name,
+                                     bool of_samples) {
   std::vector<uint32_t> ids;
-  for (Statement row = connection.Query("SELECT id FROM function WHERE name = ? ORDER BY id", name);
+  for (Statement row = connection.Query(
+           "SELECT id FROM " + FunctionRowsSql(of_samples) + " WHERE name = ? ORDER BY id", name);
        row.Step();) {
     ids.push_back(row.Int(0));
   }
   return ids;
 }
 
+std::string ThreadLabel(const Connection& connection, int64_t thread_id) {
+  Statement row = connection.Query(
+      "SELECT name || coalesce(' (' || tid || ')', '') FROM thread WHERE id = ?", thread_id);
+  return row.Step() ? row.Text(0) : "";
+}
+
 const std::string& FunctionNames::operator()(uint32_t function_id) {
   const auto [entry, is_new] = names_.try_emplace(function_id);
   if (!is_new) return entry->second;
   if (function_id == core::kOtherPaths) entry->second = "(other paths)";
+  if (function_id == kStackFunction) entry->second = "(unknown)";
   for (select_.Bind(function_id); select_.Step();) entry->second = select_.Text(0);
   return entry->second;
 }

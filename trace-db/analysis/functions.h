@@ -13,22 +13,34 @@ namespace hookline::db {
 
 inline constexpr const char* kOutsideZones = "(outside any zone)";
 
+// Added to a `stack_function.id`, so that it can stand wherever a `function.id` does.
+inline constexpr uint32_t kStackFunction = 1U << 30;
+
+// Rows of `function` or, for samples, of `stack_function` as if they were.
+std::string FunctionRowsSql(bool of_samples);
+// Selects `columns` of the function with the id `?1`, from either.
+std::string SelectFunctionSql(std::string_view columns);
+
 // Sorted. Throws `Error`, with near names, if the selector matches nothing.
 std::vector<uint32_t> FunctionsMatching(const Connection& connection,
-                                        const std::string& selector_text);
+                                        const std::string& selector_text, bool of_samples = false);
 
 // Those of exactly this name, in order; there may be none.
-std::vector<uint32_t> FunctionsNamed(const Connection& connection, const std::string& name);
+std::vector<uint32_t> FunctionsNamed(const Connection& connection, const std::string& name,
+                                     bool of_samples = false);
 
 inline constexpr std::string_view kFunctionKeyColumns = "name, symbol, file";
 
 // From a row that begins with those columns.
 core::FunctionKey FunctionKeyOf(const Statement& row);
 
+// Such as `worker (4242)`.
+std::string ThreadLabel(const Connection& connection, int64_t thread_id);
+
 class FunctionNames {
  public:
   explicit FunctionNames(const Connection& connection)
-      : select_(connection, "SELECT name FROM main.function WHERE id = ?") {}
+      : select_(connection, SelectFunctionSql("name")) {}
 
   // The reference stays valid.
   const std::string& operator()(uint32_t function_id);

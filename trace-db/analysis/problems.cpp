@@ -26,6 +26,12 @@ struct Problem {
 
 std::string AdviceFor(const Cause& cause) {
   if (!cause.lock.empty()) return fmt::format("hold the lock '{}' for less time", cause.lock);
+  if (cause.kind == Cause::Kind::kLockWait) return "hold that mutex for less time";
+  if (cause.kind == Cause::Kind::kRunnable)
+    return "run less beside it, or raise the thread's priority";
+  if (cause.kind == Cause::Kind::kPageFaults)
+    return "reuse that memory, or touch it before it is needed";
+  if (cause.kind == Cause::Kind::kBlocked) return "move that wait out of the frame's thread";
   if (cause.IsRecording()) return "name the functions to record, with --enable";
   if (!cause.thread.empty()) {
     return fmt::format("shorten {}, or do not wait for it within the frame", cause.Function());
@@ -34,9 +40,8 @@ std::string AdviceFor(const Cause& cause) {
     return fmt::format("spread the calls of {} over more frames, or move them to another thread",
                        cause.Function());
   }
-  return fmt::format(
-      "look in {} for a wait or a loop; if there is none, the thread may have lost its core",
-      cause.Function());
+  return fmt::format("look in {} for a loop or a wait; `hookline profile --by lines` shows samples",
+                     cause.Function());
 }
 
 // Only the spikes and a spread of typical frames are read, so that memory is bounded.

@@ -4,6 +4,7 @@
 #include <limits>
 #include <set>
 
+#include "analysis/samples.h"
 #include "analysis/scoped_frames.h"
 #include "hookline/db/summary.h"
 #include "hookline/selector/near_names.h"
@@ -158,6 +159,7 @@ bool InScope(const std::vector<core::Window>& windows, uint32_t thread_id, int64
 }
 
 core::CallTree CallTreeOf(const Database& database, const Scope& scope) {
+  if (!scope.samples.empty()) return StackTreeOf(database.connection(), SamplesOf(database, scope));
   if (scope.is_whole()) return StoredCallTree(database.connection());
   return WindowReader(database.connection())
       .Profile(WindowsOf(database, scope), core::WindowProfiler::Edges::kClip);

@@ -54,7 +54,8 @@ Table EdgesView(const Database& database, const ViewRequest& request,
 }  // namespace
 
 std::vector<core::FunctionTotals> TotalsOf(const Database& database, const Scope& scope) {
-  if (!scope.is_whole()) return core::Flatten(CallTreeOf(database, scope));
+  if (!scope.is_whole() || !scope.samples.empty())
+    return core::Flatten(CallTreeOf(database, scope));
   // Exact even where the stored tree has overflowed.
   std::vector<core::FunctionTotals> functions;
   for (Statement row(database.connection(), R"(

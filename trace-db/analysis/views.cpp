@@ -12,21 +12,32 @@ namespace {
 
 enum class FunctionUse : uint8_t { kOptional, kNeeded, kNone };
 
+enum class SampleUse : uint8_t { kNone, kOptional, kCpuByDefault, kWallByDefault };
+
 struct NamedView {
   std::string_view name;
   Table (*make)(const Database&, const ViewRequest&);
   FunctionUse function = FunctionUse::kOptional;
+  SampleUse samples = SampleUse::kNone;
 };
 
 constexpr auto kViews = std::to_array<NamedView>({
-    {"flat", FlatView},
-    {"top-down", TopDownView},
-    {"bottom-up", BottomUpView},
-    {"callers", CallersView, FunctionUse::kNeeded},
-    {"callees", CalleesView, FunctionUse::kNeeded},
+    {"flat", FlatView, FunctionUse::kOptional, SampleUse::kOptional},
+    {"top-down", TopDownView, FunctionUse::kOptional, SampleUse::kOptional},
+    {"bottom-up", BottomUpView, FunctionUse::kOptional, SampleUse::kOptional},
+    {"callers", CallersView, FunctionUse::kNeeded, SampleUse::kOptional},
+    {"callees", CalleesView, FunctionUse::kNeeded, SampleUse::kOptional},
     {"percentiles", PercentilesView},
     {"histogram", HistogramView, FunctionUse::kNeeded},
     {"frames", FramesView},
+    {"lines", LinesView, FunctionUse::kOptional, SampleUse::kWallByDefault},
+    {"source", SourceView, FunctionUse::kNeeded, SampleUse::kWallByDefault},
+    {"disassembly", DisassemblyView, FunctionUse::kNeeded, SampleUse::kCpuByDefault},
+    {"hot", HotView, FunctionUse::kOptional, SampleUse::kCpuByDefault},
+    {"states", StatesView},
+    {"frame-states", FrameStatesView, FunctionUse::kNone},
+    {"threads", ThreadsView, FunctionUse::kNone},
+    {"waits", WaitsView, FunctionUse::kNone},
     {"locks", LocksView, FunctionUse::kNone},
     {"memory", MemoryView, FunctionUse::kNone},
     {"allocations", AllocationsView},
@@ -44,8 +55,9 @@ Table TableOf(std::vector<std::string> columns, std::vector<Row> rows) {
 }
 
 std::vector<uint32_t> FunctionsOf(const Database& database, const ViewRequest& request) {
-  return request.is_name ? FunctionsNamed(database.connection(), request.function)
-                         : FunctionsMatching(database.connection(), request.function);
+  const bool of_samples = !request.scope.samples.empty();
+  return request.is_name ? FunctionsNamed(database.connection(), request.function, of_samples)
+                         : FunctionsMatching(database.connection(), request.function, of_samples);
 }
 
 std::function<bool(uint32_t)> FunctionTest(const Database& database, const ViewRequest& request) {
@@ -76,7 +88,18 @@ Table View(const Database& database, const ViewRequest& request) {
     Fail("the view {} takes no function", name);
   }
   if (request.top < 1) Fail("a view has at least one row, and not {}", request.top);
-  return view->make(database, request);
+  if (view->samples == SampleUse::kNone) {
+    if (!request.scope.samples.empty()) Fail("the view {} is not of samples", name);
+    return view->make(database, request);
+  }
+  ViewRequest whole = request;
+  if (view->samples == SampleUse::kOptional) {
+    whole.scope = WithDefaultSamples(database, request.scope);
+  } else if (whole.scope.samples.empty()) {
+    whole.scope.samples = view->samples == SampleUse::kCpuByDefault ? "cpu" : "wall";
+  }
+  Table table = view->make(database, whole);
+  return whole.scope.samples.empty() ? table : ForSamples(std::move(table), database, whole);
 }
 
 }  // namespace hookline::db

@@ -36,6 +36,20 @@ Table FramesView(const Database& database, const ViewRequest& request);
 Table PercentilesView(const Database& database, const ViewRequest& request);
 Table HistogramView(const Database& database, const ViewRequest& request);
 
+// sample_views.cpp
+Table LinesView(const Database& database, const ViewRequest& request);
+Table SourceView(const Database& database, const ViewRequest& request);
+Table DisassemblyView(const Database& database, const ViewRequest& request);
+Table HotView(const Database& database, const ViewRequest& request);
+// With its first column also as a percentage, without calls, and with counts named as such.
+Table ForSamples(Table table, const Database& database, const ViewRequest& request);
+
+// state_views.cpp
+Table StatesView(const Database& database, const ViewRequest& request);
+Table FrameStatesView(const Database& database, const ViewRequest& request);
+Table ThreadsView(const Database& database, const ViewRequest& request);
+Table WaitsView(const Database& database, const ViewRequest& request);
+
 // resource_views.cpp
 Table LocksView(const Database& database, const ViewRequest& request);
 Table MemoryView(const Database& database, const ViewRequest& request);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/blame_system.h"
 #include "analysis/explainer.h"
 #include "analysis/scoped_frames.h"
 #include "hookline/support/error.h"
@@ -61,20 +62,18 @@ Explanation Explainer::Explain(std::span<const Sample> slow) {
     std::erase_if(causes, [&](const Cause& cause) { return cause.extra_dur < least_dur; });
     std::ranges::sort(causes, std::greater(), &Cause::extra_dur);
   };
+  SystemBlame system(connection_, profiler_, typical_, examined, causes);
   BlameWaits(examined, causes);
+  system.BlameCertain(causes);
   rank();
   BlameOtherThreads(examined, causes);
+  system.BlameBlocked(causes);
+  system.NameSampled(causes);
   rank();
   return {.slow = GroupOf(std::ssize(slow), profile),
           .typical = GroupOf(typical_count_, typical_profile_),
           .folded_functions = static_cast<int64_t>(comparison.folded_functions()),
           .causes = std::move(causes)};
-}
-
-std::string Explainer::ThreadName(int64_t thread_id) const {
-  Statement row = connection_.Query(
-      "SELECT name || coalesce(' (' || tid || ')', '') FROM thread WHERE id = ?", thread_id);
-  return row.Step() ? row.Text(0) : "";
 }
 
 Explanation Why(const Database& database, const WhyQuestion& question) {

@@ -36,6 +36,7 @@ class RowCopier {
       insert.Bind();
       for (int i = 0; i < std::ssize(columns); ++i) {
         if (columns[i].ends_with("thread_id")) threads_.insert(row.Int(kKeys + i));
+        if (columns[i] == "stack_id") stacks_.insert(row.Int(kKeys + i));
         if (columns[i] == "zone_id") {
           insert.BindAt(i + 1, zones_.NewId(row.Int(kKeys + i)));
         } else {
@@ -49,12 +50,40 @@ class RowCopier {
   // Whether a zone or a row that was copied refers to it.
   [[nodiscard]] bool NamesThread(int64_t id) const { return threads_.contains(id); }
 
+  [[nodiscard]] const std::set<int64_t>& stacks() const { return stacks_; }
+  [[nodiscard]] const Connection& source() const { return source_; }
+
  private:
   const Connection& source_;
   const ZoneCopier& zones_;
   const Connection& target_;
   std::set<int64_t> threads_;
+  std::set<int64_t> stacks_;
 };
+
+// Those of the rows copied so far, with their code.
+void CopyStacks(RowCopier& rows) {
+  // Copies these rows of `table` and those that they lead to by `link`. Returns their `key`s.
+  const auto copy = [&](const char* table, const char* link, const char* key,
+                        std::set<int64_t> ids) {
+    std::set<int64_t> keys;
+    Statement select(rows.source(),
+                     fmt::format("SELECT {}, {} FROM {} WHERE id = ?", link, key, table));
+    for (int64_t id : std::vector(ids.begin(), ids.end())) {
+      while (select.Bind(id).Step()) {
+        keys.insert(select.Int(1));
+        if (!ids.insert(id = select.Int(0)).second) break;
+      }
+    }
+    rows.Copy(table, "id, 0, 0", [&](const Statement& row) { return ids.contains(row.Int(0)); });
+    return keys;
+  };
+  const std::set functions = copy("location", "inlined_at_id", "function_id",
+                                  copy("stack", "parent_id", "location_id", rows.stacks()));
+  const auto is_used = [&](const Statement& row) { return functions.contains(row.Int(0)); };
+  rows.Copy("stack_function", "id, 0, 0", is_used);
+  rows.Copy("instruction", "function_id, 0, 0", is_used);
+}
 
 void DescribeCapture(const Connection& source, const Extent& extent, const Connection& target) {
   Statement old(source, "SELECT frame_mode, frame_selector, frame_problem FROM capture");
@@ -91,8 +120,11 @@ void CopyRows(const Connection& source, const Extent& extent, const ZoneCopier& 
   rows.Copy("async_span", "thread_id, ts, coalesce(ts + dur, 1 << 62)", meets);
   rows.Copy("lock", "thread_id, ts, ts + coalesce(wait_dur, 0) + coalesce(hold_dur, 0)", meets);
   rows.Copy("loss", "thread_id, ts, ts + dur", meets);
+  rows.Copy("thread_state", "thread_id, ts, ts + dur", meets);
+  rows.Copy("sample", "thread_id, ts, iif(event = 'blocked', ts + dur, ts)", meets);
   rows.Copy("zone_note", "zone_id, 0, 0",
             [&](const Statement& row) { return zones.NewId(row.Int(0)).has_value(); });
+  CopyStacks(rows);
   rows.Copy("thread", "id, 0, 0",
             [&](const Statement& row) { return rows.NamesThread(row.Int(0)); });
   std::set<int64_t> processes;

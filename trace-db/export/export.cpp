@@ -75,8 +75,12 @@ ExportFormat ExportFormatNamed(std::string_view name) {
 
 void Export(const Database& database, const Scope& scope, ExportFormat format,
             const fs::path& output) {
+  // Callgrind's format needs the number of calls, which samples lack.
+  const bool takes_samples = format == ExportFormat::kPprof || format == ExportFormat::kFolded;
+  if (!takes_samples && !scope.samples.empty()) Fail("only pprof and folded can be of samples");
+  const Scope part = takes_samples ? WithDefaultSamples(database, scope) : scope;
   WriteWhole(database, output, format == ExportFormat::kPprof, [&](exports::Output& out) {
-    kWriters.at(static_cast<size_t>(format)).write(database, scope, out);
+    kWriters.at(static_cast<size_t>(format)).write(database, part, out);
   });
 }
 

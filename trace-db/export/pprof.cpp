@@ -3,6 +3,7 @@
 #include <array>
 #include <protozero/pbf_writer.hpp>
 
+#include "analysis/samples.h"
 #include "export/formats.h"
 #include "export/source.h"
 #include "hookline/support/safe_text.h"
@@ -142,8 +143,10 @@ void WritePprof(const Database& database, const Scope& scope, Output& out) {
   const core::CallTree tree = CallTreeOf(database, scope);
   ProfileWriter writer(database, out);
   writer.AddTime(database.connection().QueryInt("SELECT unix_time_ns FROM capture").value_or(0));
-  writer.AddSampleType("calls", "count");
-  writer.AddSampleType("wall", "nanoseconds");  // pprof shows the last by default.
+  const SampleKind kind(scope.samples.empty() ? "wall" : scope.samples);
+  writer.AddSampleType(scope.samples.empty() ? "calls" : "samples", "count");
+  // pprof shows the last by default.
+  writer.AddSampleType(ForTerminal(kind.name()), kind.is_time() ? "nanoseconds" : "count");
   ForEachStack(tree, [&writer](auto stack, const auto& node) { writer.AddSample(stack, node); });
 }
 

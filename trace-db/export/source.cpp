@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/functions.h"
 #include "hookline/support/text.h"
 #include "zone/window_reader.h"
 
 namespace hookline::db::exports {
 
 Functions::Functions(const Database& database, Spelling spell)
-    : select_(database.connection(),
-              "SELECT name, symbol, file, module, line FROM function WHERE id = ?"),
+    : select_(database.connection(), SelectFunctionSql("name, symbol, file, module, line")),
       spell_(spell) {
   known_[core::kOtherPaths].name = spell("(other paths)");
   known_[kDeeperCalls].name = spell("(deeper calls)");

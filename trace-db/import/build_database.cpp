@@ -11,6 +11,7 @@
 #include "import/read_ahead.h"
 #include "schema_sql.h"
 #include "timeline/write_timeline.h"
+#include "upgrade.h"
 #include "zone/zone_table.h"
 
 namespace hookline::db {
@@ -46,6 +47,7 @@ constexpr const char* kIndexSql = R"(
   CREATE INDEX function_switch_by_function ON function_switch (function_id);
   CREATE INDEX loss_by_thread ON loss (thread_id, ts);
   CREATE INDEX lock_by_thread ON lock (thread_id, ts);
+  CREATE INDEX thread_state_by_thread ON thread_state (thread_id, ts);
   CREATE INDEX sample_by_thread ON sample (thread_id, ts);
   CREATE INDEX instruction_by_function ON instruction (function_id, address);
   CREATE INDEX zone_chunk_by_time ON zone_chunk (last_ts);
@@ -128,6 +130,7 @@ void BuildDatabase(const ImportSource& source, const ImportOptions& options,
   connection.Execute(kIndexSql);
   RegisterZoneModule(connection);
   connection.Execute("CREATE VIRTUAL TABLE zone USING hookline_zone");
+  AddStateViews(connection, "main");
   ExecuteCancellably(connection, kDeriveSql, [&] { report(reading_share); });
   FindProblems(connection);
   WriteTimeline(connection, [&] { report(reading_share); });

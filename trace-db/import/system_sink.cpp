@@ -19,7 +19,7 @@ SystemSink::SystemSink(const Connection& connection, ThreadTable& threads)
       insert_stack_(connection, "INSERT INTO stack VALUES (?, nullif(?, 0), ?)"),
       insert_sample_(connection, "INSERT INTO sample VALUES (?, ?, ?, ?, ?, ?)"),
       insert_state_(connection, R"(
-        INSERT OR IGNORE INTO thread_state VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, '')))") {}
+        INSERT INTO thread_state VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, '')))") {}
 
 int64_t SystemSink::FunctionId(const std::string& module, const format::SourceFrame& frame) {
   // Cut, since a location may have any number of frames and each would repeat it.

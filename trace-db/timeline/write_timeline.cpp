@@ -39,9 +39,20 @@ constexpr auto kEventKinds = std::to_array<EventKind>({
     {"lock_wait", 1, R"(
        SELECT NULL, thread_id, NULL, ts, wait_dur, rowid, 0 FROM lock
        WHERE holder_thread_id IS NOT NULL OR wait_dur IS NULL ORDER BY 2, 4)"},
+    {"thread_state", 1, R"(
+       SELECT NULL, thread_id, NULL, ts, dur, rowid,
+              CASE state WHEN 'Running' THEN 0 WHEN 'R' THEN 1 WHEN 'S' THEN 2 ELSE 3 END
+       FROM thread_state ORDER BY 2, 4)"},
+    {"core", 1, R"(
+       SELECT NULL, NULL, 'Core ' || cpu, ts, dur, rowid, thread_id FROM thread_state
+       WHERE state = 'Running' ORDER BY cpu, ts)"},
+    {"sample", 1, R"(
+       SELECT NULL, thread_id, NULL, ts, 0, rowid,
+              CASE event WHEN 'user' THEN 0 WHEN 'kernel' THEN 1 WHEN 'blocked' THEN 2 ELSE 3 END
+       FROM sample ORDER BY 2, 4)"},
     {"loss", 1,
      R"(
-       SELECT NULL, thread_id, NULL, ts, dur, rowid, iif(reason = 'left_out', 2, reason = 'stall')
+       SELECT NULL, thread_id, NULL, ts, dur, rowid, iif(reason IN ('left_out', 'kernel_paused'), 2, reason = 'stall')
        FROM loss ORDER BY 2, 4)"},
     {"function_switch", 1, R"(
        SELECT process_id, NULL, NULL, ts, 0, rowid, iif(enabled, 2, by_budget) FROM function_switch s

@@ -96,6 +96,7 @@ void View(const Json& request) {
   if (scope.contains("frameId"))
     view.scope.frame_ids.push_back({scope["frameId"], scope["frameId"]});
   if (scope.contains("fromNs")) view.scope.from_ns = scope["fromNs"];
+  view.scope.samples = scope.value("samples", "");
   if (scope.contains("toNs")) view.scope.to_ns = scope["toNs"];
   ReplyWithRows(db::View(CaptureOf(request).database, view), SIZE_MAX);
 }

@@ -22,6 +22,8 @@ struct Scope {
   // Since the start of the capture.
   std::optional<int64_t> from_ns;
   std::optional<int64_t> to_ns;
+  // For call trees, in place of zones: `cpu`, `blocked`, `wall` for both, or a counted event.
+  std::string samples;
 
   [[nodiscard]] bool has_frames() const {
     return !frame_ids.empty() || slowest_frames || last_frames;
@@ -33,6 +35,9 @@ struct Scope {
 
 // Sorted, and none overlaps another. Throws `Error`, naming the cause, if there would be none.
 std::vector<core::Window> WindowsOf(const Database& database, const Scope& scope);
+
+// The scope, with the samples of running time if it names none and there are no zones.
+Scope WithDefaultSamples(const Database& database, Scope scope);
 
 // All threads in one tree. A call has the time that it spent in the scope, and counts once.
 core::CallTree CallTreeOf(const Database& database, const Scope& scope);

@@ -80,6 +80,8 @@ struct Summary {
   int64_t recorded_dur = 0;  // All self time, over all threads.
   std::vector<FunctionSummary> by_self_dur;
   std::vector<FunctionSummary> by_total_dur;
+  // Only if there are no zones. The samples of running time are its calls, and `recorded_dur`.
+  std::vector<FunctionSummary> by_samples;
   std::vector<LossSummary> losses;
   std::vector<ProblemSummary> problems;
 };

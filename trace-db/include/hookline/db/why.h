@@ -16,10 +16,15 @@ struct Cause : core::PathCause {
   std::string thread;
   std::string waiting_in;  // Where the frame's thread was meanwhile.
 
-  // For a lock wait in `path`.
+  // For a wait in `path`. A lock without a name is a mutex that only the kernel saw.
   std::string lock;
-  std::string holder;  // Of the longest wait: a thread, and the function that it was in.
+  // Of the longest wait: the thread that ended it, and where that was. Or who had the core.
+  std::string holder;
+  std::string blocked_in;  // As `thread_state.cause`.
+  std::string site;        // Of the longest wait, by a sample.
 
+  // Calls that took longer or were more, as against waiting.
+  [[nodiscard]] bool IsWork() const { return kind <= Kind::kNewCalls; }
   [[nodiscard]] bool IsRecording() const { return kind == Kind::kOverhead || kind == Kind::kStall; }
   [[nodiscard]] std::string KindName() const;
   [[nodiscard]] std::string Function() const;

@@ -41,6 +41,8 @@ struct Switched {
 // Returns once the flags are set, in every process of the recording.
 Switched SwitchFunctions(pid_t pid, const Rule& rule);
 
+void EnableFunctions(pid_t pid, const std::vector<std::string>& exact_names);
+
 // Pauses or resumes sampling.
 void SetSampling(pid_t pid, bool is_on);
 

@@ -18,5 +18,6 @@ struct Preset {
 
 // It enables the functions that are on, by name. Throws `Error` if there is none.
 Preset PresetOf(const std::vector<ListedFunction>& functions);
+Preset PresetOf(const std::vector<std::string>& function_names);
 
 }  // namespace hookline::recorder

@@ -47,6 +47,9 @@ struct PathCause {
     kStall,
     kLockWait,
     kUsualCost,  // Nothing grew, but this is where the time goes.
+    kBlocked,
+    kRunnable,
+    kPageFaults,
   };
 
   Kind kind = Kind::kSlowerCalls;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <span>
@@ -18,6 +19,14 @@ struct Window {
   // If not 0, the call that begins it. Others can begin at the very same time, and enclose it.
   int64_t first_zone_id = 0;
   auto operator<=>(const Window&) const = default;
+
+  // What lies in it of another stretch; of no length if nothing does.
+  [[nodiscard]] Window Clip(int64_t ts, int64_t dur) const {
+    const int64_t end_ts =
+        dur > 0 && ts > INT64_MAX - dur ? INT64_MAX : ts + std::max<int64_t>(dur, 0);
+    const int64_t start_ts = std::max(ts, from_ts);
+    return {thread_id, start_ts, std::max(start_ts, std::min(end_ts, to_ts))};
+  }
 };
 
 // A call that began before a window and reaches into it.
