@@ -19,6 +19,7 @@ from bench.rows import (
     live,
     memory,
     per_zone,
+    python,
     viewer,
 )
 from bench.subject import Subject
@@ -33,6 +34,7 @@ ROW_GROUPS: dict[str, Callable[[Subject], list[Row]]] = {
     "live": live.measure,
     "answers": answers.measure,
     "gate": gate.measure,
+    "python": python.measure,
     "viewer": viewer.measure,
 }
 

@@ -24,6 +24,7 @@ add_executable(hookline
   report_text.cpp
   row_output.cpp
   scope_options.cpp
+  status_stream.cpp
   subject_options.cpp
   view_command.cpp
   why_command.cpp

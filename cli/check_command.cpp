@@ -1,9 +1,9 @@
-#include <algorithm>
 #include <memory>
 
 #include "check_output.h"
 #include "commands.h"
 #include "hookline/db/check.h"
+#include "hookline/db/results.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
@@ -68,11 +68,7 @@ int Check(CheckRequest& request) {
     return 0;
   }
   PrintFindings(request.format, findings);
-  const auto any = [&findings](db::Verdict verdict) {
-    return std::ranges::count(findings, verdict, &db::Finding::verdict) != 0;
-  };
-  if (any(db::Verdict::kOver) || any(db::Verdict::kRegressed)) return 1;
-  return any(db::Verdict::kCannotJudge) ? kErrorStatus : 0;
+  return db::ExitStatusOf(findings);
 }
 
 }  // namespace

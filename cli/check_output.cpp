@@ -15,22 +15,6 @@ namespace {
 constexpr auto kFormats =
     std::to_array<std::string_view>({"table", "csv", "json", "junit", "markdown"});
 
-std::string FilesOf(const db::Finding& finding) {
-  const std::vector<std::string>& files = finding.files;
-  return files.size() == 1 ? files[0] : fmt::format("{} and {} more", files[0], files.size() - 1);
-}
-
-// The first says what was found. All are safe for a terminal.
-std::vector<std::string> LinesOf(const db::Finding& finding) {
-  std::vector<std::string> lines;
-  const std::string figures = finding.Figures();
-  if (!finding.reason.empty()) lines.push_back(finding.reason);
-  if (!figures.empty()) lines.push_back(lines.empty() ? figures : "so far, " + figures);
-  for (const db::Cause& cause : finding.causes) lines.push_back(cause.Describe());
-  std::ranges::transform(lines, lines.begin(), ForTerminal);
-  return lines;
-}
-
 // Character references are text both in XML and in Markdown.
 std::string WithReferences(std::string_view text, std::string_view special) {
   std::string safe;
@@ -46,32 +30,6 @@ std::string ForXml(std::string_view text) { return WithReferences(text, "<>&\"'"
 // Only in a code span are `@name`, `#12` and addresses not turned into links.
 std::string ForMarkdown(std::string_view text) {
   return "<code>" + WithReferences(text, "<>&\"\\`*_[]|~$") + "</code>";
-}
-
-void PrintForPrograms(Format format, const std::vector<db::Finding>& findings) {
-  std::vector<Row> rows;
-  for (const db::Finding& finding : findings) {
-    const auto share = [&finding](double core::Growth::* ratio) {
-      return finding.growth ? db::Value(*finding.growth.*ratio - 1) : db::Value();
-    };
-    std::vector<std::string> causes;
-    std::ranges::transform(finding.causes, std::back_inserter(causes), &db::Cause::Describe);
-    const db::CheckRule& rule = finding.rule;
-    rows.push_back({fmt::format("{}", fmt::join(finding.files, " ")), NameOf(finding.verdict),
-                    rule.subject.Describe(), rule.percentile, ValueOrNull(finding.dur),
-                    ValueOrNull(rule.limit_ns), finding.frames,
-                    rule.limit_ns ? db::Value(finding.frames_over) : db::Value(),
-                    finding.growth ? db::Value(Rounded(finding.growth->before_dur)) : db::Value(),
-                    share(&core::Growth::ratio), share(&core::Growth::least_ratio),
-                    share(&core::Growth::most_ratio),
-                    rule.max_regression ? db::Value(*rule.max_regression) : db::Value(),
-                    finding.reason, fmt::format("{}", fmt::join(causes, "\n"))});
-  }
-  PrintRows(format,
-            {"file", "verdict", "subject", "percentile", "dur", "limit_dur", "frames",
-             "frames_over", "baseline_dur", "change", "least_change", "most_change",
-             "max_regression", "reason", "causes"},
-            rows);
 }
 
 std::string JunitOf(const std::vector<db::Finding>& findings) {
@@ -130,12 +88,8 @@ std::string ParseCheckFormat(std::string_view text) {
 void PrintFindings(const std::string& format, const std::vector<db::Finding>& findings) {
   if (format == "junit") return Print(JunitOf(findings));
   if (format == "markdown") return Print(MarkdownOf(findings));
-  if (format != "table")
-    return PrintForPrograms(format == "csv" ? Format::kCsv : Format::kJson, findings);
-  for (const db::Finding& finding : findings) {
-    Print(fmt::format("{}: {}: {}\n", ForTerminal(FilesOf(finding)), Bold(NameOf(finding.verdict)),
-                      fmt::join(LinesOf(finding), "\n  ")));
-  }
+  if (format == "table") return Print(db::TextOf(findings, Bold));
+  PrintRows(format == "csv" ? Format::kCsv : Format::kJson, db::SectionOf(findings));
 }
 
 }  // namespace hookline::cli

@@ -74,27 +74,6 @@ void PrintForPeople(const db::Difference& difference) {
                     FormatCount(difference.folded_functions, "function was", "functions were")));
 }
 
-void PrintForPrograms(Format format, const db::Difference& difference) {
-  std::vector<Row> rows;
-  rows.reserve(difference.percentiles.size());
-  for (const auto& [percent, before, after] : difference.percentiles) {
-    rows.push_back(
-        {"percentile", FormatPercentile(percent), after - before, before, after, {}, {}, {}, {}});
-  }
-  const auto add = [&rows](const char* kind, const std::vector<core::FunctionChange>& changes) {
-    for (const auto& [name, self, total, calls, includes] : changes) {
-      rows.push_back({kind, name, Rounded(self.change()), Rounded(self.before), Rounded(self.after),
-                      Rounded(total.change()), calls.before, calls.after, includes});
-    }
-  };
-  add("function", difference.functions);
-  add("other_thread", difference.other_threads);
-  PrintRows(format,
-            {"kind", "name", "change_dur", "before_dur", "after_dur", "total_change_dur",
-             "before_calls", "after_calls", "includes"},
-            rows);
-}
-
 int Diff(const DiffRequest& request) {
   db::Difference difference =
       db::Diff(OpenCapture(request.before, request.frames),
@@ -103,7 +82,7 @@ int Diff(const DiffRequest& request) {
     changes->resize(std::min(changes->size(), request.top));
   }
   request.format == Format::kTable ? PrintForPeople(difference)
-                                   : PrintForPrograms(request.format, difference);
+                                   : PrintRows(request.format, db::SectionOf(difference));
   return 0;
 }
 

@@ -24,9 +24,9 @@ struct ExportRequest {
 };
 
 viewer::HtmlSources WriteHtml(const ExportRequest& request) {
-  db::Database database = OpenCapture(request.file, request.frames);
+  const db::Database database = OpenCapture(request.file, request.frames);
   ProgressBar bar("exporting");
-  return viewer::ExportHtml(std::move(database),
+  return viewer::ExportHtml(database,
                             {.page = ViewerPage(),
                              .title = TitleOf(request.file),
                              .scope = request.scope,

@@ -8,6 +8,7 @@
 #include "hookline/support/safe_text.h"
 #include "importing.h"
 #include "recording.h"
+#include "status_stream.h"
 #include "text_table.h"
 
 namespace hookline::cli {
@@ -31,6 +32,7 @@ int Record(RecordRequest& request) {
   if (request.output == "-" && request.options.flight)
     Fail("a flight recorder needs a file, not -o -");
   request.options.output = request.output;
+  request.options.on_begun = TellBegun;
   CompleteOptions(request.options, request.frames);
   const recorder::Result result =
       request.pid ? recorder::RecordProcess(request.options, ParsePid(*request.pid))
@@ -44,6 +46,7 @@ int Record(RecordRequest& request) {
         request.pid ? "process " + *request.pid : request.command.front()));
   }
   if (!wrote_trace) return result.exit_status != 0 ? result.exit_status : kErrorStatus;
+  TellExitStatus(result.exit_status);
   TellTotals(result.totals, request.output);
   return result.exit_status;
 }
@@ -66,6 +69,7 @@ Command RecordCommand() {
        }},
       {"--pid", "N", "Attach to a running program, and leave it running", &request->pid},
       {"--as-root", "", "Under sudo, run COMMAND as root, and not as you", &options.runs_as_root},
+      {"--status-fd", "N", "Write messages to this descriptor, as JSON lines", OpenStatusStream},
       {"--monotonic-clock", "", "Use CLOCK_MONOTONIC, not the faster cycle counter",
        &options.use_monotonic_clock}};
   return {

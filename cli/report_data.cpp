@@ -11,85 +11,8 @@
 namespace hookline::cli {
 namespace {
 
-struct Section {
-  std::string name;
-  std::vector<std::string> columns;
-  std::vector<Row> rows;
-  bool is_list = true;
-};
-
-Section CaptureSection(const db::CaptureSummary& capture) {
-  return {
-      .name = "capture",
-      .columns = {"command", "dur", "processes", "threads", "zones", "functions_called",
-                  "functions_known", "is_excerpt"},
-      .rows = {{capture.command, capture.dur, capture.processes, capture.threads, capture.zones,
-                capture.functions_called, capture.functions_known, int64_t{capture.is_excerpt}}},
-      .is_list = false};
-}
-
-Section FramesSection(const db::FrameSummary& frames) {
-  const auto if_any = [&frames](int64_t dur) {
-    return frames.count > 0 ? db::Value(dur) : db::Value();
-  };
-  return {.name = "frames",
-          .columns = {"count", "unfinished", "p50_dur", "p90_dur", "p99_dur", "p999_dur", "max_dur",
-                      "selector", "why_none", "settling", "mean_overhead_dur"},
-          .rows = {{frames.count, frames.unfinished_count, if_any(frames.p50_dur),
-                    if_any(frames.p90_dur), if_any(frames.p99_dur), if_any(frames.p999_dur),
-                    if_any(frames.max_dur), frames.selector, frames.why_none, frames.settling_count,
-                    if_any(frames.mean_overhead_dur)}},
-          .is_list = false};
-}
-
-Section ListSection(std::string name, std::vector<std::string> columns, const auto& items,
-                    auto row_of) {
-  Section section = {.name = std::move(name), .columns = std::move(columns)};
-  for (const auto& item : items) section.rows.push_back(row_of(item));
-  return section;
-}
-
-Section FunctionsSection(std::string name, const std::vector<db::FunctionSummary>& functions) {
-  return ListSection(std::move(name),
-                     {"name", "calls", "total_dur", "self_dur", "p50_dur", "p99_dur", "partial"},
-                     functions, [](const db::FunctionSummary& function) -> Row {
-                       return {function.name,
-                               function.calls,
-                               function.total_dur,
-                               function.self_dur,
-                               ValueOrNull(function.p50_dur),
-                               ValueOrNull(function.p99_dur),
-                               int64_t{function.partial}};
-                     });
-}
-
-std::vector<Section> Sections(const db::Summary& summary) {
-  return {
-      CaptureSection(summary.capture),
-      FramesSection(summary.frames),
-      ListSection("histogram", {"from_dur", "to_dur", "frames"}, summary.frames.histogram,
-                  [](const core::DurationBin& bin) -> Row {
-                    return {bin.from_dur, bin.to_dur, bin.count};
-                  }),
-      ListSection("slowest_frames", {"id", "since_start", "dur", "thread"}, summary.frames.slowest,
-                  [](const db::SlowFrame& frame) -> Row {
-                    return {frame.id, frame.since_start, frame.dur, frame.thread};
-                  }),
-      FunctionsSection("functions_by_self", summary.by_self_dur),
-      FunctionsSection("functions_by_total", summary.by_total_dur),
-      FunctionsSection("functions_by_samples", summary.by_samples),
-      ListSection("losses", {"reason", "count", "dur", "events"}, summary.losses,
-                  [](const db::LossSummary& loss) -> Row {
-                    return {loss.reason, loss.count, loss.dur, ValueOrNull(loss.events)};
-                  }),
-      ListSection("problems", {"kind", "stake_dur", "summary", "advice"}, summary.problems,
-                  [](const db::ProblemSummary& problem) -> Row {
-                    return {problem.kind, problem.stake_dur, problem.summary, problem.advice};
-                  })};
-}
-
-void PrintJson(const std::vector<Section>& sections) {
-  for (const char* separator = "{"; const Section& section : sections) {
+void PrintJson(const std::vector<db::Section>& sections) {
+  for (const char* separator = "{"; const db::Section& section : sections) {
     const std::vector<std::string> keys = JsonKeys(section.columns);
     std::string rows;
     for (const Row& row : section.rows) {
@@ -103,9 +26,9 @@ void PrintJson(const std::vector<Section>& sections) {
 }
 
 // A CSV file is one table, so each value gets a line.
-void PrintCsv(const std::vector<Section>& sections) {
+void PrintCsv(const std::vector<db::Section>& sections) {
   std::vector<Row> lines;
-  for (const Section& section : sections) {
+  for (const db::Section& section : sections) {
     for (int64_t number = 1; const Row& row : section.rows) {
       for (size_t i = 0; i < row.size(); ++i) {
         lines.push_back({section.name, number, section.columns[i], row[i]});
@@ -119,7 +42,7 @@ void PrintCsv(const std::vector<Section>& sections) {
 }  // namespace
 
 void PrintReportData(Format format, const db::Summary& summary) {
-  format == Format::kJson ? PrintJson(Sections(summary)) : PrintCsv(Sections(summary));
+  format == Format::kJson ? PrintJson(db::SectionsOf(summary)) : PrintCsv(db::SectionsOf(summary));
 }
 
 }  // namespace hookline::cli

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "command.h"
-#include "hookline/db/value.h"
+#include "hookline/db/results.h"
 
 namespace hookline::cli {
 
@@ -17,13 +15,9 @@ enum class Format : uint8_t { kTable, kCsv, kJson };
 // `--format`, which sets `format`.
 Option FormatOption(Format& format);
 
-using Row = std::vector<db::Value>;
-
-inline db::Value ValueOrNull(const std::optional<int64_t>& number) {
-  return number ? db::Value(*number) : db::Value();
-}
-
-inline int64_t Rounded(double number) { return std::llround(number); }
+using db::Rounded;
+using db::Row;
+using db::ValueOrNull;
 
 // A name that repeats gets a number, since the keys of an object must differ.
 std::vector<std::string> JsonKeys(const std::vector<std::string>& names);
@@ -33,5 +27,9 @@ std::string JsonObject(const std::vector<std::string>& keys, const Row& row);
 void PrintRows(Format format, const std::vector<std::string>& names,
                const std::function<bool(Row&)>& next);
 void PrintRows(Format format, const std::vector<std::string>& names, const std::vector<Row>& rows);
+
+inline void PrintRows(Format format, const db::Section& section) {
+  PrintRows(format, section.columns, section.rows);
+}
 
 }  // namespace hookline::cli

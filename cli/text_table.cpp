@@ -17,6 +17,8 @@ constexpr size_t kMeasuredRows = 1000;
 // One long template name should not push every other row's columns off the screen.
 constexpr size_t kWidestColumn = 60;
 
+void (*redirected_tell)(const std::string&) = nullptr;
+
 // The width on a terminal. fmt knows it, but tells it only by how much it pads.
 size_t WidthOf(const std::string& text) {
   const size_t ample = 2 * text.size();
@@ -36,7 +38,10 @@ std::string Bold(std::string_view text) {
   return styled ? fmt::format("\x1b[1m{}\x1b[0m", text) : std::string(text);
 }
 
+void RedirectMessages(void (*tell)(const std::string&)) { redirected_tell = tell; }
+
 void Tell(const std::string& message) {
+  if (redirected_tell != nullptr) return redirected_tell(message);
   std::fprintf(stderr, "hookline: %s\n", ForTerminal(message).c_str());
 }
 

@@ -60,18 +60,7 @@ int Why(const WhyRequest& request) {
     PrintForPeople(request, why);
     return 0;
   }
-  std::vector<Row> rows;
-  rows.reserve(why.causes.size());
-  for (const db::Cause& cause : why.causes) {
-    rows.push_back({cause.Function(), cause.KindName(), Rounded(cause.extra_dur),
-                    Rounded(cause.dur.before), Rounded(cause.dur.after), cause.calls.before,
-                    cause.calls.after, cause.PathText(), cause.mostly_in, cause.thread,
-                    cause.waiting_in, cause.lock, cause.holder, cause.blocked_in, cause.site});
-  }
-  PrintRows(request.format,
-            {"name", "kind", "extra_dur", "typical_dur", "slow_dur", "typical_calls", "slow_calls",
-             "path", "mostly_in", "thread", "waiting_in", "lock", "holder", "blocked_in", "site"},
-            rows);
+  PrintRows(request.format, db::SectionOf(why));
   return 0;
 }
 

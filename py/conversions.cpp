@@ -1,51 +1,22 @@
 #include "conversions.h"
 
-#include <pybind11/numpy.h>
+#include <pybind11/stl.h>
 
-#include <memory>
 #include <string>
 #include <utility>
-#include <variant>
+
+#include "hookline/db/check.h"
 
 namespace hookline::python {
-namespace {
 
 namespace py = pybind11;
-
-struct ToObject {
-  py::object operator()(std::monostate /*null*/) const { return py::none(); }
-  py::object operator()(int64_t value) const { return py::int_(value); }
-  py::object operator()(double value) const { return py::float_(value); }
-  py::object operator()(const std::string& text) const { return ToText(text); }
-  py::object operator()(const db::Blob& blob) const { return py::bytes(blob.bytes); }
-};
-
-template <typename Number>
-py::object TakeColumn(std::vector<Number>& values) {
-  auto owned = std::make_unique<std::vector<Number>>(std::move(values));
-  const py::capsule owner(owned.get(),
-                          [](void* vector) { delete static_cast<std::vector<Number>*>(vector); });
-  const std::vector<Number>* numbers = owned.release();
-  return py::array_t<Number>(numbers->size(), numbers->data(), owner);
-}
-
-py::object TakeColumn(std::vector<db::Value>& values) {
-  py::list objects;
-  for (const db::Value& value : std::exchange(values, {})) {
-    objects.append(std::visit(ToObject(), value));
-  }
-  return objects;
-}
-
-py::object Checked(PyObject* result) {
-  if (result == nullptr) throw py::error_already_set();
-  return py::reinterpret_steal<py::object>(result);
-}
-
-}  // namespace
+using OptionalInt = std::optional<int64_t>;
+using OptionalText = std::optional<std::string>;
 
 py::str ToText(std::string_view bytes) {
-  return Checked(PyUnicode_DecodeUTF8(bytes.data(), bytes.size(), "backslashreplace"));
+  PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace");
+  if (text == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::str>(text);
 }
 
 db::Value ToValue(py::handle object) {
@@ -63,27 +34,42 @@ db::Value ToValue(py::handle object) {
                        std::string(py::repr(object)));
 }
 
-py::list ToPython(std::vector<db::Column> columns) {
-  py::list pairs;
-  for (db::Column& column : columns) {
-    const auto take = [](auto& values) { return TakeColumn(values); };
-    pairs.append(py::make_tuple(ToText(column.name), std::visit(take, column.values)));
-  }
-  return pairs;
+db::Range ToRange(py::handle pair) {
+  const auto [min, max] = pair.cast<std::pair<OptionalInt, OptionalInt>>();
+  const db::Range all;
+  return {.min = min.value_or(all.min), .max = max.value_or(all.max)};
 }
 
-py::dict ToPython(core::ZoneColumns zones) {
-  py::dict arrays;
-  arrays["id"] = TakeColumn(zones.id);
-  arrays["thread_id"] = TakeColumn(zones.thread_id);
-  arrays["function_id"] = TakeColumn(zones.function_id);
-  arrays["ts"] = TakeColumn(zones.ts);
-  arrays["dur"] = TakeColumn(zones.dur);
-  arrays["self_dur"] = TakeColumn(zones.self_dur);
-  arrays["depth"] = TakeColumn(zones.depth);
-  arrays["parent_id"] = TakeColumn(zones.parent_id);
-  arrays["unfinished"] = TakeColumn(zones.unfinished);
-  return arrays;
+std::vector<db::Range> ToRanges(py::handle pairs) {
+  std::vector<db::Range> ranges;
+  for (const py::handle pair : pairs) ranges.push_back(ToRange(pair));
+  return ranges;
+}
+
+db::FrameRule ToFrameRule(py::handle request) {
+  if (const auto selector = Field<OptionalText>(request, "frame")) {
+    return {format::FrameMode::kCall, *selector};
+  }
+  const auto selector = Field<OptionalText>(request, "frame_between");
+  return selector ? db::FrameRule{format::FrameMode::kBetweenCalls, *selector} : db::FrameRule();
+}
+
+db::Scope ToScope(py::handle request) {
+  return {.threads = Field<std::vector<std::string>>(request, "threads"),
+          .frame_ids = ToRanges(request.attr("frame_ids")),
+          .slowest_frames = Field<OptionalInt>(request, "slowest"),
+          .last_frames = Field<OptionalInt>(request, "last"),
+          .from_ns = Field<OptionalInt>(request, "from_ns"),
+          .to_ns = Field<OptionalInt>(request, "to_ns")};
+}
+
+db::Subject ToSubject(py::handle request) {
+  db::Subject subject = {.frame_set = Field<OptionalText>(request, "frame_set").value_or(""),
+                         .function = Field<OptionalText>(request, "function").value_or("")};
+  if (const auto text = Field<OptionalText>(request, "warm_up")) {
+    db::ParseWarmUp(*text, "warm_up", subject);
+  }
+  return subject;
 }
 
 }  // namespace hookline::python

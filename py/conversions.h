@@ -1,13 +1,15 @@
 #pragma once
 
-// Between trace-db's values and Python's. Every function needs the GIL.
+// Between the libraries' values and Python's. Every function needs the GIL.
 
 #include <pybind11/pybind11.h>
 
+#include <optional>
 #include <string_view>
-#include <vector>
 
-#include "hookline/core/zone_columns.h"
+#include "hookline/db/import.h"
+#include "hookline/db/scope.h"
+#include "hookline/db/subject.h"
 #include "hookline/db/value.h"
 
 namespace hookline::python {
@@ -18,10 +20,17 @@ pybind11::str ToText(std::string_view bytes);
 // Raises `TypeError` unless `object` is None, a number, `str` or `bytes`.
 db::Value ToValue(pybind11::handle object);
 
-// Pairs of a name and an array, or a list where the values are not numbers. Names may repeat.
-pybind11::list ToPython(std::vector<db::Column> columns);
+// The requests are the dataclasses of _requests.py.
+template <typename Type>
+Type Field(pybind11::handle request, const char* name) {
+  return request.attr(name).cast<Type>();
+}
 
-// Arrays by column name. They take over the vectors' memory.
-pybind11::dict ToPython(core::ZoneColumns zones);
+// Null stands for no bound.
+db::Range ToRange(pybind11::handle pair);
+std::vector<db::Range> ToRanges(pybind11::handle pairs);
+db::FrameRule ToFrameRule(pybind11::handle request);
+db::Scope ToScope(pybind11::handle request);
+db::Subject ToSubject(pybind11::handle request);
 
 }  // namespace hookline::python

@@ -4,6 +4,7 @@
 readonly oldest_clang=18
 readonly tested_clangs=(19 22)
 readonly python_tools=build/venv/bin
+readonly python_pins=(--constraint scripts/requirements.txt --constraint scripts/python-tests.txt)
 
 clang=      # The major that compiles the example and the benchmarks.
 lint_clang= # The major of clang-format and clang-tidy.
@@ -125,11 +126,16 @@ pip_install() {
   "$1/bin/python" -m pip install --quiet --disable-pip-version-check "${@:2}"
 }
 
+# uv installs in a fraction of pip's time.
+run_uv() { "$python_tools/uv" --quiet --no-python-downloads "$@"; }
+uv_install() { run_uv pip install --python "$1" "${python_pins[@]}" "${@:2}"; }
+
 install_python_tools() {
   local environment=${python_tools%/bin}
   cmp -s scripts/requirements.txt "$environment/requirements.txt" && return
-  say "Installing with pip into $environment: $(grep -v '^#' scripts/requirements.txt | xargs)"
+  say "Installing from PyPI into $environment: $(grep -v '^#' scripts/requirements.txt | xargs)"
   python3 -m venv "$environment"
-  pip_install "$environment" --requirement scripts/requirements.txt
+  pip_install "$environment" "${python_pins[@]}" uv
+  uv_install "$environment" --requirement scripts/requirements.txt
   cp scripts/requirements.txt "$environment/"
 }

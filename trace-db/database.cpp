@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "analysis/functions.h"
 #include "hookline/core/percentile.h"
 #include "hookline/db/summary.h"
 #include "hookline/support/error.h"
@@ -29,6 +30,15 @@ bool HoldsStatement(const Connection& connection, std::string_view sql) {
 Database Database::Open(const std::filesystem::path& path, const ImportOptions& options) {
   Database database(OpenCapture(path, options));
   AddNewerTables(database);
+  if (options.is_cancelled) {
+    // Reading a chunk of zones takes some dozens of steps, so every analysis gets here too.
+    constexpr int kStepsBetweenAsking = 500;
+    database.is_cancelled_ = std::make_unique<std::function<bool()>>(options.is_cancelled);
+    sqlite3_progress_handler(
+        database.connection().handle(), kStepsBetweenAsking,
+        [](void* ask) { return (*static_cast<std::function<bool()>*>(ask))() ? 1 : 0; },
+        database.is_cancelled_.get());
+  }
   return database;
 }
 
@@ -54,8 +64,8 @@ Rows Database::Query(std::string_view sql, const std::vector<Value>& parameters)
   return Rows(std::move(statement));
 }
 
-std::vector<Column> Database::Frames() const {
-  return Query("SELECT * FROM frame ORDER BY id").ReadColumns();
+std::vector<uint32_t> Database::FunctionIds(const std::string& selector) const {
+  return FunctionsMatching(*connection_, selector);
 }
 
 int64_t Database::FramePercentile(double percent) const {
@@ -84,24 +94,33 @@ core::ZoneColumns Database::Zones(const ZoneFilter& filter) const {
 
 void Database::ForEachZoneBatch(
     const ZoneFilter& filter, const std::function<void(const core::ZoneColumns&)>& consume) const {
+  ForEachZoneBatchWhile(filter, [&consume](const core::ZoneColumns& batch) {
+    consume(batch);
+    return true;
+  });
+}
+
+void Database::ForEachZoneBatchWhile(
+    const ZoneFilter& filter, const std::function<bool(const core::ZoneColumns&)>& consume) const {
   ChunkCache cache(*connection_);
   ZoneScan scan(cache);
   core::ZoneColumns batch;
   std::vector<size_t> rows;
   for (scan.Start(filter); !scan.done();) {
+    if (scan.TakesWholeChunk()) {
+      if (!consume(scan.chunk())) return;
+      scan.SkipChunk();
+      continue;
+    }
     const DecodedChunk chunk = cache.ChunkHolding(scan.chunk().id.front());
     for (rows.clear(); !scan.done() && &scan.chunk() == chunk.get(); scan.Advance()) {
       rows.push_back(scan.row());
-    }
-    if (rows.size() == chunk->size()) {
-      consume(*chunk);
-      continue;
     }
     core::ZoneColumns::ForEachColumn([&](auto column) {
       (batch.*column).clear();
       for (const size_t row : rows) (batch.*column).push_back((*chunk.*column)[row]);
     });
-    consume(batch);
+    if (!consume(batch)) return;
   }
 }
 

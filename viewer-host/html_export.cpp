@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <string_view>
-#include <utility>
 
 #include "hookline/db/excerpt.h"
 #include "hookline/db/export.h"
@@ -43,10 +42,10 @@ void CheckSize(uint64_t bytes, const HtmlOptions& options) {
 
 }  // namespace
 
-HtmlSources ExportHtml(db::Database database, const HtmlOptions& options,
+HtmlSources ExportHtml(const db::Database& database, const HtmlOptions& options,
                        const std::filesystem::path& output) {
   const Page page(options.page);
-  const db::DatabaseImage whole(std::move(database));
+  const db::DatabaseImage whole(database);
   std::optional<db::DatabaseImage> excerpt;
   if (!options.scope.is_whole()) {
     CheckSize(db::LeastExcerptBytes(whole.database(), options.scope), options);
@@ -58,6 +57,7 @@ HtmlSources ExportHtml(db::Database database, const HtmlOptions& options,
 
   HtmlSources sources;
   Json config = {{"title", options.title}, {"embedded", true}};
+  if (!options.address.empty()) config["address"] = options.address;
   if (options.with_sources) config["sources"] = ReadSources(image.database(), sources);
   db::ExportText(whole.database(), output, [&](const db::TextSink& write) {
     write(page.StartWith(ToText(config)));

@@ -2,131 +2,239 @@
 
 from __future__ import annotations
 
+import operator
 import os
-from collections.abc import Sequence
-from typing import Any, SupportsFloat, SupportsIndex
+from pathlib import Path
+from typing import Literal, SupportsIndex, TypedDict, Unpack
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from hookline import _core
+from hookline import _core, _summary, notebook
+from hookline._columns import data_frame
+from hookline._progress import call
+from hookline._requests import (
+    FrameIds,
+    FrameRule,
+    HtmlRequest,
+    PathLike,
+    Scope,
+    Subject,
+    Threads,
+    to_count,
+    to_frame_ranges,
+    to_percentile,
+)
+from hookline._tables import Tables
+from hookline.errors import AnalysisError, CaptureError, CaptureNotFoundError, ExportError
+from hookline.toolchain import prefix
 
-Parameter = SupportsIndex | SupportsFloat | str | bytes | None
+_ALL_ROWS = 2**31 - 1
 
 
-def open(
-    path: str | os.PathLike[str], *, frame: str | None = None, frame_between: str | None = None
-) -> Capture:
+class Part(TypedDict, total=False):
+    """The keywords that choose a part of a capture. All that are given must hold.
+
+    Attributes:
+        thread: The thread with this `thread.id`, or those with this name or glob; or several.
+        frame: The frame with this id, or several; each on its own thread, unless `thread` is given.
+        slowest: So many of the slowest frames.
+        last: So many of the last frames.
+        start: From this `ts`.
+        end: Until this `ts`.
+    """
+
+    thread: Threads | None
+    frame: FrameIds | None
+    slowest: int | None
+    last: int | None
+    start: SupportsIndex | None
+    end: SupportsIndex | None
+
+
+def open(path: PathLike, *, frame: str | None = None, frame_between: str | None = None) -> Capture:
     """Opens a database (.db), or a trace (.hlt), which is imported unless that was done before.
 
     For a trace, `frame` or `frame_between` chooses other frames than were chosen when recording.
+
+    Raises:
+        CaptureError: The file is missing, unreadable, or no capture.
     """
-    if frame is not None and frame_between is not None:
-        raise ValueError("give only one of frame and frame_between")
-    if frame is not None:
-        mode, selector = _core.FrameMode.CALL, frame
-    elif frame_between is not None:
-        mode, selector = _core.FrameMode.BETWEEN_CALLS, frame_between
-    else:
-        mode, selector = _core.FrameMode.AS_RECORDED, ""
-    return Capture(_core.Database(path, mode, selector), os.fspath(path))
+    return Capture(Path(path), FrameRule(frame, frame_between))
 
 
-class Capture:
-    """A read-only capture, from `hookline.open`. Threads may share one."""
+def views() -> list[str]:
+    """The names that `Capture.profile` takes."""
+    return _core.view_names()
 
-    def __init__(self, database: _core.Database, path: str) -> None:
-        self._database = database
-        self.path = path
+
+class Capture(Tables):
+    """A read-only capture, from `hookline.open`. Times are nanoseconds. Threads may share one."""
+
+    def __init__(self, path: Path, frames: FrameRule, owner: object = None) -> None:
+        self._location = path.absolute()
+        self._stamp = _stamp_of(path)
+        error = CaptureError if os.path.lexists(path) else CaptureNotFoundError
+        super().__init__(call("importing", error, _core.open, path, frames), path)
+        self._frame_rule = frames
+        self._owner = owner  # Of a temporary file, which must last as long as this.
 
     def __repr__(self) -> str:
-        return f"<hookline.Capture {self.path!r}>"
+        return f"<hookline.Capture {str(self.path)!r}>"
 
-    def frames(self) -> pd.DataFrame:
-        """The `frame` table, in order of time."""
-        return _data_frame(self._database.frames())
+    def _repr_html_(self) -> str:
+        return _summary.html(self)
 
     def percentile(self, percent: float) -> int:
         """The exact nearest-rank frame time, for `percent` from 0 to 100."""
-        return self._database.percentile(percent)
+        return call("sorting frames", AnalysisError, _core.percentile, self._database, percent)
 
-    def sql(self, query: str, params: Sequence[Parameter] = ()) -> pd.DataFrame:
-        """Runs an SQLite query, with `params` in place of its question marks."""
-        if not isinstance(params, Sequence | np.ndarray) or isinstance(params, str | bytes):
-            raise TypeError("params must be a list or tuple, with a value for each question mark")
-        return _data_frame(self._database.query(query, list(params)))
+    def report(self, top: int = 10) -> dict[str, pd.DataFrame]:
+        """The sections of `hookline report --format json`, with `top` rows in each ranking."""
+        top = to_count(top, "top")
+        sections = call("summarising", AnalysisError, _core.report, self._database, top)
+        return {name: data_frame(columns) for name, columns in sections.items()}
 
-    def zones(
+    def profile(
         self,
-        name: str | None = None,
+        view: str,
+        function: str | None = None,
         *,
-        thread: int | str | None = None,
-        frame: int | None = None,
-        start: int | None = None,
-        end: int | None = None,
-        min_dur: int | None = None,
+        top: int | None = None,
+        **part: Unpack[Part],
     ) -> pd.DataFrame:
-        """The rows of the `zone` table that meet every condition, in order of id.
+        """Any view of `hookline profile --by`; `hookline.views()` lists them.
 
         Args:
-            name: A selector, such as `'physics'`, `'b2World::*'` or `'file:*/render.cpp'`.
-            thread: An id in the `thread` table, or the name of one or more threads.
-            frame: Zones, of any thread, that begin during the frame with this id.
-            start: Zones that begin at this time or later.
-            end: Zones that begin before this time.
-            min_dur: Zones at least this long.
+            view: Such as `'bottom-up'`, `'callers'` or `'locks'`.
+            function: A selector.
+            top: The most rows. The default is all.
+            **part: `thread`, `frame`, `slowest`, `last`, `start` and `end`; see `Part`.
         """
-        if frame is not None:
-            frame_start, frame_end = self._span_of_frame(frame)
-            start = frame_start if start is None else max(start, frame_start)
-            end = frame_end if end is None else min(end, frame_end)
-        threads = [] if thread is None else self._thread_ids(thread)
-        arrays = self._database.zones(
-            name,
-            (min(threads, default=None), max(threads, default=None)),
-            (start, None if end is None else end - 1),
-            (min_dur, None),
+        if function is not None:
+            self._function_ids(function)
+        top = _ALL_ROWS if top is None else to_count(top, "top")
+        request = (view, self._scope(**part), function or "", top)
+        return data_frame(call("profiling", AnalysisError, _core.profile, self._database, *request))
+
+    def functions(self, name: str | None = None, **part: Unpack[Part]) -> pd.DataFrame:
+        """Calls and times by function, the most self time first.
+
+        For the whole capture, the columns are those of `function_stats`, with `file`, `line` and
+        `module`. For a part, they are `name`, `calls`, `total_dur`, `self_dur` and `partial`.
+        """
+        if any(value is not None for value in part.values()):
+            rows = self.profile("flat", name, **part)
+            rows = rows[["name", "calls", "total_dur", "self_dur", "partial"]]
+        else:
+            rows = self.sql(
+                "SELECT function_stats.*, file, line, module FROM function_stats"
+                " LEFT JOIN function ON id = function_id ORDER BY self_dur DESC, function_id"
+            )
+        if name is not None and "function_id" in rows:
+            rows = rows[rows["function_id"].isin(self._function_ids(name))].reset_index(drop=True)
+        return rows.astype({"partial": bool})
+
+    def call_tree(self, function: str | None = None, **part: Unpack[Part]) -> pd.DataFrame:
+        """A row for each path of calls, depth first. `parent` is the caller's place in the index.
+
+        With `function`, a selector, it has only what lies below those functions' calls.
+        """
+        tree = self.profile("top-down", function, **part)
+        latest_at_depth: dict[int, int] = {}
+        parents = []
+        for row, depth in enumerate(tree["depth"]):
+            parents.append(latest_at_depth.get(depth - 1))
+            latest_at_depth[depth] = row
+        tree["parent"] = pd.array(parents, dtype="Int64")
+        return tree[["name", "depth", "parent", "calls", "total_dur", "self_dur"]]
+
+    def why(
+        self,
+        frame: FrameIds | None = None,
+        *,
+        percentile: float = 99,
+        function: str | None = None,
+        frame_set: str | None = None,
+        warm_up: int | str | None = None,
+    ) -> pd.DataFrame:
+        """What makes slow frames slower than typical ones, the most extra time first.
+
+        The rows are those of `hookline why --format json`.
+
+        Args:
+            frame: The slow frames' ids.
+            percentile: Without `frame`, the frames from here up are the slow ones.
+            function: A selector, whose calls are timed in place of frames.
+            frame_set: Only the frames of this name.
+            warm_up: Leaves out each process's first so many frames, or a time such as `'2s'`.
+        """
+        if function is not None:
+            self._function_ids(function)
+        subject = Subject.of(function, frame_set, warm_up)
+        question = (subject, to_percentile(percentile), to_frame_ranges(frame))
+        return data_frame(call("comparing", AnalysisError, _core.why, self._database, *question))
+
+    def view(
+        self, frame: SupportsIndex | None = None, *, height: int = 640, most_bytes: int = 8_000_000
+    ) -> notebook.View:
+        """The viewer, for a notebook's cell to show, zoomed to the frame with this id.
+
+        The cell's output holds the viewer and its data, so the browser needs no way to reach the
+        kernel's machine. A capture of more than `most_bytes` is cut to an excerpt around the frame,
+        by default the slowest.
+        """
+        return notebook.embed(self, frame, to_count(height, "height"), most_bytes)
+
+    def export(
+        self,
+        output: PathLike,
+        to: Literal["html", "perfetto", "callgrind", "pprof", "folded", "csv"],
+        **part: Unpack[Part],
+    ) -> None:
+        """Writes the capture, or a part of it, as `hookline export` does."""
+        scope = self._scope(**part)
+        if to == "html":
+            self._export_html(output, scope)
+        else:
+            call("exporting", ExportError, _core.export, self._database, to, scope, output)
+
+    def _export_html(self, output: PathLike, scope: Scope, address: str = "") -> None:
+        page = prefix() / "share/hookline/viewer.html"
+        request = HtmlRequest(page, os.fsencode(self.path.name), scope, address)
+        call("exporting", ExportError, _core.export_html, self._database, request, output)
+
+    def _scope(
+        self,
+        *,
+        thread: Threads | None = None,
+        frame: FrameIds | None = None,
+        slowest: int | None = None,
+        last: int | None = None,
+        start: SupportsIndex | None = None,
+        end: SupportsIndex | None = None,
+    ) -> Scope:
+        def since_start(ts: SupportsIndex | None) -> int | None:
+            return None if ts is None else max(operator.index(ts) - self._facts["ts"], 0)
+
+        return Scope(
+            threads=[f"id:{id_}" for id_ in self._thread_ids(thread)],
+            frame_ids=to_frame_ranges(frame),
+            slowest=None if slowest is None else to_count(slowest, "slowest"),
+            last=None if last is None else to_count(last, "last"),
+            from_ns=since_start(start),
+            to_ns=since_start(end),
         )
-        if len(threads) > 1:  # Other threads may lie between them.
-            wanted = np.isin(arrays["thread_id"], threads)
-            arrays = {column: array[wanted] for column, array in arrays.items()}
-        return self._zone_frame(arrays)
 
-    def _span_of_frame(self, frame: int) -> tuple[int, int]:
-        rows = self.sql("SELECT ts, ts + dur AS end_ts FROM frame WHERE id = ?", [frame])
-        if rows.empty:
-            raise _core.HooklineError(f"{self.path} has no frame with id {frame}")
-        return int(rows["ts"][0]), int(rows["end_ts"][0])
-
-    def _thread_ids(self, thread: int | str) -> list[int]:
-        column = "name" if isinstance(thread, str) else "id"
-        rows = self.sql(f"SELECT id FROM thread WHERE {column} = ?", [thread])
-        if rows.empty:
-            raise _core.HooklineError(f"{self.path} has no thread with {column} {thread!r}")
-        return rows["id"].tolist()
-
-    def _function_names(self, function_ids: NDArray[Any]) -> pd.Categorical[str]:
-        """A small code for each row, where a string for each would take most of the time."""
-        functions = self.sql("SELECT id, name FROM function")
-        codes, names = pd.factorize(functions["name"], sort=True)
-        code_of_id = np.zeros(functions["id"].to_numpy().max(initial=0) + 1, dtype=np.int32)
-        code_of_id[functions["id"]] = codes
-        return pd.Categorical.from_codes(code_of_id[function_ids], names)
-
-    def _zone_frame(self, arrays: dict[str, NDArray[Any]]) -> pd.DataFrame:
-        columns: dict[str, Any] = dict(arrays)
-        for column in ("thread_id", "function_id", "depth"):
-            columns[column] = arrays[column].view(np.int32)  # So that differences cannot wrap.
-        columns["parent_id"] = pd.arrays.IntegerArray(arrays["parent_id"], arrays["depth"] == 0)
-        columns["unfinished"] = arrays["unfinished"].view(np.bool_)
-        zones = pd.DataFrame(columns, copy=False)
-        zones.insert(3, "name", pd.Series(self._function_names(arrays["function_id"])))
-        return zones
+    def _unchanged_path(self) -> Path:
+        """For a call that opens the file anew, and must find this capture in it."""
+        if _stamp_of(self._location) != self._stamp:
+            raise CaptureError(f"{self.path} has changed since it was opened; open it again")
+        return self.path if self.path.absolute() == self._location else self._location
 
 
-def _data_frame(columns: _core.Columns) -> pd.DataFrame:
-    # Keyed by position, since a join can give two columns one name.
-    frame = pd.DataFrame(dict(enumerate(values for _, values in columns)), copy=False)
-    frame.columns = pd.Index([name for name, _ in columns])
-    return frame
+def _stamp_of(path: Path) -> tuple[int, int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns

@@ -33,6 +33,7 @@ Ending RecordUntil(Recorder& recorder, Descendants& descendants, const Options& 
   std::optional<Afterwait> afterwait;
   std::vector<ProcessStatus> living;
   Ending ending;
+  bool begun = false;
   bool over = false;
   bool stopped = false;
   while (!over && !stopped && !ending.time_is_up) {
@@ -46,6 +47,7 @@ Ending RecordUntil(Recorder& recorder, Descendants& descendants, const Options& 
       recorder.SeekStrays(living, std::exchange(sought_ns, NowNs()));
     }
     recorder.Step();  // After the look, so that it welcomes whoever slept at the door.
+    if (recorder.has_processes() && !std::exchange(begun, true)) options.on_begun();
     for (const pid_t pid : recorder.TakeNewcomers()) descendants.Adopt(pid);
     over = afterwait && afterwait->IsOver(living) && !recorder.has_processes();
     stopped = should_stop();
@@ -97,6 +99,7 @@ Result RecordProcess(const Options& options, pid_t pid) {
   const StopSignals signals;
   Recorder recorder(options);
   recorder.Attach(pid);
+  if (!recorder.has_processes()) options.on_begun();  // It has no hooks, and is only sampled.
   Descendants descendants(pid, recorder.lobby_id());
   const auto has_ended = [&] { return descendants.RootHasEnded(); };
   const auto is_signalled = [&] { return signals.Take().has_value(); };

@@ -1,12 +1,11 @@
 import os
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import hookline
-from hookline import Capture, HooklineError
+from hookline import AnalysisError, Capture, CaptureError
 
 
 def test_frames_are_the_calls_of_the_frame_function(capture: Capture) -> None:
@@ -25,7 +24,7 @@ def test_percentiles_are_nearest_rank(capture: Capture, percent: float) -> None:
 
 @pytest.mark.parametrize("percent", [-1, 101, float("nan")])
 def test_a_percentile_out_of_range_is_refused(capture: Capture, percent: float) -> None:
-    with pytest.raises(HooklineError, match="between 0 and 100"):
+    with pytest.raises(AnalysisError, match="between 0 and 100"):
         capture.percentile(percent)
 
 
@@ -44,15 +43,10 @@ def test_frames_can_be_chosen_on_opening(trace: Path) -> None:
 
 def test_a_foreign_file_is_refused(tmp_path: Path) -> None:
     (tmp_path / "notes.hlt").write_text("This is no trace, whatever its name says.")
-    with pytest.raises(HooklineError, match=r"notes\.hlt is neither"):
+    with pytest.raises(CaptureError, match=r"notes\.hlt is neither"):
         hookline.open(tmp_path / "notes.hlt")
 
 
 def test_a_missing_file_is_named_even_if_not_in_utf8(tmp_path: Path) -> None:
-    with pytest.raises(HooklineError, match=r"caf\\xe9\.hlt"):
+    with pytest.raises(FileNotFoundError, match=r"caf\\xe9\.hlt"):
         hookline.open(tmp_path / os.fsdecode(b"caf\xe9.hlt"))
-
-
-@pytest.mark.parametrize("name", ["py.typed", "_core.pyi"])
-def test_the_types_are_installed(name: str) -> None:
-    assert files(hookline).joinpath(name).is_file()

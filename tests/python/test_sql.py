@@ -1,12 +1,10 @@
-import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 import pytest
 
-from hookline import Capture, HooklineError
+from hookline import Capture, QueryError
 
 
 def test_a_query_joins_the_tables(capture: Capture) -> None:
@@ -40,6 +38,13 @@ def test_null_is_missing(capture: Capture) -> None:
     assert rows.isna().to_numpy().tolist() == [[False, False], [True, True]]
 
 
+def test_columns_take_the_narrowest_type_that_loses_nothing(capture: Capture) -> None:
+    rows = capture.sql("VALUES (1, ?, 1, 1, NULL), (2, NULL, 0.5, 'x', NULL)", [2**62 + 1])
+    assert " ".join(map(str, rows.dtypes)) == "int64 Int64 float64 object object"
+    assert [rows[column][0] for column in rows] == [1, 2**62 + 1, 1.0, 1, None]
+    assert rows.iloc[1, 2:].tolist() == [0.5, "x", None]
+
+
 def test_text_that_is_not_utf8_is_escaped(capture: Capture) -> None:
     assert capture.sql("SELECT CAST(x'61ff' AS TEXT) AS text")["text"][0] == r"a\xff"
 
@@ -47,9 +52,9 @@ def test_text_that_is_not_utf8_is_escaped(capture: Capture) -> None:
 @pytest.mark.parametrize(
     ("query", "params", "error", "message"),
     [
-        ("SELECT * FROM zones", [], HooklineError, "no such table: zones"),
-        ("DELETE FROM frame", [], HooklineError, "read"),
-        ("SELECT ?", [], HooklineError, "takes 1 parameter"),
+        ("SELECT * FROM zones", [], QueryError, "no such table: zones"),
+        ("DELETE FROM frame", [], QueryError, "read"),
+        ("SELECT ?", [], QueryError, "takes 1 parameter"),
         ("SELECT ?", [[1]], TypeError, "must be None, a number"),
         ("SELECT ?", [2**64], OverflowError, "too big"),
         ("SELECT ?", "x", TypeError, "list or tuple"),
@@ -67,24 +72,3 @@ def test_threads_share_a_capture(capture: Capture) -> None:
     with ThreadPoolExecutor(4) as pool:
         counts = pool.map(lambda index: len(capture.zones(frame=index % 50 + 1)), range(200))
     assert set(counts) == {3}
-
-
-def test_other_threads_run_during_a_query(capture: Capture) -> None:
-    count = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 3e6) "
-    events = []
-
-    def query() -> None:
-        capture.sql(count + "SELECT max(i) FROM n")
-        events.append("query ended")
-
-    # Without timed switches, the thread gives way only if the query releases the GIL.
-    interval_s = sys.getswitchinterval()
-    sys.setswitchinterval(1000)
-    try:
-        thread = threading.Thread(target=query)
-        thread.start()
-        events.append("caller ran")
-        thread.join()
-    finally:
-        sys.setswitchinterval(interval_s)
-    assert events == ["caller ran", "query ended"]

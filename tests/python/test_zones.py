@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from hookline import Capture, HooklineError
+from hookline import Capture, NoMatchError
 
 
 def calls(zones: pd.DataFrame) -> dict[str, int]:
@@ -28,7 +28,7 @@ def test_no_column_holds_an_object_per_row(capture: Capture) -> None:
 def test_name_is_a_selector(capture: Capture) -> None:
     assert calls(capture.zones("t*")) == {"tick": 50}
     assert calls(capture.zones("re:^(job|tick)$")) == {"job": 3, "tick": 50}
-    with pytest.raises(HooklineError, match="no function matches 'tock'; did you mean 'tick'"):
+    with pytest.raises(NoMatchError, match="did you mean 'tick'"):
         capture.zones("tock")
 
 
@@ -36,7 +36,7 @@ def test_thread_is_an_id_or_a_name(capture: Capture) -> None:
     assert calls(capture.zones(thread="worker")) == {"job": 2, "work": 2}
     loader = capture.sql("SELECT id FROM thread WHERE name = 'loader'")["id"][0]
     assert capture.zones(thread=loader)["thread_id"].tolist() == [loader, loader]
-    with pytest.raises(HooklineError, match="no thread with name 'audio'"):
+    with pytest.raises(NoMatchError, match="no thread matches 'audio'"):
         capture.zones(thread="audio")
 
 
@@ -45,7 +45,7 @@ def test_frame_takes_the_zones_that_begin_in_it(capture: Capture) -> None:
     assert zones["name"].tolist() == ["tick", "work", "work"]
     assert zones["id"][0] == capture.frames()["zone_id"][6]
     assert calls(capture.zones(frame=7, start=0, end=zones["ts"][2])) == {"tick": 1, "work": 1}
-    with pytest.raises(HooklineError, match="no frame with id 51"):
+    with pytest.raises(NoMatchError, match="no frame with id 51"):
         capture.zones(frame=51)
 
 
@@ -57,6 +57,7 @@ def test_start_is_included_and_end_is_not(capture: Capture) -> None:
 def test_min_dur_is_included(capture: Capture) -> None:
     longest = capture.percentile(100)
     assert set(capture.zones("tick", min_dur=longest)["dur"]) == {longest}
+    assert capture.zones(min_dur=f"{longest}ns").equals(capture.zones(min_dur=longest))
 
 
 def test_an_empty_result_keeps_its_columns(capture: Capture) -> None:

@@ -8,10 +8,8 @@ namespace {
 using ::testing::ElementsAre;
 using testing::ErrorOf;
 using ::testing::HasSubstr;
-using ::testing::IsNan;
 using testing::ScriptedTrace;
 using testing::Select;
-using ::testing::VariantWith;
 
 class DatabaseTest : public ::testing::Test {
  protected:
@@ -34,14 +32,6 @@ TEST_F(DatabaseTest, ParametersKeepTheirTypes) {
   EXPECT_EQ(row, values);
   EXPECT_FALSE(rows.Next(row) || rows.Next(row));
   EXPECT_THAT(ErrorOf([&] { return db_.Query("SELECT ?"); }), HasSubstr("takes 1 parameters"));
-}
-
-TEST_F(DatabaseTest, ColumnsTakeTheNarrowestType) {
-  const std::vector<Column> columns = db_.Query("VALUES (1, 1, 1), (2, NULL, 'x')").ReadColumns();
-  EXPECT_THAT(columns[0].values, VariantWith<std::vector<int64_t>>(ElementsAre(1, 2)));
-  EXPECT_THAT(columns[1].values, VariantWith<std::vector<double>>(ElementsAre(1, IsNan())));
-  EXPECT_EQ(std::get<std::vector<Value>>(columns[2].values), (std::vector<Value>{int64_t{1}, "x"}));
-  EXPECT_THAT(db_.Frames()[4].values, VariantWith<std::vector<int64_t>>(ElementsAre(10, 30, 60)));
 }
 
 TEST_F(DatabaseTest, TheLastOfSeveralStatementsGivesTheRows) {

@@ -34,7 +34,7 @@ std::set<uint32_t> ThreadsOf(const Connection& connection, const Scope& scope) {
   for (const std::string& text : scope.threads) {
     const std::string_view wanted = Trim(text);
     if (add("name = ?", text) || add("name = ?1 OR name GLOB ?1", wanted) ||
-        add("tid = ?", wanted) || add("id = ?", wanted)) {
+        add("tid = ?", wanted) || add("id = ?1 OR 'id:' || id = ?1", wanted)) {
       continue;
     }
     const std::vector<std::string> names =

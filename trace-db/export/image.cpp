@@ -8,7 +8,14 @@
 
 namespace hookline::db {
 
-DatabaseImage::DatabaseImage(Database database) : database_(std::move(database)) {
+DatabaseImage::DatabaseImage(Database&& database)
+    : owned_(std::move(database)), database_(*owned_) {
+  FindFile();
+}
+
+DatabaseImage::DatabaseImage(const Database& database) : database_(database) { FindFile(); }
+
+void DatabaseImage::FindFile() {
   const Connection& connection = database_.connection();
   if (connection.QueryTexts("PRAGMA main.journal_mode").at(0) == "wal") {
     Fail("{} is in WAL mode, so it is not all in one file; in sqlite3, run {}",

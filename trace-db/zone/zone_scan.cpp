@@ -57,6 +57,16 @@ void ZoneScan::Advance() {
   SkipToMatch();
 }
 
+bool ZoneScan::TakesWholeChunk() const {
+  return row_ == 0 && end_row_ == chunk_->size() && !filter_.function_ids && filter_.dur.min <= 0 &&
+         filter_.dur.max == Range().max;
+}
+
+void ZoneScan::SkipChunk() {
+  row_ = end_row_;
+  SkipToMatch();
+}
+
 Statement& ZoneScan::SelectCandidates() {
   Index index = kById;
   if (!IsBounded(filter_.id)) {

@@ -18,6 +18,9 @@ class ZoneScan {
   // Moves to the first such zone.
   void Start(ZoneFilter filter);
   void Advance();
+  // Whether all of this chunk is known to pass, and is still to come.
+  [[nodiscard]] bool TakesWholeChunk() const;
+  void SkipChunk();
 
   [[nodiscard]] bool done() const { return chunk_ == nullptr; }
   [[nodiscard]] const core::ZoneColumns& chunk() const { return *chunk_; }

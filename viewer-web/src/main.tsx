@@ -14,7 +14,8 @@ if (config.live) {
 } else {
   const source = givenSource();
   if (config.other) otherSource.value = urlSource(config.other.title, config.other.url);
-  if (source) void open(source, location.hash.slice(1) || (config.other ? "tab=compare" : ""));
+  const address = config.address ?? (config.other ? "tab=compare" : "");
+  if (source) void open(source, location.hash.slice(1) || address);
   followAddress();
 }
 

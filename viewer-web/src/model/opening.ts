@@ -86,6 +86,7 @@ export async function open(source: Source, address = ""): Promise<void> {
 }
 
 export function followAddress(): void {
+  if (location.protocol === "about:") return; // An inline frame has no URL of its own to change.
   window.addEventListener(
     "hashchange",
     () => void applyAddress(location.hash.slice(1)).catch(report),

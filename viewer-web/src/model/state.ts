@@ -10,6 +10,8 @@ export interface Config {
   title?: string;
   url?: string;
   embedded?: boolean;
+  /** Where to open, for a page that is given no URL. */
+  address?: string;
   live?: boolean;
   other?: { title: string; url: string };
   sources?: Record<string, string>;

@@ -31,8 +31,8 @@ class Database {
   // Of several statements, the last takes the parameters and gives the rows.
   [[nodiscard]] Rows Query(std::string_view sql, const std::vector<Value>& parameters = {}) const;
 
-  // The `frame` table, in order of time.
-  [[nodiscard]] std::vector<Column> Frames() const;
+  // Sorted. Throws, with near names, if the selector matches nothing.
+  [[nodiscard]] std::vector<uint32_t> FunctionIds(const std::string& selector) const;
 
   // The exact nearest-rank frame time in nanoseconds, for `percent` from 0 to 100. Throws if
   // there are no frames, saying why.
@@ -44,6 +44,9 @@ class Database {
   // The same zones in bounded memory, some thousands at a time.
   void ForEachZoneBatch(const ZoneFilter& filter,
                         const std::function<void(const core::ZoneColumns&)>& consume) const;
+  // The same, until `consume` returns false.
+  void ForEachZoneBatchWhile(const ZoneFilter& filter,
+                             const std::function<bool(const core::ZoneColumns&)>& consume) const;
 
   // For the analyses in this library.
   [[nodiscard]] Connection& connection() const { return *connection_; }
@@ -51,6 +54,7 @@ class Database {
  private:
   explicit Database(std::unique_ptr<Connection> connection);
 
+  std::unique_ptr<std::function<bool()>> is_cancelled_;  // SQLite has its address.
   std::unique_ptr<Connection> connection_;
 };
 

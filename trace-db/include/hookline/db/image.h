@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <span>
 
 #include "hookline/db/database.h"
@@ -14,7 +15,9 @@ namespace hookline::db {
 // checked, even if it has since been replaced or removed. Any threads may read at once.
 class DatabaseImage {
  public:
-  explicit DatabaseImage(Database database);
+  explicit DatabaseImage(Database&& database);
+  // `database` must outlive it.
+  explicit DatabaseImage(const Database& database);
 
   [[nodiscard]] uint64_t size_bytes() const { return size_bytes_; }
   // Fills all of `buffer`, or throws `Error`.
@@ -23,7 +26,10 @@ class DatabaseImage {
   [[nodiscard]] const Database& database() const { return database_; }
 
  private:
-  Database database_;
+  void FindFile();
+
+  std::optional<Database> owned_;
+  const Database& database_;
   sqlite3_file* file_ = nullptr;
   uint64_t size_bytes_ = 0;
   mutable std::mutex mutex_;

@@ -21,6 +21,8 @@ struct ImportOptions {
   FrameRule frames;
   bool plain = false;  // Write `zone` as an ordinary table.
   Progress progress;
+  // Asked often, on any thread, while the opened `Database` is read. If true, the read throws.
+  std::function<bool()> is_cancelled;
 };
 
 // Writes `database` whole or not at all. It replaces only a Hookline database or an empty file.

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <limits>
 #include <memory>
 #include <string>
 #include <vector>
@@ -24,9 +21,6 @@ class Rows {
 
   // Replaces `row` with the next one; false at the end.
   bool Next(std::vector<Value>& row);
-
-  // The next rows, as columns.
-  std::vector<Column> ReadColumns(size_t most_rows = std::numeric_limits<size_t>::max());
 
  private:
   std::unique_ptr<Statement> statement_;

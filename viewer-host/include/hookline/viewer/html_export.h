@@ -13,6 +13,7 @@ namespace hookline::viewer {
 struct HtmlOptions {
   std::filesystem::path page;  // viewer.html.
   std::string title;
+  std::string address;  // Where it opens, as after `#` in its URL.
   db::Scope scope;
   bool with_sources = false;
   // Of the database. Browsers do not open a page much beyond that.
@@ -26,7 +27,7 @@ struct HtmlSources {
 };
 
 // Writes one file that holds the page and the capture, or an excerpt of it, as `db::Export` would.
-HtmlSources ExportHtml(db::Database database, const HtmlOptions& options,
+HtmlSources ExportHtml(const db::Database& database, const HtmlOptions& options,
                        const std::filesystem::path& output);
 
 }  // namespace hookline::viewer

@@ -77,6 +77,7 @@ struct Options {
   bool use_monotonic_clock = false;
   // Receives what the user should know and that does not stop the recording.
   std::function<void(const std::string&)> notify = [](const std::string&) {};
+  std::function<void()> on_begun = [] {};  // The first process is being recorded.
 };
 
 struct Totals {

@@ -1,0 +1,120 @@
+#include <pybind11/numpy.h>
+#include <pybind11/stl.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <utility>
+
+#include "bindings.h"
+#include "buffer.h"
+#include "conversions.h"
+#include "shared_database.h"
+
+namespace hookline::python {
+namespace {
+
+namespace py = pybind11;
+using Ids = std::vector<uint32_t>;
+
+// The columns of `core::ZoneColumns`, and a code for each zone's name.
+class ZoneArrays {
+ public:
+  // Needs the GIL. `name_codes` is indexed by function, and its last item is for any other.
+  explicit ZoneArrays(const py::array& name_codes)
+      : name_codes_(name_codes.data()),
+        last_function_(name_codes.size() - 1),
+        code_bytes_(name_codes.itemsize()) {}
+
+  [[nodiscard]] size_t size() const { return size_; }
+
+  void Append(const core::ZoneColumns& zones, size_t count) {
+    core::ZoneColumns::ForEachColumn([&, buffer = buffers_.begin()]<typename Item>(
+                                         std::vector<Item> core::ZoneColumns::* column) mutable {
+      std::copy_n((zones.*column).data(), count, (buffer++)->template Extend<Item>(count));
+    });
+    const std::span functions(zones.function_id.data(), count);
+    if (code_bytes_ == 1) AppendCodes<int8_t>(functions);
+    if (code_bytes_ == 2) AppendCodes<int16_t>(functions);
+    if (code_bytes_ == 4) AppendCodes<int32_t>(functions);
+    size_ += count;
+  }
+
+  // Needs the GIL. All are signed, so that differences cannot wrap.
+  py::list Finish() && {
+    py::list arrays;
+    const auto take = [&arrays](Buffer& buffer, size_t item_bytes) {
+      arrays.append(std::move(buffer).ToArray(py::dtype("i" + std::to_string(item_bytes))));
+    };
+    core::ZoneColumns::ForEachColumn(
+        [&, buffer = buffers_.begin()]<typename Item>(
+            std::vector<Item> core::ZoneColumns::*) mutable { take(*buffer++, sizeof(Item)); });
+    take(buffers_.back(), code_bytes_);
+    return arrays;
+  }
+
+ private:
+  template <typename Code>
+  void AppendCodes(std::span<const uint32_t> functions) {
+    std::ranges::transform(functions, buffers_.back().Extend<Code>(functions.size()),
+                           [codes = static_cast<const Code*>(name_codes_), last = last_function_](
+                               size_t function) { return codes[std::min(function, last)]; });
+  }
+
+  const void* name_codes_;
+  size_t last_function_;
+  size_t code_bytes_;
+  std::array<Buffer, 10> buffers_;
+  size_t size_ = 0;
+};
+
+py::list ReadZones(py::handle on_progress, SharedDatabase& shared, py::handle request,
+                   const py::array& name_codes, size_t most_rows) {
+  db::ZoneFilter filter = {.id = ToRange(request.attr("id")),
+                           .ts = ToRange(request.attr("ts")),
+                           .dur = ToRange(request.attr("dur")),
+                           .function_ids = Field<std::optional<Ids>>(request, "function_ids")};
+  const auto threads = Field<Ids>(request, "thread_ids");
+  if (!threads.empty()) filter.thread_id = {threads.front(), threads.back()};
+  const auto all_zones = Field<double>(request, "all_zones");
+  ZoneArrays arrays(name_codes);
+  Job::Await(on_progress, [&](Job& job) {
+    const SharedDatabase::Turn turn(shared, job);
+    (*turn).ForEachZoneBatchWhile(filter, [&](const core::ZoneColumns& zones) {
+      job.Report(static_cast<double>(zones.id.back()) / all_zones);
+      // A batch is of one thread.
+      if (threads.empty() || std::ranges::binary_search(threads, zones.thread_id.front())) {
+        arrays.Append(zones, std::min(zones.size(), most_rows - arrays.size()));
+      }
+      return arrays.size() < most_rows;
+    });
+  });
+  return std::move(arrays).Finish();
+}
+
+Ids FunctionIds(py::handle on_progress, SharedDatabase& shared, const std::string& selector) {
+  return shared.Run(on_progress, [&](const db::Database& database, const Job&) {
+    return database.FunctionIds(selector);
+  });
+}
+
+Ids ThreadIds(py::handle on_progress, SharedDatabase& shared,
+              const std::vector<std::string>& threads) {
+  return shared.Run(on_progress, [&](const db::Database& database, const Job&) {
+    Ids ids;
+    for (const core::Window& window : db::WindowsOf(database, {.threads = threads})) {
+      ids.push_back(window.thread_id);
+    }
+    return ids;
+  });
+}
+
+}  // namespace
+
+void BindZones(py::module_& module) {
+  module.def("read_zones", ReadZones);
+  module.def("function_ids", FunctionIds);
+  module.def("thread_ids", ThreadIds);
+}
+
+}  // namespace hookline::python

@@ -1,0 +1,140 @@
+import gc
+import signal
+import subprocess
+from pathlib import Path
+from subprocess import PIPE
+from typing import Any
+
+import pytest
+
+import hookline
+from hookline import Capture, RecordingError
+
+ONLY_ZONES = ["--sample-rate", "off", "--scheduler", "off"]
+
+
+def request(program: hookline.Recording | subprocess.Popen[bytes], count: int = 1) -> None:
+    assert program.stdin is not None
+    assert program.stdout is not None
+    for _ in range(count):
+        program.stdin.write(b"request\n")
+        program.stdin.flush()
+        assert program.stdout.readline() == b"request\n"
+
+
+def calls(capture: Capture) -> dict[Any, Any]:
+    return capture.functions().set_index("name")["calls"].to_dict()
+
+
+def test_functions_are_switched_while_the_program_runs(server: Path) -> None:
+    with hookline.record([server], frame="serve", enable="load", stdin=PIPE, stdout=PIPE) as run:
+        assert run.enable("parse") == 1
+        request(run, 2)
+        assert run.disable("re:^(parse|load)$") == 2
+        request(run, 3)
+        run.enable("load")
+        request(run, 4)
+        states = run.functions("re:^(parse|load)$").set_index("name")["state"].to_dict()
+        assert states == {"parse": "off", "load": "on"}
+        with pytest.raises(RecordingError, match="still recording"):
+            _ = run.capture
+    assert (run.exit_status, calls(run.capture)) == (0, {"serve": 9, "parse": 2, "load": 6})
+    with pytest.raises(RecordingError, match="has ended"):
+        run.enable("parse")
+
+
+@pytest.mark.filterwarnings("ignore:.*parsee")
+def test_attaching_records_only_the_block_and_leaves_the_program(server: Path) -> None:
+    with subprocess.Popen([server], stdin=PIPE, stdout=PIPE) as program:
+        request(program)
+        with hookline.attach(program.pid, frame="serve", enable="parse") as run:
+            request(program, 2)
+            run.disable("parse")
+            request(program, 3)
+            with pytest.raises(hookline.NoMatchError, match="did you mean 'parse'"):
+                run.enable("parsee")
+        request(program)
+    assert (program.returncode, calls(run.capture)) == (0, {"serve": 5, "parse": 2})
+
+
+def test_attaching_to_a_plain_program_with_nothing_else_to_record_says_so() -> None:
+    with (
+        subprocess.Popen(["cat"], stdin=PIPE) as program,
+        pytest.raises(RecordingError, match="has no instrumented code"),
+    ):
+        hookline.attach(program.pid, options=ONLY_ZONES)
+
+
+def test_a_flight_recorder_gives_snapshots(server: Path) -> None:
+    with hookline.record([server], frame="serve", keep_last=100, stdin=PIPE, stdout=PIPE) as run:
+        request(run, 3)
+        assert len(run.snapshot().frames()) == 3
+
+
+def test_a_failing_program_is_an_error_and_keeps_its_capture(server: Path) -> None:
+    run = hookline.record([server, "fail"], frame="serve")
+    with pytest.raises(hookline.ProgramError, match="exited with status 3"):
+        run.wait()
+    assert len(run.capture.frames()) == 1
+    assert hookline.record([server, "fail"], check=False).wait().exit_status == 3
+
+
+def test_an_exception_in_the_block_stops_the_program(server: Path) -> None:
+    with (  # noqa: PT012
+        pytest.raises(KeyboardInterrupt),
+        hookline.record([server], frame="serve", stdin=PIPE, stdout=PIPE) as run,
+    ):
+        request(run)
+        with pytest.raises(TimeoutError):
+            run.wait(0)
+        raise KeyboardInterrupt
+    assert len(run.capture.frames()) == 1
+
+
+def test_stop_ends_even_a_stubborn_program(server: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr("hookline._recorder._GRACE_S", 0.3)
+    with hookline.record([server, "stubborn"], frame="serve", stdin=PIPE, stdout=PIPE) as run:
+        request(run)
+        run.stop()
+    assert (run.exit_status, len(run.capture.frames())) == (128 + signal.SIGKILL, 1)
+
+
+@pytest.mark.parametrize(
+    ("command", "options", "message"),
+    [
+        (["./no-such-program"], {}, "no-such-program"),
+        (["true"], {"options": ONLY_ZONES}, "nothing was recorded"),
+        (["true"], {"budget": "lots"}, "--budget"),
+        (["true"], {"options": ["--no-such-option"]}, "--no-such-option"),
+    ],
+)
+def test_the_recorders_errors_are_raised(command: list[str], options: Any, message: str) -> None:
+    with pytest.raises(RecordingError, match=message):
+        hookline.record(command, **options).wait()
+
+
+def test_the_recorders_notices_are_warnings(server: Path) -> None:
+    with pytest.warns(hookline.RecordingWarning, match="did you mean 'parse'"):
+        hookline.record([server, "fast"], enable=["serve", "parsee"]).wait()
+
+
+def test_the_program_has_its_own_streams_folder_and_environment(
+    server: Path, tmp_path: Path
+) -> None:
+    script = '"$0" fast; echo "$PWD $WORD" >&2; ls /proc/$$/fd >&2'
+    with (tmp_path / "errors").open("w") as errors:
+        env = {"WORD": "$(word)", "PATH": "/usr/bin:/bin"}
+        hookline.record(
+            ["bash", "-c", script + "; :", server], cwd=tmp_path, env=env, stderr=errors
+        ).wait()
+    assert (tmp_path / "errors").read_text() == f"{tmp_path} $(word)\n0\n1\n2\n"
+
+
+def test_a_temporary_trace_lasts_as_long_as_its_capture(server: Path) -> None:
+    capture = hookline.record([server, "fast"], frame="serve", duration="1min").wait().capture
+    gc.collect()
+    assert hookline.check(capture, p50="9s")
+    path = capture.path
+    del capture
+    gc.collect()
+    assert not path.parent.exists()
