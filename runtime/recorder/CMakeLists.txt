@@ -9,3 +9,4 @@ hookline_library(recorder
   PUBLIC hookline_format hookline_selector hookline_stacks
   PRIVATE hookline_abi hookline_names PkgConfig::libelf Threads::Threads tomlplusplus::tomlplusplus)
 add_subdirectory(kernel)
+add_subdirectory(probes)

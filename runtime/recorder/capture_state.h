@@ -22,6 +22,8 @@ class Refusal : public Error {
 
 inline constexpr double kDefaultBudget = 0.05;
 
+class ProbedThreads;
+
 // What the processes of one capture share.
 struct CaptureState {
   explicit CaptureState(const Options& options)
@@ -68,6 +70,7 @@ struct CaptureState {
   double zone_cost_ns;
   Budget budget;
   std::optional<FlightPlan> flight;
+  ProbedThreads* probed_threads = nullptr;  // Once any function is probed.
   TickClock counter{abi::Clock::kCounter};
   TickClock monotonic{abi::Clock::kMonotonic};
 };

@@ -67,6 +67,11 @@ const std::vector<Guard>& Catalog::GuardsOf(const abi::Module& module, pid_t pid
   return modules_[key] = std::move(guards);
 }
 
+format::Function& Catalog::AddProbed(format::Function function) {
+  function.id = functions_.size() + 1;
+  return functions_.emplace_back(std::move(function));
+}
+
 std::vector<format::Function*> Catalog::TakeNews() {
   std::vector<format::Function*> news;
   for (const format::FunctionId id : std::exchange(news_, {})) news.push_back(&functions_[id - 1]);

@@ -27,6 +27,9 @@ class Catalog {
   // Reads the module's file, unless it is known. Throws `Error` if the file is gone or changed.
   const std::vector<Guard>& GuardsOf(const abi::Module& module, pid_t pid);
 
+  // A function without hooks. It is not among the news.
+  format::Function& AddProbed(format::Function function);
+
   // Those added or changed since the last call.
   std::vector<format::Function*> TakeNews();
 

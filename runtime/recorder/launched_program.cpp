@@ -47,6 +47,7 @@ LaunchedProgram::LaunchedProgram(const std::vector<std::string>& command, const 
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, the exit status is thrown away.
 
   const std::string path = FindExecutable(command.front());
+  recorder.Foresee({path, command, environment, account});
   const std::vector<char*> argv = ToArgv(command);
   const std::vector<char*> envp = ToArgv(environment);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "losses.h"
+#include "probes/probed_threads.h"
 #include "proc.h"
 
 namespace hookline::recorder {
@@ -95,6 +96,7 @@ size_t RecordedProcess::ReadThreads(bool last) {
     threads.push_back({i, last || pool_.buffers().threads[i].life.OwnerDied()});
   }
   const EventContext context = ContextUntilNow();
+  if (capture_.probed_threads != nullptr) capture_.probed_threads->CatchUp();
 
   size_t events = 0;
   std::multimap<int64_t, Thread> switches;

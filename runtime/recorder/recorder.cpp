@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "find_program.h"
+#include "literal_selector.h"
 #include "losses.h"
 
 namespace hookline::recorder {
@@ -35,7 +36,10 @@ std::string NameOf(abi::Clock clock) {
 }  // namespace
 
 Recorder::Recorder(const Options& options)
-    : capture_(options), kernel_(capture_), flushed_ns_(NowNs()) {
+    : capture_(options),
+      probes_(capture_, [this] { kernel_.Poll(); }),
+      kernel_(capture_, probes_),
+      flushed_ns_(NowNs()) {
   const auto unix_time = std::chrono::system_clock::now().time_since_epoch();
   capture_.output.Write(
       format::Capture{.start_ns = NowNs(),
@@ -86,6 +90,7 @@ void Recorder::Welcome(int32_t control_id, int64_t since_ns) {
     const bool is_late = awaited != lobby_id();
     if (is_late && SegmentExists(awaited)) return;  // A recorder that the program itself started.
     kernel_.Poll();                                 // For its `fork` or `exec`, which came first.
+    probes_.Update();
     const pid_t pid = processes_.emplace_back(std::move(*control), lobby_, capture_).pid();
     newcomers_.push_back(pid);
     if (is_late) {
@@ -128,17 +133,31 @@ Reply Recorder::Serve(const Request& request) {
   const Selector selector(request.selector);
   const std::vector<format::Function>& functions = capture_.catalog.functions();
   if (request.verb == Verb::kList) {
-    return {.functions = ListMatches(selector, functions, [this](format::FunctionId id) {
-              return capture_.selection[id];
-            })};
+    std::vector<ListedFunction> listed = probes_.ListUnprobed(selector);
+    for (const format::Function& function : functions) {
+      if (Matches(selector, function))
+        listed.push_back({function, capture_.selection[function.id]});
+    }
+    if (listed.empty()) throw Error(probes_.DescribeMiss(selector, /*is_live=*/true));
+    return {.functions = std::move(listed)};
   }
-  const size_t count =
-      capture_.selection.Apply(Rule{request.verb == Verb::kEnable, selector}, functions);
+  const Rule rule = {request.verb == Verb::kEnable, selector};
+  probes_.Add({&rule, 1});
+  const size_t count = capture_.selection.Apply(rule, functions);
   FollowSelection();
-  return {.text = count == 0 ? DescribeMiss(selector, functions) : "", .count = count};
+  return {.text = count == 0 ? probes_.DescribeMiss(selector, /*is_live=*/true) : "",
+          .count = count};
 }
 
 size_t Recorder::Switch(const ExactRule& rule) {
+  std::unordered_set<std::string_view> unknown = rule.names;
+  for (const format::Function& function : capture_.catalog.functions())
+    unknown.erase(function.name);
+  std::vector<Rule> rules;
+  for (const std::string_view name : unknown) {
+    rules.push_back({rule.enable, Selector(SelectorForName(std::string(name)))});
+  }
+  if (!rules.empty()) probes_.Add(rules);
   const size_t count = capture_.selection.Apply(rule, capture_.catalog.functions());
   FollowSelection();
   return count;
@@ -172,9 +191,11 @@ Snapshot Recorder::TakeSnapshot() {
 
 void Recorder::FollowSelection() {
   for (RecordedProcess& process : processes_) process.FollowSelection();
+  probes_.Update();
 }
 
 size_t Recorder::Poll() {
+  const int64_t start_ns = NowNs();
   size_t events = 0;
   for (auto process = processes_.begin(); process != processes_.end();) {
     const bool ended = process->HasEnded();
@@ -182,6 +203,7 @@ size_t Recorder::Poll() {
     if (ended) process->Finish();
     process = ended ? processes_.erase(process) : std::next(process);
   }
+  events += probes_.Feed(start_ns);
   if (capture_.flight) capture_.flight->EndRound();
   return events;
 }
@@ -212,6 +234,7 @@ void Recorder::Step() {
     kernel_polled_ns_ = start_ns;
     kernel_.Poll();
   }
+  probes_.Update();
   SaveIfDue();
 
   const bool is_first = first_process_ns_ == 0 && capture_.output.totals().processes != 0;
@@ -231,6 +254,7 @@ void Recorder::Step() {
 
 void Recorder::Flush() {
   for (RecordedProcess& process : processes_) process.Flush();
+  probes_.Flush();
   WriteNames(0);
   capture_.roster.Tidy();
   if (capture_.flight) capture_.output.KeepFrom(capture_.flight->KeepFromNs(NowNs()));
@@ -256,7 +280,10 @@ void Recorder::WriteNames(int64_t patience_ns) {
 
 void Recorder::ReportMisses() {
   if (std::exchange(reported_misses_, true)) return;
-  for (const std::string& message : capture_.selection.Misses(capture_.catalog)) {
+  const auto describe = [this](const Selector& selector) {
+    return probes_.DescribeMiss(selector, /*is_live=*/false);
+  };
+  for (const std::string& message : capture_.selection.Misses(capture_.catalog, describe)) {
     capture_.options.notify(message);
   }
   if (capture_.flight && capture_.flight->LacksFrames()) {
@@ -266,8 +293,10 @@ void Recorder::ReportMisses() {
 }
 
 Totals Recorder::Finish() {
+  const int64_t last_hits_ns = NowNs();
   for (; !processes_.empty(); processes_.pop_front()) processes_.front().Finish();
   kernel_.Finish();
+  probes_.Finish(last_hits_ns);
   is_finished_ = true;
   if (capture_.flight) {
     capture_.flight->EndRound();
@@ -276,7 +305,7 @@ Totals Recorder::Finish() {
   const int64_t end_ns = NowNs();
   WriteNames(kLastPatienceNs);
   capture_.output.Finish(end_ns);
-  if (capture_.output.totals().processes != 0) ReportMisses();
+  if (capture_.output.has_processes()) ReportMisses();
   Totals totals = capture_.output.totals();
   totals.muted_functions = capture_.budget.muted_ever();
   return totals;

@@ -11,6 +11,8 @@
 #include "hookline/recorder/attachment.h"
 #include "kernel/kernel_watch.h"
 #include "lobby.h"
+#include "probes/needed_files.h"
+#include "probes/probes.h"
 #include "proc.h"
 #include "recorded_process.h"
 #include "request.h"
@@ -25,6 +27,8 @@ class Recorder {
   // Throws `Error`, naming the cause, if the process cannot be recorded.
   void Attach(pid_t pid);
 
+  // Before a program is started. Throws `Error` if the options cannot be met.
+  void Foresee(const Launch& launch) { probes_.Foresee(launch); }
   // A child that has yet to call `exec`, and will do so as this user.
   void Expect(pid_t pid, uid_t user);
 
@@ -63,6 +67,7 @@ class Recorder {
   void ReportMisses();
 
   CaptureState capture_;
+  Probes probes_;
   KernelWatch kernel_;
   Lobby lobby_;
   std::list<RecordedProcess> processes_;

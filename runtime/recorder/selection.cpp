@@ -84,6 +84,11 @@ bool Selection::IsFrameName(const std::string& name) const {
   return !options_.frame || options_.frame->selector.Matches(name, "", "", "");
 }
 
+void Selection::Set(format::FunctionId id, State state) {
+  states_[id] = state;
+  ++version_;
+}
+
 void Selection::Mute(format::FunctionId id) {
   if (states_[id] == State::kAuto) states_[id] = State::kMuted;
   ++version_;
@@ -94,22 +99,27 @@ void Selection::UnmuteAll() {
   ++version_;
 }
 
-std::vector<std::string> Selection::Misses(const Catalog& catalog) const {
+std::vector<std::string> Selection::Misses(
+    const Catalog& catalog,
+    const std::function<std::string(const Selector&)>& describe_miss) const {
   const std::vector<format::Function>& functions = catalog.functions();
   std::vector<std::string> messages;
   size_t count = 0;
   const auto add = [&](auto describe) {
     constexpr size_t kMostMessages = 10;
-    if (++count <= kMostMessages) messages.push_back(describe());
+    if (++count > kMostMessages) return;
+    if (!messages.emplace_back(describe()).empty()) return;
+    messages.pop_back();
+    --count;
   };
   const auto is_frame_name = [this](const std::string& name) { return IsFrameName(name); };
   if (options_.frame && std::ranges::count(is_frame_, 1) == 0 &&
       std::ranges::none_of(catalog.note_names(), is_frame_name)) {
-    add([&] { return DescribeMiss(options_.frame->selector, functions); });
+    add([&] { return describe_miss(options_.frame->selector); });
   }
   const RuleList rules(options_.rules);
   for (const Rule* rule : rules.Unmatched(functions)) {
-    add([&] { return DescribeMiss(rule->selector, functions); });
+    add([&] { return describe_miss(rule->selector); });
   }
   // What is enabled by its very name is expected whole; a pattern always takes in a few such.
   for (const format::Function& function : functions) {
@@ -134,9 +144,9 @@ std::vector<ListedFunction> ListMatches(const Selector& selector,
   return listed;
 }
 
-std::string DescribeMiss(const Selector& selector, const std::vector<format::Function>& functions) {
+std::string DescribeMiss(const Selector& selector, const std::vector<format::Function>& functions,
+                         std::vector<std::string_view> names) {
   const Selector::Kind kind = selector.kind();
-  std::vector<std::string_view> names;
   for (const format::Function& function : functions) {
     if (kind == Selector::Kind::kGroup) {
       std::ranges::copy(SplitGroups(function.groups), std::back_inserter(names));

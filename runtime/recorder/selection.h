@@ -35,6 +35,9 @@ class Selection {
   // The same, but only its groups apply to functions admitted later.
   size_t Apply(const ExactRule& rule, const std::vector<format::Function>& functions);
 
+  // For a probed function, which the rules reach by other names too.
+  void Set(format::FunctionId id, State state);
+
   // The budget's two moves, between `kAuto` and `kMuted`.
   void Mute(format::FunctionId id);
   void UnmuteAll();
@@ -50,8 +53,10 @@ class Selection {
   [[nodiscard]] bool IsFrameName(const std::string& name) const;
 
   // A message for each of the options' selectors that matches no function, or names
-  // one that cannot be recorded whole.
-  [[nodiscard]] std::vector<std::string> Misses(const Catalog& catalog) const;
+  // one that cannot be recorded whole. `describe_miss` may have nothing to say.
+  [[nodiscard]] std::vector<std::string> Misses(
+      const Catalog& catalog,
+      const std::function<std::string(const Selector&)>& describe_miss) const;
 
  private:
   const Options& options_;
@@ -67,6 +72,8 @@ std::vector<ListedFunction> ListMatches(const Selector& selector,
                                         const std::vector<format::Function>& functions,
                                         const std::function<State(format::FunctionId)>& state_of);
 
-std::string DescribeMiss(const Selector& selector, const std::vector<format::Function>& functions);
+// `names` are what else it could have meant.
+std::string DescribeMiss(const Selector& selector, const std::vector<format::Function>& functions,
+                         std::vector<std::string_view> names = {});
 
 }  // namespace hookline::recorder

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "probes/probed_threads.h"
 #include "proc.h"
 
 namespace hookline::recorder {
@@ -43,6 +44,7 @@ ThreadReader::ThreadReader(abi::ThreadSlot& slot, bool from_now, EventPool& pool
 size_t ThreadReader::Read(const EventContext& context, bool last) {
   size_t total = 0;
   format::Loss holes;
+  AdoptProbeHits();
   for (uint32_t pages = 0;
        EventPool::IsPage(page_) && pages < abi::kMaxPages && !pending_switch_;) {
     const abi::Page& page = pool_.buffers().pages[page_];
@@ -67,6 +69,7 @@ size_t ThreadReader::Read(const EventContext& context, bool last) {
       break;
     }
   }
+  if (!pending_switch_) total += TakeProbeHits(context.latest_ns());
   if (holes.events != 0) capture_.output.AddLoss(holes);
   active_since_flush_ |= total != 0;
   if (capture_.selection.uses_budget()) {
@@ -97,11 +100,25 @@ size_t ThreadReader::TakeEvents(std::span<const abi::Event> events, const EventC
   const abi::Event& first = events.front();
   const bool is_late = first.ticks > context.latest_ticks;
   if (is_late && !IsMistimed(first, context, last)) return 0;
+  TakeProbeHits(context.ToNs(first.ticks));
   if (first.what >= HOOKLINE_NOTE) return TakeNote(events, context);
+  if (probed_ != nullptr) events = probed_->BeforeNextHit(events, context);
   Current().pairer().SetSignalStack(slot_.signal_stack);
   if (!is_late) return Current().pairer().Consume(events, context);
   Current().pairer().ConsumeMistimed(first, context);
   return 1;
+}
+
+// The thread may have had zones of probes before its first hook.
+void ThreadReader::AdoptProbeHits() {
+  if (probed_ != nullptr || capture_.probed_threads == nullptr) return;
+  probed_ = capture_.probed_threads->Adopt(process_.id, static_cast<pid_t>(slot_.tid));
+  if (probed_ != nullptr && own_ == nullptr) own_ = std::move(probed_->own);
+}
+
+size_t ThreadReader::TakeProbeHits(int64_t until_ns) {
+  if (probed_ == nullptr) return 0;
+  return probed_->Feed(until_ns, [this]() -> Timeline& { return Current(); });
 }
 
 // Waiting for an event's time to come would never end if the clock has stepped back since, and
@@ -188,8 +205,9 @@ Timeline& ThreadReader::Current() {
   if (fiber_ != nullptr) return *fiber_;
   if (!own_) {
     name_in_slot_ = NameInSlot();
-    own_.emplace(format::Track{.process = process_.id, .tid = slot_.tid, .name = name_in_slot_},
-                 slot_.stack_top, capture_);
+    own_ = std::make_unique<Timeline>(
+        format::Track{.process = process_.id, .tid = slot_.tid, .name = name_in_slot_},
+        slot_.stack_top, capture_);
   }
   return *own_;
 }

@@ -14,6 +14,8 @@
 
 namespace hookline::recorder {
 
+struct ProbedThread;
+
 // Follows one thread through its pages.
 class ThreadReader {
  public:
@@ -39,6 +41,8 @@ class ThreadReader {
  private:
   bool TurnPage();
   size_t TakeEvents(std::span<const abi::Event> events, const EventContext& context, bool last);
+  void AdoptProbeHits();
+  size_t TakeProbeHits(int64_t until_ns);
   [[nodiscard]] bool IsMistimed(const abi::Event& late, const EventContext& context,
                                 bool last) const;
   size_t TakeNote(std::span<const abi::Event> events, const EventContext& context);
@@ -57,7 +61,8 @@ class ThreadReader {
   CaptureState& capture_;
   Budget::Meter meter_;
   std::string name_in_slot_;
-  std::optional<Timeline> own_;  // Made at the first event.
+  std::unique_ptr<Timeline> own_;  // Made at the first event.
+  std::shared_ptr<ProbedThread> probed_;
   std::shared_ptr<Timeline> fiber_;
   std::optional<RawNote> pending_switch_;
   bool active_since_flush_ = false;

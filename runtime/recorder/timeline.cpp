@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "probes/probe_site.h"
+
 namespace hookline::recorder {
 namespace {
 
@@ -25,12 +27,18 @@ void Timeline::Observe(std::span<const format::FunctionId> codes,
   if (capture_.selection.uses_budget()) capture_.budget.Count(codes);
 }
 
+void Timeline::Take(const ProbeHit& hit) {
+  if (hit.site != nullptr) return probed_calls_.Take(hit, capture_.monotonic.scale(), pairer_);
+  if (!probed_calls_.empty()) Break(hit.ts_ns);
+}
+
 void Timeline::Rename(const std::string& name) {
   if (std::exchange(track_.name, name) != name) capture_.output.Write(track_);
 }
 
 void Timeline::Break(int64_t ts_ns) {
   pairer_.End(ts_ns);
+  probed_calls_.Clear();
   frames_.reset();
 }
 

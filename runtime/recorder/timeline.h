@@ -4,6 +4,7 @@
 #include <string>
 
 #include "capture_state.h"
+#include "probes/probe_stack.h"
 #include "zone_pairer.h"
 
 namespace hookline::recorder {
@@ -16,6 +17,7 @@ class Timeline {
   Timeline(const Timeline&) = delete;
   Timeline& operator=(const Timeline&) = delete;
 
+  void Take(const ProbeHit& hit);
   void Rename(const std::string& name);
   // Events were lost here, so the open zones end unfinished.
   void Break(int64_t ts_ns);
@@ -30,6 +32,7 @@ class Timeline {
   CaptureState& capture_;
   format::Track track_;
   ZonePairer pairer_;
+  ProbeStack probed_calls_;
   std::optional<FlightPlan::Follower> frames_;
 };
 

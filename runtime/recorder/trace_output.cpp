@@ -68,6 +68,12 @@ void TraceOutput::AddTrack(format::Track& track) {
   Write(track);
 }
 
+void TraceOutput::CountInstrumented(const format::Process& process) {
+  is_counted_.resize(last_process_ + 1);
+  if (!is_counted_[process.id]) ++totals_.processes;
+  is_counted_[process.id] = true;
+}
+
 void TraceOutput::AddZones(const format::Zones& zones, uint64_t entries) {
   totals_.zones += entries;
   Write(zones);

@@ -22,7 +22,7 @@ class TraceOutput {
   // These two give the record its id, unless it has one.
   void AddProcess(format::Process& process);
   void AddTrack(format::Track& track);
-  void CountInstrumented(const format::Process& /*process*/) { ++totals_.processes; }
+  void CountInstrumented(const format::Process& process);
   void CountInstrumented(const format::Track& /*track*/) { ++totals_.threads; }
 
   void AddZones(const format::Zones& zones, uint64_t entries);
@@ -67,6 +67,7 @@ class TraceOutput {
   Totals totals_;
   format::ProcessId last_process_ = 0;
   format::TrackId last_track_ = 0;
+  std::vector<bool> is_counted_;  // By process, which may have both hooks and probes.
   format::Notes notes_;
   format::Samples samples_;
   format::ThreadStates states_;

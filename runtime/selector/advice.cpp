@@ -18,8 +18,7 @@ std::string HowToKeepFunction(std::string_view name) {
 
 std::string WhyNoMatch(const Selector& selector, std::span<const std::string_view> candidates) {
   const std::string near = SuggestNearNames(selector.pattern(), candidates);
-  std::string message =
-      fmt::format("'{}' matches no instrumented function{}", selector.text(), near);
+  std::string message = fmt::format("'{}' matches no function{}", selector.text(), near);
   if (selector.kind() != Selector::Kind::kName) return message;
   return fmt::format("{}{} it is small or was inlined away, {}", message,
                      near.empty() ? "; if" : " If", HowToKeepFunction(selector.text()));

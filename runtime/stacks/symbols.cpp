@@ -35,7 +35,7 @@ uint32_t CrcOf(const File& file) {
   return crc;
 }
 
-void AddFunctionSymbols(const File& file, std::vector<Symbol>& symbols) {
+void AddFunctionSymbols(const File& file, std::vector<Symbol>& symbols, int type = STT_FUNC) {
   const ElfHandle elf = OpenElf(file);
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
     GElf_Shdr header{};
@@ -45,7 +45,7 @@ void AddFunctionSymbols(const File& file, std::vector<Symbol>& symbols) {
     GElf_Sym entry{};
     for (int i = 0; gelf_getsym(data, i, &entry) != nullptr; ++i) {
       const char* name = elf_strptr(elf.get(), header.sh_link, entry.st_name);
-      if (GELF_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_shndx == SHN_UNDEF ||
+      if (GELF_ST_TYPE(entry.st_info) != type || entry.st_shndx == SHN_UNDEF ||
           entry.st_size == 0 || name == nullptr) {
         continue;
       }
@@ -91,6 +91,12 @@ std::vector<Symbol> ReadSymbols(const CodeFile& code, const std::optional<File>&
   };
   std::ranges::sort(symbols, {}, rank);
   symbols.erase(std::ranges::unique(symbols, {}, rank).begin(), symbols.end());
+  return symbols;
+}
+
+std::vector<Symbol> ReadIndirectSymbols(const CodeFile& code) {
+  std::vector<Symbol> symbols;
+  AddFunctionSymbols(code.file(), symbols, STT_GNU_IFUNC);
   return symbols;
 }
 

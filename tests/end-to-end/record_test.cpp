@@ -66,8 +66,7 @@ TEST_P(Recording, MessagesToAClosedStreamDoNotLandInTheTrace) {
 TEST_P(Recording, ATypoIsReportedWithNearNames) {
   const Outcome outcome = Run(Hookline({"record", "--enable", "drawsae", "--", "./app"}));
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.err,
-              HasSubstr("'drawsae' matches no instrumented function; did you mean 'DrawSea'"));
+  EXPECT_THAT(outcome.err, HasSubstr("'drawsae' matches no function; did you mean 'DrawSea'"));
 }
 
 TEST_P(Recording, ARunThatRecordsNothingSaysWhyAndKeepsTheOldTrace) {

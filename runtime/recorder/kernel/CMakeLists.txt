@@ -1,17 +1,24 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 target_sources(hookline_recorder PRIVATE ${sources})
 
-# The kernel's own headers are enough, since the program declares the few types that it reads.
-list(GET HOOKLINE_LLVM_MAJORS 0 major)
-add_custom_command(OUTPUT scheduler.bpf.o DEPENDS scheduler.bpf.c scheduler_event.h VERBATIM
-  COMMAND ${HOOKLINE_LLVM_${major}_PROGRAMS}/clang -target bpf -O2 -g -Wall
-    -DHOOKLINE_${CMAKE_SYSTEM_PROCESSOR} -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
-    ${libbpf_CFLAGS} -c ${CMAKE_CURRENT_SOURCE_DIR}/scheduler.bpf.c -o scheduler.bpf.o)
-# Assembled here, so that a compiler cache cannot miss a change to what is included.
-add_custom_command(OUTPUT scheduler_object.o DEPENDS scheduler.bpf.o scheduler_object.S VERBATIM
-  COMMAND ${CMAKE_C_COMPILER} -c ${CMAKE_CURRENT_SOURCE_DIR}/scheduler_object.S -o scheduler_object.o)
-add_library(hookline_scheduler_object STATIC ${CMAKE_CURRENT_BINARY_DIR}/scheduler_object.o)
-set_target_properties(hookline_scheduler_object PROPERTIES LINKER_LANGUAGE C)
+# NAME.bpf.c becomes the bytes from `hookline_NAME_begin` to `hookline_NAME_end`. The kernel's own
+# headers are enough, since the programs declare the few types that they read.
+function(hookline_bpf_program name)
+  set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  list(GET HOOKLINE_LLVM_MAJORS 0 major)
+  add_custom_command(OUTPUT ${name}.bpf.o VERBATIM
+    DEPENDS ${name}.bpf.c ${name}_event.h ${here}/task_ids.bpf.h
+    COMMAND ${HOOKLINE_LLVM_${major}_PROGRAMS}/clang -target bpf -O2 -g -Wall
+      -DHOOKLINE_${CMAKE_SYSTEM_PROCESSOR} -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
+      ${libbpf_CFLAGS} -c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.bpf.c -o ${name}.bpf.o)
+  # Assembled here, so that a compiler cache cannot miss a change to what is included.
+  add_custom_command(OUTPUT ${name}_object.o DEPENDS ${name}.bpf.o ${here}/bpf_object.S VERBATIM
+    COMMAND ${CMAKE_C_COMPILER} -c ${here}/bpf_object.S -o ${name}_object.o
+      -DOBJECT="${name}.bpf.o" -DBEGIN=hookline_${name}_begin -DEND=hookline_${name}_end)
+  add_library(hookline_${name}_object STATIC ${CMAKE_CURRENT_BINARY_DIR}/${name}_object.o)
+  set_target_properties(hookline_${name}_object PROPERTIES LINKER_LANGUAGE C)
+endfunction()
+hookline_bpf_program(scheduler)
 
 execute_process(COMMAND ${CMAKE_C_COMPILER} -E -dM -include asm/unistd.h -x c /dev/null
   OUTPUT_VARIABLE macros)

@@ -26,12 +26,13 @@ std::string TextAtStartOf(std::string_view bytes) {
 
 }  // namespace
 
-KernelWatch::KernelWatch(CaptureState& capture)
+KernelWatch::KernelWatch(CaptureState& capture, Probes& uprobes)
     : capture_(capture),
+      uprobes_(uprobes),
       sampler_(capture),
       budget_(capture.options.budget.value_or(kDefaultBudget)) {
   const KernelOptions& options = capture.options.kernel;
-  if (!options.scheduler && sampler_.events().empty()) return;
+  if (!options.scheduler && sampler_.events().empty() && !uprobes.IsWanted()) return;
   if (const int error = TryPerfEvent(QuietEvent())) {
     capture.options.notify(
         fmt::format("no samples or thread states: perf events are refused ({}); use sudo, or "
@@ -69,7 +70,9 @@ bool KernelWatch::Follow(pid_t tid, bool from_next_exec) {
 }
 
 void KernelWatch::FollowLaunched(pid_t pid) {
-  if (perf_ && Follow(pid, /*from_next_exec=*/true) && probe_) probe_->Follow(pid);
+  if (!perf_ || !Follow(pid, /*from_next_exec=*/true)) return;
+  if (probe_) probe_->Follow(pid);
+  uprobes_.FollowLaunched(pid);
 }
 
 bool KernelWatch::FollowRunning(pid_t pid) {
@@ -96,6 +99,7 @@ bool KernelWatch::FollowRunning(pid_t pid) {
           NowNs(), std::nullopt);
     }
   }
+  if (!threads_.empty()) uprobes_.FollowRunning(pid);
   return !threads_.empty();
 }
 
@@ -115,7 +119,9 @@ void KernelWatch::EndThread(pid_t tid, int64_t ts_ns) {
   const pid_t pid = ended.mapped().pid;
   if (states_) states_->End(tid, ts_ns);
   capture_.roster.NoteExit(ended.mapped().process, tid, ts_ns);
+  uprobes_.NoteThreadExit(ended.mapped().process, tid, ended.mapped().name, ts_ns);
   if (--thread_counts_[pid] != 0) return;
+  uprobes_.NoteProcessExit(pid);
   thread_counts_.erase(pid);
   capture_.roster.NoteExit(pid, ended.mapped().process);
   capture_.stacks().Forget(pid);
@@ -131,6 +137,7 @@ void KernelWatch::TakeMapping(const PerfRecord& record) {
   TakeField<std::array<uint64_t, 2>>(
       body);  // The inode's generation, and the protection and flags.
   mapping.path = TextAtStartOf(body);
+  uprobes_.NoteMapping(record.pid, mapping, record.ts_ns);
   capture_.stacks().NoteMapping(record.pid, std::move(mapping));
 }
 
@@ -163,6 +170,7 @@ void KernelWatch::TakeFork(const PerfRecord& record) {
   EndThread(tid, record.ts_ns);  // A namesake whose exit was dropped.
   const auto parent = threads_.find(parent_tid);
   const std::string name = parent != threads_.end() ? parent->second.name : "";
+  if (pid != parent_pid) uprobes_.NoteFork(pid, parent_pid, record.ts_ns);
   if (pid != parent_pid) capture_.stacks().NoteFork(pid, parent_pid);
   BeginThread(pid, tid,
               {.track = capture_.roster.NoteBirth(pid, tid, name, record.ts_ns), .name = name},
@@ -213,7 +221,9 @@ void KernelWatch::Poll() {
   const int64_t now_ns = NowNs();
   std::deque<scheduler_event> none;
   std::deque<scheduler_event>& events = probe_ ? probe_->Read() : none;
+  uprobes_.Fetch();
   const auto schedule_until = [&](int64_t ts_ns) {
+    uprobes_.TakeHitsUntil(ts_ns);
     for (; !events.empty() && events.front().ts_ns <= ts_ns; events.pop_front()) {
       if (events.front().kind == SCHEDULER_RUN) budget_.CountSwitch(events.front().cpu);
       if (is_following_switches_) states_->Take(events.front());

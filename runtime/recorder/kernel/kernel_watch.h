@@ -12,6 +12,7 @@
 #include "kernel/scheduler_probe.h"
 #include "kernel/switch_budget.h"
 #include "kernel/thread_states.h"
+#include "probes/probes.h"
 
 namespace hookline::recorder {
 
@@ -20,7 +21,7 @@ namespace hookline::recorder {
 class KernelWatch {
  public:
   // Takes what this user is allowed, and tells what is missing.
-  explicit KernelWatch(CaptureState& capture);
+  KernelWatch(CaptureState& capture, Probes& uprobes);
 
   // A child that has yet to call `exec`.
   void FollowLaunched(pid_t pid);
@@ -58,6 +59,7 @@ class KernelWatch {
   void FollowPauses(int64_t now_ns);
 
   CaptureState& capture_;
+  Probes& uprobes_;
   Sampler sampler_;
   std::optional<PerfEvents> perf_;
   std::optional<SchedulerProbe> probe_;

@@ -1,60 +1,9 @@
 // Tells the recorder when a thread of its processes wakes, gets a core or leaves one.
 
-#include <linux/bpf.h>
-#include <linux/types.h>
-// These need the two above.
-#include <bpf/bpf_core_read.h>
-#include <bpf/bpf_helpers.h>
-
 #include "scheduler_event.h"
+#include "task_ids.bpf.h"
 
-// Only what is used of the kernel's types. libbpf finds the true offsets as it loads this.
-#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
-struct ns_common {
-  unsigned int inum;
-};
-struct pid_namespace {
-  struct ns_common ns;
-};
-struct upid {
-  int nr;
-  struct pid_namespace* ns;
-};
-struct pid {
-  unsigned int level;
-  struct upid numbers[1];
-};
-typedef struct {
-  int counter;
-} atomic_t;
-struct signal_struct {
-  atomic_t live;
-};
-struct task_struct {
-  unsigned int __state;
-  int pid;
-  int tgid;
-  char comm[16];
-  struct task_struct* group_leader;
-  struct pid* thread_pid;
-  struct signal_struct* signal;
-};
-#ifdef HOOKLINE_aarch64
-struct pt_regs {
-  __u64 regs[31], sp, pc, orig_x0;
-  __s32 syscallno;
-};
-#else
-struct pt_regs {
-  unsigned long bp, bx, dx, si, di, orig_ax, ip, sp;
-};
-#endif
-#pragma clang attribute pop
-
-enum { TASK_UNINTERRUPTIBLE = 2, MOST_PID_LEVELS = 32 };
-
-// The kernel lets only programs under a GPL-compatible licence read its structures.
-char licence_text[] SEC("license") = "Dual BSD/GPL";
+enum { TASK_UNINTERRUPTIBLE = 2 };
 
 struct scheduler_shared shared;
 
@@ -70,16 +19,7 @@ struct {
   __uint(max_entries, 2 << 20);
 } events SEC(".maps");
 
-static __s32 thread_id(struct task_struct* task) {
-  struct pid* ids = task->thread_pid;
-  const unsigned int innermost = ids->level;
-  for (unsigned int level = 0; level <= innermost && level < MOST_PID_LEVELS; ++level) {
-    const struct upid* id =
-        (void*)ids + bpf_core_field_offset(ids->numbers) + ((__u64)level * bpf_core_type_size(*id));
-    if (BPF_CORE_READ(id, ns, ns.inum) == shared.pid_namespace) return BPF_CORE_READ(id, nr);
-  }
-  return 0;
-}
+static __s32 thread_id(struct task_struct* task) { return id_in(shared.pid_namespace, task); }
 
 static __s32 process_id(struct task_struct* task) { return thread_id(task->group_leader); }
 

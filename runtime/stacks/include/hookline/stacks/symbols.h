@@ -21,6 +21,9 @@ std::optional<File> FindDebugFile(const CodeFile& code);
 // The functions of a file and of its debug file, by address. The best known of aliases is first.
 std::vector<Symbol> ReadSymbols(const CodeFile& code, const std::optional<File>& debug_file);
 
+// Its ifuncs. Each symbol is the code that picks a function, and not that function.
+std::vector<Symbol> ReadIndirectSymbols(const CodeFile& code);
+
 // Null if none of them holds the address.
 const Symbol* SymbolAt(const std::vector<Symbol>& symbols, uint64_t address);
 

@@ -1,0 +1,59 @@
+// Tells the recorder when a thread reaches a probed instruction, and where its stack pointer is.
+
+#include "../kernel/task_ids.bpf.h"
+#include "probe_event.h"
+
+// Places in x86-64's `pt_regs`.
+enum { IP = 16, FLAGS = 18, SP = 19 };
+
+struct probe_shared shared;
+
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(max_entries, 16384);
+  __type(key, __u32);
+  __type(value, struct computed_jump);
+} computed_jumps SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_RINGBUF);
+  __uint(max_entries, 8 << 20);
+} events SEC(".maps");
+
+static __always_inline __u64 value_of(const __u64* registers, __u64 place) {
+  return place <= SP ? registers[place] : 0;
+}
+
+static __always_inline __u64 target_of(const __u64* registers, const struct computed_jump* jump) {
+  __u64 target = value_of(registers, jump->base) +
+                 (value_of(registers, jump->index) * jump->scale) + jump->displacement;
+  // This may sleep, since a table of jumps need not be in memory yet.
+  if (jump->reads_memory) bpf_copy_from_user(&target, sizeof target, (void*)target);
+  return target;
+}
+
+SEC("uprobe.s")
+int on_hit(__u64* registers) {
+  struct task_struct* task = bpf_get_current_task_btf();
+  struct probe_event event = {.ts_ns = bpf_ktime_get_ns(),
+                              .cookie = bpf_get_attach_cookie(registers),
+                              .detail = registers[FLAGS],
+                              .sp = registers[SP],
+                              .pid = id_in(shared.pid_namespace, task->group_leader),
+                              .tid = id_in(shared.pid_namespace, task)};
+  const __u64 ip = registers[IP];
+  if (event.cookie & PROBE_IS_COMPUTED_JUMP) {
+    const __u32 site = event.cookie;
+    const struct computed_jump* jump = bpf_map_lookup_elem(&computed_jumps, &site);
+    __u64 copy[SP + 1];  // The kernel allows no variable index into the original.
+    bpf_probe_read_kernel(copy, sizeof copy, registers);
+    if (jump != 0) event.detail = target_of(copy, jump) - ip;
+  }
+  event.dropped = shared.dropped;
+  if (bpf_ringbuf_output(&events, &event, sizeof event, BPF_RB_NO_WAKEUP) == 0) {
+    __sync_fetch_and_add(&shared.sent, 1);
+  } else {
+    __sync_fetch_and_add(&shared.dropped, 1);
+  }
+  return 0;
+}

@@ -1,0 +1,33 @@
+#pragma once
+
+// What probe.bpf.c shares with the recorder.
+
+#include <linux/types.h>
+
+// In a site's cookie: `computed_jumps` has an entry under the cookie's low half.
+#define PROBE_IS_COMPUTED_JUMP (1ULL << 63)
+
+// A jump to `base + index * scale + displacement`, or to the address that is stored there.
+struct computed_jump {
+  __s64 displacement;
+  __s8 base;  // Places in `pt_regs`; below 0 for none.
+  __s8 index;
+  __u8 scale;
+  __u8 reads_memory;
+};
+
+struct probe_event {
+  __s64 ts_ns;
+  __u64 cookie;
+  __s64 detail;  // How far a computed jump goes; for any other site, the flags register.
+  __u32 sp;      // The low half.
+  __s32 pid;
+  __s32 tid;
+  __u32 dropped;  // By all threads, until now.
+};
+
+struct probe_shared {
+  __u32 pid_namespace;
+  __u32 sent;
+  __u32 dropped;
+};

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "hookline/format/records.h"
+#include "probes/probe_plan.h"
+
+namespace hookline::recorder {
+
+class PlainModule;
+
+struct ProbedFunction {
+  PlainModule* module = nullptr;
+  uint64_t address = 0;
+  format::FunctionId id = 0;
+  ProbePlan plan;
+  bool is_split_off = false;  // GCC's `f.part.0`, which is the rest of a call of `f`.
+  bool is_on = false;
+  // Each open zone has a share. Until the last has ended, the function's exits stay probed.
+  std::shared_ptr<bool> was_called = std::make_shared<bool>();
+};
+
+// One probed instruction. It may be both a function's first and its last.
+struct ProbeSite {
+  const ProbedFunction* entered = nullptr;
+  const ProbedFunction* left = nullptr;  // Whose plan has `exit`.
+  ProbeExit exit;
+};
+
+struct ProbeHit {
+  int64_t ts_ns = 0;
+  const ProbeSite* site = nullptr;  // Null where hits were dropped.
+  int64_t detail = 0;
+  uint32_t sp = 0;
+};
+
+}  // namespace hookline::recorder

@@ -1,0 +1,117 @@
+#include "probes/probed_process.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace hookline::recorder {
+namespace {
+
+const SiteSet* WantedIn(const ModuleShelf::Entry& file, const SiteTable& sites) {
+  return file.module ? sites.SitesOf(*file.module) : nullptr;
+}
+
+}  // namespace
+
+void ProbedProcess::NoteMapped(ModuleShelf::Entry& file, int64_t ts_ns) {
+  std::optional<int64_t>& mapped_ns = uses_[&file].mapped_ns;
+  if (!mapped_ns) mapped_ns = ts_ns;
+}
+
+void ProbedProcess::InheritFrom(const ProbedProcess& parent, int64_t ts_ns) {
+  for (const auto& [file, use] : parent.uses_) {
+    use.mapped_ns ? NoteMapped(*file, ts_ns) : Foresee(*file);
+  }
+}
+
+void ProbedProcess::NoteUnmappedAll() {
+  std::erase_if(uses_, [](const auto& use) { return use.second.mapped_ns && !use.second.link; });
+  for (auto& [file, use] : uses_) {
+    use.mapped_ns.reset();
+    use.written.clear();
+  }
+}
+
+void ProbedProcess::NoteStarted(int64_t ts_ns) {
+  for (auto& [file, use] : uses_) {
+    if (use.mapped_ns == kFromTheStart) use.mapped_ns = ts_ns;
+  }
+}
+
+void ProbedProcess::Attach(const SiteTable& sites, Uprobes& uprobes) {
+  const SiteSet none;
+  // Where exceptions land matters only to a process that has probed functions.
+  const bool has_functions = std::ranges::any_of(uses_, [&](const auto& use) {
+    const SiteSet* wanted = WantedIn(*use.first, sites);
+    return wanted != nullptr && (!wanted->functions.empty() || use.second.link);
+  });
+  for (auto& [file, use] : uses_) {
+    const SiteSet* wanted = WantedIn(*file, sites);
+    if (wanted == nullptr || !has_functions) continue;
+    Attach(*file->module, file->module->HasChanged() ? none : *wanted, use, uprobes);
+  }
+}
+
+// The new link comes before the old one goes, so that no call falls between them.
+void ProbedProcess::Attach(const PlainModule& module, const SiteSet& wanted, Use& use,
+                           Uprobes& uprobes) {
+  if (std::exchange(use.version, wanted.version) != wanted.version) {
+    std::optional<File> old = std::move(use.link);
+    use.link.reset();
+    if (!wanted.cookies.empty()) {
+      std::vector<uint64_t> cookies = wanted.cookies;
+      for (uint64_t& cookie : cookies) cookie |= uint64_t{wanted.version} << 32;
+      use.link.emplace(uprobes.Link(module.code().file(), pid_, wanted.offsets, cookies));
+    }
+    if (const int error = errno; use.link && use.link->descriptor() < 0) {
+      use.link.reset();
+      if (error != ESRCH) {
+        capture_.NotifyOnce(fmt::format("cannot attach probes to {}: {}", module.path(),
+                                        std::generic_category().message(error)));
+      }
+    }
+    if (old) uprobes.Retire(std::move(*old));
+  }
+  std::map<format::FunctionId, int64_t> earlier = std::exchange(use.probed_since_ns, {});
+  if (!use.link) return;
+  for (const format::FunctionId id : wanted.functions) {
+    use.probed_since_ns[id] = earlier.try_emplace(id, NowNs()).first->second;
+  }
+}
+
+// A function whose code could run before its probes were in place was off until then.
+void ProbedProcess::WriteSwitches(const SiteTable& sites) {
+  std::map<std::pair<int64_t, bool>, std::vector<format::FunctionId>> switches;
+  const int64_t now_ns = NowNs();
+  for (auto& [file, use] : uses_) {
+    const SiteSet* wanted = WantedIn(*file, sites);
+    if (wanted == nullptr || !use.mapped_ns) continue;
+    for (const format::FunctionId id : wanted->functions) {
+      if (use.written.contains(id)) continue;
+      const auto since = use.probed_since_ns.find(id);
+      const bool is_whole = since != use.probed_since_ns.end() &&
+                            (use.mapped_ns == kFromTheStart || since->second <= *use.mapped_ns);
+      use.written[id] = is_whole;
+      switches[{use.mapped_ns == kFromTheStart ? now_ns : *use.mapped_ns, is_whole}].push_back(id);
+    }
+    for (auto& [id, is_on] : use.written) {
+      const bool was_on = std::exchange(is_on, use.probed_since_ns.contains(id));
+      if (was_on != is_on) {
+        switches[{now_ns, is_on}].push_back(id);
+      }
+    }
+  }
+  for (auto& [change, functions] : switches) {
+    capture_.output.Write(format::Switch{.process = capture_.roster.ProcessOf(pid_),
+                                         .ts_ns = change.first,
+                                         .enabled = change.second,
+                                         .functions = std::move(functions)});
+  }
+}
+
+void ProbedProcess::Detach(Uprobes& uprobes) {
+  for (auto& [file, use] : std::exchange(uses_, {})) {
+    if (use.link) uprobes.Retire(std::move(*use.link));
+  }
+}
+
+}  // namespace hookline::recorder

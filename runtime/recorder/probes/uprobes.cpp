@@ -1,0 +1,175 @@
+#include "probes/uprobes.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <thread>
+
+#include "hookline/stacks/mapping.h"
+#include "hookline/support/error.h"
+#include "tick_clock.h"
+
+// NOLINTNEXTLINE(modernize-avoid-c-arrays)
+extern "C" [[gnu::visibility("hidden")]] const char hookline_probe_begin[], hookline_probe_end[];
+
+// A call of the commonest shape, to measure probes on. Its `ret` is its third byte.
+extern "C" [[gnu::visibility("hidden")]] void hookline_probe_specimen();
+asm(".pushsection .text\n"
+    ".balign 16\n"
+    "hookline_probe_specimen:\n"
+#ifdef __x86_64__
+    "push %rbx; pop %rbx\n"
+#endif
+    "ret\n"
+    ".popsection");
+
+namespace hookline::recorder {
+namespace {
+
+// Linux 6.6 brought these, and older headers and libbpf lack them.
+constexpr uint32_t kUprobeMulti = 48;
+struct LinkRequest {
+  uint32_t program;
+  uint32_t target = 0;
+  uint32_t attach_type = kUprobeMulti;
+  uint32_t flags = 0;
+  const char* path;
+  const uint64_t* offsets;
+  const uint64_t* reference_counters = nullptr;
+  const uint64_t* cookies;
+  uint32_t count;
+  uint32_t probe_flags = 0;
+  uint32_t pid;
+  uint32_t padding = 0;
+};
+
+void RequireForProbes(bool succeeded) {
+  if (succeeded) return;
+  Fail(
+      "probes are refused ({}); use sudo, or grant CAP_BPF and CAP_PERFMON, on Linux 6.10 or later",
+      std::generic_category().message(errno));
+}
+
+int KeepProbeEvent(void* events, void* data, size_t /*size*/) {
+  static_cast<std::deque<probe_event>*>(events)->push_back(*static_cast<probe_event*>(data));
+  return 0;
+}
+
+// The median of several tries, since an interrupt may fall into any.
+int64_t TimeSpecimenNs() {
+  constexpr int kCalls = 8;
+  std::array<int64_t, 9> tries{};
+  for (int64_t& ns : tries) {
+    const int64_t start_ns = NowNs();
+    for (int i = 0; i < kCalls; ++i) hookline_probe_specimen();
+    ns = (NowNs() - start_ns) / kCalls;
+  }
+  std::ranges::sort(tries);
+  return tries[tries.size() / 2];
+}
+
+}  // namespace
+
+Uprobes::Uprobes() {
+  if (abi::kThisMachine != abi::Machine::kX86) Fail("probes need x86-64");
+  Load();
+  MeasureCost();
+}
+
+Uprobes::~Uprobes() = default;
+
+void Uprobes::Load() {
+  libbpf_set_print(nullptr);
+  object_.reset(bpf_object__open_mem(hookline_probe_begin,
+                                     hookline_probe_end - hookline_probe_begin, nullptr),
+                bpf_object__close);
+  RequireForProbes(object_ != nullptr);
+  bpf_program* program = bpf_object__next_program(object_.get(), nullptr);
+  bpf_program__set_expected_attach_type(program, static_cast<bpf_attach_type>(kUprobeMulti));
+  RequireForProbes(bpf_object__load(object_.get()) == 0);
+  program_ = bpf_program__fd(program);
+
+  void* address = mmap(nullptr, sizeof *shared_, PROT_READ | PROT_WRITE, MAP_SHARED,
+                       bpf_object__find_map_fd_by_name(object_.get(), ".bss"), 0);
+  RequireForProbes(address != MAP_FAILED);
+  shared_.reset(static_cast<probe_shared*>(address),
+                [](probe_shared* shared) { munmap(shared, sizeof *shared); });
+  struct stat own{};
+  RequireForProbes(stat("/proc/self/ns/pid", &own) == 0);
+  shared_->pid_namespace = own.st_ino;
+  ring_.reset(ring_buffer__new(bpf_object__find_map_fd_by_name(object_.get(), "events"),
+                               KeepProbeEvent, &events_, nullptr),
+              ring_buffer__free);
+  RequireForProbes(ring_ != nullptr);
+}
+
+void Uprobes::MeasureCost() {
+  const auto address = reinterpret_cast<uintptr_t>(&hookline_probe_specimen);
+  for (const stacks::Mapping& own : stacks::ReadMappings("/proc/self")) {
+    if (address < own.begin || address >= own.end) continue;
+    const std::optional<File> file = stacks::OpenMapped("/proc/self", own);
+    if (!file) break;
+    const uint64_t offset = address - own.begin + own.offset;
+    File link = Link(*file, getpid(), std::array{offset, offset + 2}, std::array<uint64_t, 2>{});
+    RequireForProbes(link.descriptor() >= 0);
+    // On another thread, which some kernels leave out.
+    call_cost_ns_ = std::async(std::launch::async, TimeSpecimenNs).get();
+    Retire(std::move(link));
+  }
+  if (Read().empty()) Fail("probes do not see every thread here; use Linux 6.10 or later");
+  events_.clear();
+}
+
+File Uprobes::Link(const File& file, pid_t pid, std::span<const uint64_t> offsets,
+                   std::span<const uint64_t> cookies) const {
+  if (pid <= 0) Fail("a probe needs a process");  // The kernel takes 0 for every process.
+  const std::string path = fmt::format("/proc/self/fd/{}", file.descriptor());
+  const LinkRequest request = {.program = static_cast<uint32_t>(program_),
+                               .path = path.c_str(),
+                               .offsets = offsets.data(),
+                               .cookies = cookies.data(),
+                               .count = static_cast<uint32_t>(offsets.size()),
+                               .pid = static_cast<uint32_t>(pid)};
+  return File::Adopt("probes",
+                     static_cast<int>(syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof request)));
+}
+
+// Threads that close at the same time share one wait.
+void Uprobes::Retire(File link) {
+  constexpr size_t kMostClosing = 64;
+  closing_.remove_if([](const std::future<void>& each) {
+    return each.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  });
+  if (closing_.size() == kMostClosing) closing_.pop_front();
+  closing_.push_back(std::async(std::launch::async, [](File /*closed*/) {}, std::move(link)));
+}
+
+bool Uprobes::Describe(uint32_t site, const computed_jump& jump) {
+  return bpf_map_update_elem(bpf_object__find_map_fd_by_name(object_.get(), "computed_jumps"),
+                             &site, &jump, BPF_ANY) == 0;
+}
+
+// An event that one thread is still writing holds back those that others have finished.
+std::deque<probe_event>& Uprobes::Read() {
+  constexpr int64_t kPatienceNs = 20'000'000;
+  const uint32_t sent = std::atomic_ref(shared_->sent);
+  for (const int64_t start_ns = NowNs();; std::this_thread::yield()) {
+    received_ += std::max(0, ring_buffer__consume(ring_.get()));
+    if (static_cast<int32_t>(received_ - sent) >= 0 || NowNs() - start_ns > kPatienceNs) break;
+  }
+  if (!std::ranges::is_sorted(events_, {}, &probe_event::ts_ns)) {
+    std::ranges::sort(events_, {}, &probe_event::ts_ns);
+  }
+  return events_;
+}
+
+uint32_t Uprobes::dropped() const { return std::atomic_ref(shared_->dropped); }
+
+}  // namespace hookline::recorder

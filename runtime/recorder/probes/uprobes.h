@@ -1,0 +1,57 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <deque>
+#include <future>
+#include <list>
+#include <memory>
+#include <span>
+
+#include "hookline/support/file.h"
+#include "probes/probe_event.h"
+
+struct bpf_object;
+struct ring_buffer;
+
+namespace hookline::recorder {
+
+// The kernel's side of probes. A link is any number of probes in one file, for one process, and
+// lasts as long as its descriptor. Removing probes waits for the kernel once for each link.
+class Uprobes {
+ public:
+  // Also measures the cost, on this process. Throws `Error`, with what is missing.
+  Uprobes();
+  ~Uprobes();
+
+  // The process need not have mapped the file yet. A descriptor below 0 has its cause in `errno`.
+  [[nodiscard]] File Link(const File& file, pid_t pid, std::span<const uint64_t> offsets,
+                          std::span<const uint64_t> cookies) const;
+  // Closes it without making the caller wait.
+  void Retire(File link);
+  // False if there is no room.
+  bool Describe(uint32_t site, const computed_jump& jump);
+
+  // In order of time, and with every event from before the call. The caller takes from the front.
+  std::deque<probe_event>& Read();
+  [[nodiscard]] uint32_t dropped() const;
+
+  // What a probed call adds to the program's time.
+  [[nodiscard]] int64_t call_cost_ns() const { return call_cost_ns_; }
+
+ private:
+  void Load();
+  void MeasureCost();
+
+  std::shared_ptr<bpf_object> object_;
+  std::shared_ptr<probe_shared> shared_;
+  std::shared_ptr<ring_buffer> ring_;
+  int program_ = -1;
+  std::deque<probe_event> events_;
+  uint32_t received_ = 0;
+  int64_t call_cost_ns_ = 0;
+  std::list<std::future<void>> closing_;
+};
+
+}  // namespace hookline::recorder
