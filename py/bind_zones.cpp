@@ -2,7 +2,6 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
-#include <array>
 #include <span>
 #include <utility>
 
@@ -24,7 +23,10 @@ class ZoneArrays {
   explicit ZoneArrays(const py::array& name_codes)
       : name_codes_(name_codes.data()),
         last_function_(name_codes.size() - 1),
-        code_bytes_(name_codes.itemsize()) {}
+        code_bytes_(name_codes.itemsize()),
+        buffers_(1) {
+    core::ZoneColumns::ForEachColumn([this](auto) { buffers_.emplace_back(); });
+  }
 
   [[nodiscard]] size_t size() const { return size_; }
 
@@ -64,7 +66,7 @@ class ZoneArrays {
   const void* name_codes_;
   size_t last_function_;
   size_t code_bytes_;
-  std::array<Buffer, 10> buffers_;
+  std::vector<Buffer> buffers_;  // The codes come last.
   size_t size_ = 0;
 };
 

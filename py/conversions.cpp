@@ -60,7 +60,8 @@ db::Scope ToScope(py::handle request) {
           .slowest_frames = Field<OptionalInt>(request, "slowest"),
           .last_frames = Field<OptionalInt>(request, "last"),
           .from_ns = Field<OptionalInt>(request, "from_ns"),
-          .to_ns = Field<OptionalInt>(request, "to_ns")};
+          .to_ns = Field<OptionalInt>(request, "to_ns"),
+          .samples = Field<std::string>(request, "samples")};
 }
 
 db::Subject ToSubject(py::handle request) {

@@ -7,6 +7,7 @@
 
 #include "bindings.h"
 #include "conversions.h"
+#include "hookline/db/no_match.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
@@ -20,10 +21,13 @@ namespace py = pybind11;
 // pybind11's own translation fails on a message that is not UTF-8, as one with a path may be.
 void RegisterError(py::module_& module) {
   static const py::handle type = py::exception<Error>(module, "Error").release();
+  static const py::handle no_match = py::exception<db::NoMatch>(module, "NoMatch", type).release();
   // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
   py::register_local_exception_translator([](std::exception_ptr exception) {
     try {
       if (exception) std::rethrow_exception(exception);
+    } catch (const db::NoMatch& error) {
+      py::set_error(no_match, ToText(error.what()));
     } catch (const Error& error) {
       py::set_error(type, ToText(error.what()));
     } catch (const std::filesystem::filesystem_error& error) {

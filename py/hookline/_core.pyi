@@ -25,6 +25,7 @@ OnProgress: TypeAlias = Callable[[float | None], object]
 version: str
 
 class Error(Exception): ...
+class NoMatch(Error): ...  # noqa: N818
 
 @final
 class Database: ...

@@ -32,6 +32,24 @@ class Recorder:
         self.was_stopped = False
         atexit.register(self.stop)
 
+    def wait(self, timeout_s: float | None = None, *, discards_output: bool = False) -> None:
+        """Without a timeout, it closes `stdin`. Ctrl-C stops the recording."""
+        process = self.process
+        try:
+            if timeout_s is None and process.stdin is not None:
+                with suppress(BrokenPipeError):  # The exit status says more.
+                    process.stdin.close()
+                process.stdin = None
+            pipes = [pipe for pipe in (process.stdout, process.stderr) if pipe is not None]
+            if discards_output and not any(pipe.closed for pipe in pipes):
+                process.communicate()  # Else the program might wait for a reader for ever.
+            process.wait(timeout_s)
+        except subprocess.TimeoutExpired:
+            raise TimeoutError(f"it is still recording after {timeout_s} s") from None
+        except BaseException:
+            self.stop()
+            raise
+
     def stop(self) -> None:
         """Has it finish the trace. It passes the signal on to a program that it launched."""
         self.was_stopped = self.was_stopped or self.process.poll() is None

@@ -100,6 +100,7 @@ class Scope:
     last: int | None = None
     from_ns: int | None = None  # Since the start of the capture.
     to_ns: int | None = None
+    samples: str = ""
 
 
 @dataclass(frozen=True)

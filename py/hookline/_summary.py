@@ -46,10 +46,12 @@ def html(capture: Capture) -> str:
         parts.append(_table(f"Frames of {frames['selector']}", pd.DataFrame(times)))
         parts.append(_histogram(report["histogram"]))
     slowest = report["slowest_frames"].rename(columns={"since_start": "starts_at_dur"})
+    sampled = report["functions_by_samples"].rename(columns={"calls": "samples"})
     parts += [
         _table("Problems", report["problems"]),
         _table("Slowest frames", slowest.rename(columns={"dur": "time_dur"})),
         _table("Top functions", report["functions_by_self"].astype({"partial": bool})),
+        _table("Top functions by samples", sampled[["name", "samples", "self_dur", "total_dur"]]),
     ]
     return block("".join(parts))
 

@@ -97,6 +97,7 @@ class Tables:
 
     @cached_property
     def _zone_names(self) -> ZoneNames:
+        # The ids index an array, whatever a damaged file says.
         return ZoneNames(self.sql("SELECT id, name FROM function WHERE id BETWEEN 0 AND 1 << 28"))
 
     def _cursor(self, query: str, params: Sequence[Parameter]) -> _core.Cursor:

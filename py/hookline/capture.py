@@ -41,6 +41,7 @@ class Part(TypedDict, total=False):
         last: So many of the last frames.
         start: From this `ts`.
         end: Until this `ts`.
+        samples: Counts samples in place of zones: `'cpu'`, `'blocked'`, `'wall'` or an event.
     """
 
     thread: Threads | None
@@ -49,6 +50,7 @@ class Part(TypedDict, total=False):
     last: int | None
     start: SupportsIndex | None
     end: SupportsIndex | None
+    samples: str | None
 
 
 def open(path: PathLike, *, frame: str | None = None, frame_between: str | None = None) -> Capture:
@@ -108,10 +110,8 @@ class Capture(Tables):
             view: Such as `'bottom-up'`, `'callers'` or `'locks'`.
             function: A selector.
             top: The most rows. The default is all.
-            **part: `thread`, `frame`, `slowest`, `last`, `start` and `end`; see `Part`.
+            **part: `thread`, `frame`, `slowest`, `last`, `start`, `end` and `samples`; see `Part`.
         """
-        if function is not None:
-            self._function_ids(function)
         top = _ALL_ROWS if top is None else to_count(top, "top")
         request = (view, self._scope(**part), function or "", top)
         return data_frame(call("profiling", AnalysisError, _core.profile, self._database, *request))
@@ -120,19 +120,18 @@ class Capture(Tables):
         """Calls and times by function, the most self time first.
 
         For the whole capture, the columns are those of `function_stats`, with `file`, `line` and
-        `module`. For a part, they are `name`, `calls`, `total_dur`, `self_dur` and `partial`.
+        `module`. For a part, or a capture that has only samples, they are the view `flat`'s.
         """
-        if any(value is not None for value in part.values()):
-            rows = self.profile("flat", name, **part)
-            rows = rows[["name", "calls", "total_dur", "self_dur", "partial"]]
+        if any(value is not None for value in part.values()) or self._facts["zones"] == 0:
+            rows = _name_first(self.profile("flat", name, **part))
         else:
             rows = self.sql(
                 "SELECT function_stats.*, file, line, module FROM function_stats"
                 " LEFT JOIN function ON id = function_id ORDER BY self_dur DESC, function_id"
             )
-        if name is not None and "function_id" in rows:
-            rows = rows[rows["function_id"].isin(self._function_ids(name))].reset_index(drop=True)
-        return rows.astype({"partial": bool})
+            if name is not None:
+                rows = rows[rows["function_id"].isin(self._function_ids(name))]
+        return rows.reset_index(drop=True).astype({"partial": bool} if "partial" in rows else {})
 
     def call_tree(self, function: str | None = None, **part: Unpack[Part]) -> pd.DataFrame:
         """A row for each path of calls, depth first. `parent` is the caller's place in the index.
@@ -146,7 +145,7 @@ class Capture(Tables):
             parents.append(latest_at_depth.get(depth - 1))
             latest_at_depth[depth] = row
         tree["parent"] = pd.array(parents, dtype="Int64")
-        return tree[["name", "depth", "parent", "calls", "total_dur", "self_dur"]]
+        return _name_first(tree)
 
     def why(
         self,
@@ -168,8 +167,6 @@ class Capture(Tables):
             frame_set: Only the frames of this name.
             warm_up: Leaves out each process's first so many frames, or a time such as `'2s'`.
         """
-        if function is not None:
-            self._function_ids(function)
         subject = Subject.of(function, frame_set, warm_up)
         question = (subject, to_percentile(percentile), to_frame_ranges(frame))
         return data_frame(call("comparing", AnalysisError, _core.why, self._database, *question))
@@ -194,6 +191,8 @@ class Capture(Tables):
         """Writes the capture, or a part of it, as `hookline export` does."""
         scope = self._scope(**part)
         if to == "html":
+            if scope.samples:
+                raise ValueError("the page has every kind of sample; drop samples")
             self._export_html(output, scope)
         else:
             call("exporting", ExportError, _core.export, self._database, to, scope, output)
@@ -212,6 +211,7 @@ class Capture(Tables):
         last: int | None = None,
         start: SupportsIndex | None = None,
         end: SupportsIndex | None = None,
+        samples: str | None = None,
     ) -> Scope:
         def since_start(ts: SupportsIndex | None) -> int | None:
             return None if ts is None else max(operator.index(ts) - self._facts["ts"], 0)
@@ -223,6 +223,7 @@ class Capture(Tables):
             last=None if last is None else to_count(last, "last"),
             from_ns=since_start(start),
             to_ns=since_start(end),
+            samples=samples or "",
         )
 
     def _unchanged_path(self) -> Path:
@@ -230,6 +231,10 @@ class Capture(Tables):
         if _stamp_of(self._location) != self._stamp:
             raise CaptureError(f"{self.path} has changed since it was opened; open it again")
         return self.path if self.path.absolute() == self._location else self._location
+
+
+def _name_first(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[["name", *rows.columns.drop("name")]]
 
 
 def _stamp_of(path: Path) -> tuple[int, int, int] | None:

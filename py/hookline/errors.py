@@ -64,6 +64,8 @@ def raising(kind: type[Exception]) -> Iterator[None]:
     """The libraries have one type of error, so the caller says what one means."""
     try:
         yield
+    except _core.NoMatch as error:
+        raise NoMatchError(str(error)) from None
     except _core.Error as error:
         raise kind(str(error)) from None
 

@@ -10,6 +10,7 @@ import time
 import warnings
 import weakref
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
@@ -45,7 +46,7 @@ class RecordOptions(TypedDict, total=False):
         duration: Stops after this long: nanoseconds, or text such as `'10s'`.
         keep_last: Keeps only so many frames, or a time such as `'2s'`, in memory.
         save_over: Saves what is kept whenever a frame takes longer.
-        options: Any further words for `hookline record`.
+        options: Any further words for `hookline record`, such as `['--sample-rate', 'off']`.
     """
 
     output: PathLike | None
@@ -145,9 +146,12 @@ class Recording:
         with self._recorder.process:  # Closes the pipes.
             if error is not None:
                 self._recorder.stop()
+                with suppress(RecordingError):  # The block's own error matters more.
+                    self._finish()
             elif self._program is None:
                 self.stop()
             else:
+                self._recorder.wait(discards_output=True)
                 self.wait()
 
     @cached_property
@@ -180,25 +184,14 @@ class Recording:
         return Capture(Path(os.fsdecode(path)), FrameRule(), self._folder)
 
     def wait(self, timeout_s: float | None = None) -> Self:
-        """Closes `stdin`, and waits for the end. Ctrl-C stops the recording.
+        """Waits for the end. Without a timeout, it first closes `stdin`. Ctrl-C stops the recording.
 
         Raises:
             TimeoutError: It still runs.
             RecordingError: The recorder failed.
             ProgramError: The program failed. `capture` still has what was recorded.
         """
-        try:
-            if self.stdin is not None:
-                self.stdin.close()
-        except BrokenPipeError:
-            pass  # The exit status says more.
-        try:
-            self._recorder.process.wait(timeout_s)
-        except subprocess.TimeoutExpired:
-            raise TimeoutError(f"it is still recording after {timeout_s} s") from None
-        except BaseException:
-            self._recorder.stop()
-            raise
+        self._recorder.wait(timeout_s)
         self._finish()
         if self._check and self.exit_status != 0 and not self._recorder.was_stopped:
             raise ProgramError(f"{self._program} exited with status {self.exit_status}")

@@ -5,6 +5,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
+from hookline import _core
 from hookline._requests import PathLike
 from hookline.errors import ToolchainError
 
@@ -12,7 +13,7 @@ from hookline.errors import ToolchainError
 @cache
 def prefix() -> Path:
     """The folder that holds `bin/hookline`, which suits `CMAKE_PREFIX_PATH`."""
-    package = Path(__file__).parent
+    package = Path(_core.__file__).parent
     # The nearest, since installers differ in how deep below the prefix they put a package.
     for folder in package.parents:
         if (folder / "bin/hookline").is_file() and (folder / "lib/hookline").is_dir():

@@ -64,6 +64,14 @@ def test_any_view_is_the_commands(capture: Capture, cli_rows: CliRows) -> None:
         capture.profile("flot")
 
 
+def test_samples_may_stand_in_for_zones(busy: Capture, cli_rows: CliRows) -> None:
+    if busy.sql("SELECT 1 FROM sample LIMIT 1").empty:
+        pytest.skip("this machine allows no sampling")
+    expected = cli_rows("profile", busy.path, "--samples", "wall", "--top", "999")
+    assert_same(busy.functions(samples="wall"), expected)
+    assert "main" in set(busy.call_tree(samples="wall")["name"])
+
+
 def test_the_report_is_the_commands(slow: Capture, cli_rows: CliRows) -> None:
     report, expected = slow.report(), cli_rows("report", slow.path)
     assert list(report) == list(expected)

@@ -130,6 +130,12 @@ def test_the_program_has_its_own_streams_folder_and_environment(
     assert (tmp_path / "errors").read_text() == f"{tmp_path} $(word)\n0\n1\n2\n"
 
 
+def test_unread_output_does_not_hold_up_the_end_of_the_block(server: Path) -> None:
+    with hookline.record(["sh", "-c", 'seq 99999 | "$0"', server], disable="*", stdout=PIPE) as run:
+        pass
+    assert run.exit_status == 0
+
+
 def test_a_temporary_trace_lasts_as_long_as_its_capture(server: Path) -> None:
     capture = hookline.record([server, "fast"], frame="serve", duration="1min").wait().capture
     gc.collect()

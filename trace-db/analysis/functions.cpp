@@ -1,8 +1,8 @@
 #include "analysis/functions.h"
 
 #include "hookline/core/call_tree.h"
+#include "hookline/db/no_match.h"
 #include "hookline/selector/advice.h"
-#include "hookline/support/error.h"
 
 namespace hookline::db {
 
@@ -35,7 +35,7 @@ std::vector<uint32_t> FunctionsMatching(const Connection& connection,
   }
   if (!ids.empty()) return ids;
   const std::vector names = connection.QueryTexts("SELECT DISTINCT name FROM " + rows);
-  throw Error(WhyNoMatch(selector, std::vector<std::string_view>(names.begin(), names.end())));
+  throw NoMatch(WhyNoMatch(selector, std::vector<std::string_view>(names.begin(), names.end())));
 }
 
 // Without the file's folder, which differs between two checkouts.
