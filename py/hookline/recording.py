@@ -85,7 +85,7 @@ def record(
     if isinstance(command, str | bytes | os.PathLike) or not command:
         raise TypeError("command must be a list: the program, and then its arguments")
     popen = {"cwd": cwd, "env": env, "stdin": stdin, "stdout": stdout, "stderr": stderr}
-    return Recording(["--", *map(os.fspath, command)], options, popen, check=check)
+    return Recording(["--", *map(os.fsdecode, command)], options, popen, check=check)
 
 
 def attach(pid: int, **options: Unpack[RecordOptions]) -> Recording:

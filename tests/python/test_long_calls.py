@@ -1,9 +1,12 @@
+import fcntl
 import io
 import os
+import shutil
 import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -55,6 +58,20 @@ def test_ctrl_c_ends_a_query_and_leaves_the_capture_usable(busy: Capture) -> Non
     finally:
         signal.signal(signal.SIGINT, previous)
     assert len(busy.frames()) == 100
+
+
+def test_an_import_reports_its_share_and_can_be_cancelled(busy: Capture, tmp_path: Path) -> None:
+    def give_up(task: str, share: float | None) -> None:
+        if share is not None:
+            raise EnoughError(task, share)
+
+    trace = shutil.copy(busy.path, tmp_path / "run.hlt")
+    with (tmp_path / ".run.hlt.db.importing").open("w") as other_import:
+        fcntl.flock(other_import, fcntl.LOCK_EX)  # So that this one cannot end too soon.
+        with hookline.progress(give_up), pytest.raises(EnoughError) as info:
+            hookline.open(trace)
+    assert info.value.args == ("importing", 0)
+    assert len(hookline.open(trace).frames()) == 100
 
 
 def test_a_call_that_waits_for_its_turn_can_be_cancelled(busy: Capture) -> None:

@@ -57,7 +57,7 @@ def test_zones_arrive_whole(busy: Capture, tmp_path: Path) -> None:
     pd.testing.assert_frame_equal(stored[zones.columns].astype(zones.dtypes.to_dict()), zones)
     assert (set(stored["run"]), set(stored["commit"])) == ({run}, {"a"})
     counters = pd.read_parquet(tmp_path / "runs/counter")
-    assert (len(counters), counters["value"].dtype) == (0, np.float64)
+    assert (len(counters), counters["value"].dtype.name) == (0, "float64")
 
 
 def test_a_second_export_replaces_the_first(capture: Capture, tmp_path: Path) -> None:

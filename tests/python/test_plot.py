@@ -37,7 +37,7 @@ def test_frame_times_keep_the_spikes_of_a_long_capture(
 
 def test_a_histogram_counts_every_frame_or_call(fast: Capture, busy: Capture) -> None:
     def totals(ax: Axes) -> list[float]:
-        return [np.sum(p.get_data().values) for p in ax.patches if isinstance(p, StepPatch)]
+        return [np.sum(p.get_data()[0]) for p in ax.patches if isinstance(p, StepPatch)]
 
     assert totals(plot.histogram({"fast": fast, "busy": busy})) == [200, 100]
     assert totals(plot.histogram(busy, "parse")) == [299_800]
