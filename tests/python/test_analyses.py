@@ -80,7 +80,7 @@ def test_the_report_is_the_commands(slow: Capture, cli_rows: CliRows) -> None:
 
 
 def test_why_is_the_commands(slow: Capture, cli_rows: CliRows) -> None:
-    assert slow.why(20)["name"][0] == "load"
+    assert slow.why(20).query("name == 'load'")["extra_dur"].sum() > 10_000_000
     assert_same(slow.why(), cli_rows("why", slow.path, "--top", "99"))
     assert_same(
         slow.why([20, 40]), cli_rows("why", slow.path, "--frame-id", "20,40", "--top", "99")

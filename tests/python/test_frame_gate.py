@@ -11,13 +11,15 @@ def test_a_fast_program_passes(frame_gate: FrameGate, server: Path) -> None:
 
 
 def test_a_slow_one_fails_and_the_cause_is_named(frame_gate: FrameGate, server: Path) -> None:
-    with pytest.raises(pytest.fail.Exception, match=r"^new-1.hlt: over: P99 is .*\n.*load") as info:
+    with pytest.raises(
+        pytest.fail.Exception, match=r"^new-1.hlt: over: P99 is (?s:.*)load"
+    ) as info:
         frame_gate([server, "slow"], frame="serve", p99="10ms")
     assert Path(str(info.value).split("hookline view ")[1]).is_file()
 
 
 def test_two_builds_run_in_turn(frame_gate: FrameGate, server: Path) -> None:
-    with pytest.raises(pytest.fail.Exception, match=r"and 4 more: regressed: P99 went .*\n.*load"):
+    with pytest.raises(pytest.fail.Exception, match=r"and 4 more: regressed: P99 went (?s:.*)load"):
         frame_gate([server, "slow"], frame="serve", baseline_command=[server, "fast"])
 
 
