@@ -44,6 +44,11 @@ def html(capture: Capture) -> str:
     else:
         times = {f"{label}_dur": [frames[f"{name}_dur"]] for name, label in _PERCENTILES.items()}
         parts.append(_table(f"Frames of {frames['selector']}", pd.DataFrame(times)))
+        if frames["settling"] or frames["unfinished"]:
+            parts.append(
+                f"<p>Left out: {frames['settling']:,} while the overhead budget settled,"
+                f" and {frames['unfinished']:,} unfinished.</p>"
+            )
         parts.append(_histogram(report["histogram"]))
     slowest = report["slowest_frames"].rename(columns={"since_start": "starts_at_dur"})
     sampled = report["functions_by_samples"].rename(columns={"calls": "samples"})
@@ -87,5 +92,5 @@ def _cell(column: str, value: Any) -> str:
     if pd.isna(value):
         return "<td>-</td>"
     if column.endswith("dur"):
-        return f"<td>{_core.format_duration(value)}</td>"
+        return f'<td style="white-space: nowrap">{_core.format_duration(value)}</td>'
     return f"<td>{value}</td>" if column in {"id", "partial"} else f"<td>{value:,}</td>"

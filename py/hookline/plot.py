@@ -25,7 +25,7 @@ Captures = Capture | Mapping[str, Capture]
 """One capture, or several by their labels."""
 
 _MOST_POINTS = 4000
-_LABEL_CHARACTERS = 50
+_LABEL_CHARACTERS = 32
 
 
 def frame_times(
