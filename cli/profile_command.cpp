@@ -123,6 +123,8 @@ Command ProfileCommand() {
   threads, waits              the same by thread, with migrations; and what each waited for
   locks                       waits and holds
   memory, allocations, leaks  by pool, and by the function that allocated
+  heap, heap-peak, heap-live  after record --heap, by call site: allocations, and bytes live at
+  heap-leaks, heap-frames     the peak, at the end or for good; and the frames that allocate most
 For example:
   hookline profile run.hlt --by bottom-up --samples wall
   hookline profile run.hlt --by top-down --frame-id 300

@@ -43,6 +43,8 @@ Command QueryCommand() {
   zone_state, frame_state: those tables with running_dur, runnable_dur and blocked_dur
 Sampled: sample, stack, location, stack_function, instruction.
 From hookline.h: zone_note, marked_frame, async_span, flow, counter, message, lock, allocation.
+Their call stacks: zone_stack, message_stack, allocation_stack.
+Memory: process_usage, heap_site, heap_level, and the storage heap_chunk and heap_stack.
 docs/schema.md has every column, and docs/cookbook.md more queries than this one:
   hookline query run.hlt "SELECT ts, dur FROM zone WHERE name = 'update' AND dur > 5e6")",
           .options = WithFrameOptions({{"FILE", "", kCaptureHelp, &request->file},

@@ -6,6 +6,7 @@
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
 #include "hookline/support/safe_text.h"
+#include "hookline/toolchain/flag.h"
 #include "importing.h"
 #include "recording.h"
 #include "status_stream.h"
@@ -18,6 +19,7 @@ struct RecordRequest {
   recorder::Options options;
   std::string output = "run.hlt";
   std::optional<std::string> pid;
+  bool heap = false;
   std::vector<std::string> command;
   db::FrameRule frames;
 };
@@ -32,6 +34,7 @@ int Record(RecordRequest& request) {
   if (request.output == "-" && request.options.flight)
     Fail("a flight recorder needs a file, not -o -");
   request.options.output = request.output;
+  if (request.heap) request.options.heap_library = toolchain::OwnPrefix() / "lib/hookline_heap.so";
   request.options.on_begun = TellBegun;
   CompleteOptions(request.options, request.frames);
   const recorder::Result result =
@@ -68,6 +71,7 @@ Command RecordCommand() {
          FlightOf(options).save_over_ns = ParseDurationNs(text, "--save-over");
        }},
       {"--pid", "N", "Attach to a running program, and leave it running", &request->pid},
+      {"--heap", "", "Record every malloc and new of COMMAND, with its call stack", &request->heap},
       {"--as-root", "", "Under sudo, run COMMAND as root, and not as you", &options.runs_as_root},
       {"--status-fd", "N", "Write messages to this descriptor, as JSON lines", OpenStatusStream},
       {"--monotonic-clock", "", "Use CLOCK_MONOTONIC, not the faster cycle counter",

@@ -54,6 +54,8 @@ std::vector<Option> WithRecorderOptions(std::vector<Option> others, recorder::Op
         [&options](const std::string& text) {
           options.kernel.scheduler = ParseOnOff(text, "--scheduler");
         }},
+       {"--usage", "on|off", "Follow each process's RSS, page faults and CPU load (on)",
+        [&options](const std::string& text) { options.usage = ParseOnOff(text, "--usage"); }},
        {"--keep-last", "N|TIME", "Keep only the last N frames, or TIME, in memory",
         [&options](const std::string& text) {
           if (const std::optional<int32_t> frames = ParseCount(text)) {
@@ -83,10 +85,14 @@ void TellTotals(const recorder::Totals& totals, const std::string& output) {
                                 FormatCount(totals.threads, "thread", "threads"),
                                 FormatCount(totals.processes, "process", "processes")));
   }
+  if (totals.allocations != 0) {
+    parts.push_back(FormatCount(totals.allocations, "allocation", "allocations"));
+  }
   if (totals.samples != 0 || parts.empty()) {
     parts.push_back(FormatCount(totals.samples, "sample", "samples"));
   }
-  Tell(fmt::format("recorded {}; wrote {} ({} kB)", fmt::join(parts, ", and "), output,
+  if (parts.size() > 1) parts.back().insert(0, "and ");
+  Tell(fmt::format("recorded {}; wrote {} ({} kB)", fmt::join(parts, ", "), output,
                    FormatCount((totals.trace_bytes + 999) / 1000)));
   if (totals.muted_functions != 0) {
     Tell(fmt::format("muted {} to keep within the budget; --enable records one completely",

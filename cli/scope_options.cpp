@@ -39,8 +39,8 @@ std::vector<Option> WithScopeOptions(std::vector<Option> options, db::Scope& sco
         [&scope](const std::string& text) { scope.from_ns = ParseOffsetNs(text, "--from"); }},
        {"--until", "TIME", "Only until this long after the start",
         [&scope](const std::string& text) { scope.to_ns = ParseDurationNs(text, "--until"); }},
-       {"--samples", "KIND", "Samples, not zones: cpu, blocked, wall, page-faults or a counter",
-        &scope.samples}});
+       {"--samples", "KIND",
+        "Samples, not zones: cpu, blocked, wall, page-faults, heap or a counter", &scope.samples}});
   return options;
 }
 

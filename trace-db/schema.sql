@@ -182,6 +182,26 @@ CREATE TABLE allocation (  -- An allocation, and its release.
   free_ts INTEGER                  -- When.
 );
 
+CREATE TABLE zone_stack (  -- The call stack of a manual zone.
+  zone_id INTEGER PRIMARY KEY,     -- A row of zone.
+  stack_id INTEGER NOT NULL        -- A row of stack.
+);
+
+CREATE TABLE message_stack (  -- The call stack of a message; a NATURAL JOIN pairs the two.
+  thread_id INTEGER NOT NULL,      -- As in message.
+  ts INTEGER NOT NULL,             -- As in message.
+  text TEXT NOT NULL,              -- As in message.
+  stack_id INTEGER NOT NULL        -- A row of stack.
+);
+
+CREATE TABLE allocation_stack (  -- The call stack of an allocation; a NATURAL JOIN pairs the two.
+  pool TEXT NOT NULL,              -- As in allocation.
+  address INTEGER NOT NULL,        -- As in allocation.
+  thread_id INTEGER NOT NULL,      -- As in allocation.
+  ts INTEGER NOT NULL,             -- As in allocation.
+  stack_id INTEGER NOT NULL        -- A row of stack.
+);
+
 -- What the kernel saw, in instrumented code or not.
 
 CREATE TABLE thread_state (  -- A stretch in which a thread ran, waited for a core, or was blocked.
@@ -234,6 +254,52 @@ CREATE TABLE instruction (  -- The code of the functions that were sampled often
   text TEXT NOT NULL,              -- In Intel's syntax on x86-64.
   file TEXT,                       -- Of the innermost function inlined there.
   line INTEGER                     -- Likewise.
+);
+
+-- Memory. The heap's tables have rows only after record --heap.
+
+CREATE TABLE process_usage (  -- What a process used in a stretch of time.
+  process_id INTEGER NOT NULL,     -- A row of process.
+  ts INTEGER NOT NULL,             -- The stretch's start.
+  dur INTEGER NOT NULL,            -- Its length: 20 ms or more.
+  rss_bytes INTEGER NOT NULL,      -- Resident at its end.
+  minor_faults INTEGER NOT NULL,   -- Page faults that needed no disk.
+  major_faults INTEGER NOT NULL,   -- Those that did.
+  cpu_dur INTEGER NOT NULL         -- Of all its threads, in the kernel too.
+);
+
+CREATE TABLE heap_site (  -- What one call stack allocated in one process.
+  process_id INTEGER NOT NULL,     -- A row of process.
+  stack_id INTEGER,                -- A row of stack; NULL if unknown.
+  allocations INTEGER NOT NULL,    -- How many; each realloc is one.
+  bytes INTEGER NOT NULL,          -- Their sizes, as asked for.
+  peak_blocks INTEGER NOT NULL,    -- Live at the moment when the process had the most bytes.
+  peak_bytes INTEGER NOT NULL,     -- Their sizes.
+  live_blocks INTEGER NOT NULL,    -- Live at the capture's end.
+  live_bytes INTEGER NOT NULL,     -- Their sizes.
+  leaked_blocks INTEGER NOT NULL,  -- Never seen freed: as live_blocks, but in an exported excerpt.
+  leaked_bytes INTEGER NOT NULL    -- Their sizes.
+);
+
+CREATE TABLE heap_level (  -- A heap's size: the highest and the last of each millisecond.
+  process_id INTEGER NOT NULL,     -- A row of process.
+  ts INTEGER NOT NULL,             -- When.
+  live_blocks INTEGER NOT NULL,    -- Allocated and not yet freed.
+  live_bytes INTEGER NOT NULL      -- Their sizes.
+);
+
+CREATE TABLE heap_chunk (  -- The storage of every allocation and free, as in the trace.
+  process_id INTEGER NOT NULL,     -- A row of process. Its chunks are in order of time.
+  ts INTEGER NOT NULL,             -- Of its first event.
+  dur INTEGER NOT NULL,            -- From then to its last.
+  events INTEGER NOT NULL,         -- How many it has.
+  codes BLOB NOT NULL,             -- Each one's kind, row of heap_stack, thread and size.
+  times BLOB NOT NULL              -- When each happened, and how old a freed block was.
+);
+
+CREATE TABLE heap_stack (  -- A call stack, as heap_chunk numbers it.
+  id INTEGER PRIMARY KEY,          -- From 1.
+  stack_id INTEGER                 -- A row of stack.
 );
 
 -- The storage behind zone.

@@ -21,8 +21,9 @@ TraceWriter::TraceWriter(File file) : file_(std::move(file)) {
 }
 
 void TraceWriter::AppendBlock(BlockType type, uint64_t weight) {
-  // Zones compress their two streams apart, which packs better than both together.
-  const bool compress = type != BlockType::kZones && payload_.size() >= kWorthCompressingBytes;
+  // These compress their two streams apart, which packs better than both together.
+  const bool compress = type != BlockType::kZones && type != BlockType::kHeapEvents &&
+                        payload_.size() >= kWorthCompressingBytes;
   if (compress) {
     weight += payload_.size();
     payload_ = Compress(payload_, kMetadataLevel);

@@ -6,6 +6,8 @@
 #include "supply.cpp"
 // NOLINTEND(bugprone-suspicious-include)
 
+#include <sys/uio.h>
+
 #include "hookline/abi/note_kinds.h"
 #include "log.h"
 
@@ -23,6 +25,20 @@ __hookline_zone_begin:)"
 #endif
 );
 
+// Passes on the caller's registers, in the order of `stacks::Registers`.
+asm(R"(
+  .weak __hookline_copy_stack
+  .hidden __hookline_copy_stack
+  .type __hookline_copy_stack, %function
+__hookline_copy_stack:)"
+#ifdef __x86_64__
+    "\n  mov (%rsp), %rsi\n  lea 8(%rsp), %rdx\n  mov %rbp, %rcx\n  mov %rbx, %r8\n"
+    "  jmp __hookline_copy_stack_at\n"
+#else
+    "\n  mov x1, x30\n  mov x2, sp\n  mov x3, x29\n  mov x4, x30\n  b __hookline_copy_stack_at\n"
+#endif
+);
+
 namespace hookline::hooks {
 namespace {
 
@@ -32,6 +48,29 @@ void AwaitTwoRounds(Incarnation& now) {
   for (int round = 0; buffers != nullptr && round < 2; ++round) {
     if (!AwaitRound(*now.control, *buffers, buffers->heartbeat)) return;
   }
+}
+
+// Returns how many bytes it sent. A fiber's stack may end anywhere, so bytes that are not sure to
+// be there are read by the kernel, which answers with an error and not a signal.
+uint32_t SendStackBytes(const volatile uint8_t* flag, uint32_t kind, uintptr_t address,
+                        uint32_t length, bool is_mapped) {
+  const uint32_t bytes =
+      (sizeof(abi::Note) + length + sizeof(abi::Event) - 1) & -sizeof(abi::Event);
+  uint32_t sent = 0;
+  Log(HOOKLINE_NOTE | FlagId(flag), bytes, bytes, [&](void* place) {
+    auto* note = static_cast<abi::Note*>(place);
+    auto* words = reinterpret_cast<uint64_t*>(address);
+    const iovec from = {words, length};
+    const iovec to = {note + 1, length};
+    for (uint32_t i = 0; is_mapped && i < length / 8; ++i) {
+      static_cast<uint64_t*>(to.iov_base)[i] = words[i];
+    }
+    if (is_mapped || Syscall(SYS_process_vm_readv, Syscall(SYS_gettid), &to, 1, &from, 1) > 0) {
+      sent = length;
+    }
+    *note = {.key = address, .kind = kind, .text_bytes = sent};
+  });
+  return sent;
 }
 
 }  // namespace
@@ -60,6 +99,20 @@ HOOKLINE_MERGED void __hookline_note(const volatile uint8_t* flag, uint32_t kind
     for (uint32_t i = 0; i < length; ++i) reinterpret_cast<char*>(note + 1)[i] = text[i];
   });
   if (kind >= HOOKLINE_NOTE_ENABLE) AwaitTwoRounds(*__hookline_module.process->now);
+}
+
+HOOKLINE_MERGED void __hookline_copy_stack_at(const volatile uint8_t* flag, uint64_t return_address,
+                                              uint64_t sp, uint64_t fp, uint64_t other) {
+  constexpr uint32_t kPiece = abi::kMaxNoteTextBytes;  // No page is smaller.
+  const std::array registers = {return_address, sp, fp, other};
+  SendStackBytes(flag, HOOKLINE_NOTE_STACK_REGISTERS, reinterpret_cast<uintptr_t>(&registers),
+                 sizeof registers, /*is_mapped=*/true);
+  const uint64_t height = StackTop() - sp;
+  for (uint64_t done = 0, sent = 1; sent != 0 && done < height && done < HOOKLINE_MOST_STACK_BYTES;
+       done += sent) {
+    sent = SendStackBytes(flag, HOOKLINE_NOTE_STACK_BYTES, sp + done,
+                          kPiece - ((sp + done) % kPiece), /*is_mapped=*/done == 0);
+  }
 }
 
 HOOKLINE_MERGED void __hookline_name_thread(const char* text) {

@@ -65,6 +65,14 @@
   HOOKLINE_NOTE_(HOOKLINE_NOTE_ALLOC, pool, address, bytes, "")
 #define HOOKLINE_FREE(pool, address) HOOKLINE_NOTE_(HOOKLINE_NOTE_FREE, pool, address, 0, "")
 
+/* ---- With the call stack, at a few microseconds each ---- */
+
+/* Adds it to the zone of the enclosing scope. */
+#define HOOKLINE_ZONE_STACK() HOOKLINE_ZONE_STACK_()
+#define HOOKLINE_MESSAGE_STACK(text) HOOKLINE_STACK_NOTE_(HOOKLINE_NOTE_MESSAGE, "", 0, 0, text)
+#define HOOKLINE_ALLOC_STACK(pool, address, bytes) \
+  HOOKLINE_STACK_NOTE_(HOOKLINE_NOTE_ALLOC, pool, address, bytes, "")
+
 /* ---- Locks: before asking for one, once it is held, and before releasing it ---- */
 
 #define HOOKLINE_LOCK_WAIT(text, address) \

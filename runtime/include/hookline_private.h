@@ -13,6 +13,8 @@
   ((void)sizeof((double)(value)), (void)sizeof(&*(text)))
 #define HOOKLINE_NOTE_(kind, name, key, value, text) \
   ((void)sizeof((uint64_t)(key)), (void)sizeof((double)(value)), (void)sizeof(&*(text)))
+#define HOOKLINE_ZONE_STACK_() ((void)0)
+#define HOOKLINE_STACK_NOTE_ HOOKLINE_NOTE_
 #define HOOKLINE_THREAD_NAME_(text) ((void)sizeof(&*(text)))
 
 #else
@@ -28,6 +30,7 @@ uintptr_t __hookline_zone_begin(const volatile uint8_t* flag) __attribute__((not
 void __hookline_zone_end(const volatile uint8_t* flag, uintptr_t frame) __attribute__((nothrow));
 void __hookline_note(const volatile uint8_t* flag, uint32_t kind, uint64_t key, double value,
                      const char* text) __attribute__((nothrow));
+void __hookline_copy_stack(const volatile uint8_t* flag) __attribute__((nothrow));
 void __hookline_name_thread(const char* text) __attribute__((nothrow));
 #pragma GCC visibility pop
 #ifdef __cplusplus
@@ -105,6 +108,19 @@ static __inline__ __attribute__((always_inline)) void hookline_end_zone(
       __hookline_note(hookline_site, kind, (uint64_t)(key), (double)(value), text); \
     }                                                                               \
   } while (0)
+
+#define HOOKLINE_COPY_STACK_() \
+  __hookline_copy_stack(       \
+      HOOKLINE_SITE_(HOOKLINE_STACK_SITE, HOOKLINE_TRAIT_MANUAL | HOOKLINE_TRAIT_NOTE, 0))
+
+#define HOOKLINE_ZONE_STACK_() \
+  HOOKLINE_ZONE_NOTE_(         \
+      (HOOKLINE_COPY_STACK_(), HOOKLINE_NOTE_WITH_STACK + HOOKLINE_NOTE_ZONE_TEXT), 0, "")
+
+/* The copy is made among the note's arguments, and so only if the note is. */
+#define HOOKLINE_STACK_NOTE_(kind, name, key, value, text)                                      \
+  HOOKLINE_NOTE_((HOOKLINE_COPY_STACK_(), HOOKLINE_NOTE_WITH_STACK + (kind)), name, key, value, \
+                 text)
 
 #define HOOKLINE_THREAD_NAME_(text) __hookline_name_thread(text)
 

@@ -10,3 +10,4 @@ hookline_library(recorder
   PRIVATE hookline_abi hookline_names PkgConfig::libelf Threads::Threads tomlplusplus::tomlplusplus)
 add_subdirectory(kernel)
 add_subdirectory(probes)
+add_subdirectory(memory)

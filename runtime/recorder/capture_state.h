@@ -64,6 +64,8 @@ struct CaptureState {
   TraceOutput output;
   Roster roster{output};
   std::optional<stacks::Stacks> stacks_in_use;
+  std::map<stacks::Stack, format::HeapSiteId> heap_sites;
+  bool has_seen_heap = false;
   Catalog catalog;
   Selection selection;
   abi::Clock preferred_clock;

@@ -79,6 +79,10 @@ void EnableTable::Adopt(const abi::Module& module) {
   capture_.output.AddFunctions(news);
   if (guards == nullptr) return;
 
+  const auto copies_stack = [](const Guard& guard) {
+    return guard.note_name != nullptr && *guard.note_name == HOOKLINE_STACK_SITE;
+  };
+  if (on_stack_sites_ && std::ranges::any_of(*guards, copies_stack)) on_stack_sites_();
   functions_.resize(module.flags_end);
   for (const Guard& guard : *guards) {
     if (guard.flag_index >= module.flags_end - module.flags_begin) continue;

@@ -28,6 +28,8 @@ class EnableTable {
   void FollowSelection();
   // After the program has switched its own flags off.
   void Restore();
+  // Called, while the program waits, for each new module that sends copies of its stack.
+  void OnStackSites(std::function<void()> handler) { on_stack_sites_ = std::move(handler); }
 
   [[nodiscard]] std::span<const format::FunctionId> functions_by_flag() const { return functions_; }
   [[nodiscard]] std::string_view NoteName(uint32_t flag_id) const;
@@ -44,6 +46,7 @@ class EnableTable {
   const format::Process& process_;
   CaptureState& capture_;
   uint32_t modules_end_;
+  std::function<void()> on_stack_sites_;
   uint32_t untraceable_modules_ = 0;
   uint64_t followed_version_ = 0;
   std::vector<format::FunctionId> functions_;  // By flag id.

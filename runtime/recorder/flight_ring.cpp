@@ -42,6 +42,7 @@ size_t BytesOf(const format::Record& record) {
 uint64_t ZonesOf(const format::Record& record) {
   constexpr uint64_t kZonesPerItem = 50;
   if (const auto* zones = std::get_if<format::Zones>(&record)) return zones->event_count / 2;
+  if (const auto* heap = std::get_if<format::HeapEvents>(&record)) return heap->event_count;
   return ItemsOf(record).first * kZonesPerItem;
 }
 
@@ -67,6 +68,7 @@ void FlightRing::Add(format::Record record) {
     }
     functions_.push_back(std::make_shared<const format::Functions>(std::move(*functions)));
   } else if (std::holds_alternative<format::Locations>(record) ||
+             std::holds_alternative<format::HeapSites>(record) ||
              std::holds_alternative<format::Disassembly>(record)) {
     code_.push_back(std::make_shared<const format::Record>(std::move(record)));
   } else if (auto* process = std::get_if<format::Process>(&record)) {
@@ -101,12 +103,18 @@ void FlightRing::KeepFrom(int64_t from_ns) {
     from_ns_ = std::max(from_ns_, oldest.added_ns + 1);
     bytes_ -= oldest.bytes;
     zones_ -= oldest.zones;
+    if (const auto* heap = std::get_if<format::HeapEvents>(oldest.record.get())) {
+      heap_past_.Absorb(*heap);
+    }
     if (const auto* change = std::get_if<format::Switch>(oldest.record.get())) {
       for (const format::FunctionId id : change->functions) was_on_[id] = change->enabled;
     }
   }
   const auto is_past = [this](const auto& entry) { return entry.second.ended_ns < from_ns_; };
   std::erase_if(tracks_, is_past);
+  for (const auto& entry : processes_) {
+    if (is_past(entry)) heap_past_.Drop(entry.first);
+  }
   std::erase_if(processes_, is_past);
 }
 
@@ -155,13 +163,25 @@ void FlightRing::WriteTo(format::TraceWriter& writer, int64_t end_ns) const {
     if (const auto* locations = std::get_if<format::Locations>(block.get()))
       writer.Write(*locations);
     if (const auto* listing = std::get_if<format::Disassembly>(block.get())) writer.Write(*listing);
+    if (const auto* sites = std::get_if<format::HeapSites>(block.get())) writer.Write(*sites);
   }
+  std::vector<const format::HeapEvents*> heaps;
   for (const Entry& entry : entries_) {
     std::visit(
         Overloaded{
             [](const format::Damage&) {},
             [&](const format::Samples& block) { writer.Write(ItemsFrom(block, from_ns)); },
             [&](const format::ThreadStates& block) { writer.Write(ItemsFrom(block, from_ns)); },
+            [&](const format::HeapEvents& block) { heaps.push_back(&block); },
+            [&](format::Usages block) {
+              std::erase_if(block.items, [&](const auto& item) { return item.ts_ns < from_ns; });
+              writer.Write(block);
+            },
+            [&](format::NoteStacks block) {
+              std::erase_if(block.items,
+                            [&](const auto& item) { return item.note.ts_ns < from_ns; });
+              writer.Write(block);
+            },
             [&](const format::Zones& zones) {
               if (zones.base_ns > from_ns) return writer.Write(zones);
               if (auto rest = format::ZonesFrom(zones, from_ns)) writer.Write(*rest);
@@ -178,6 +198,7 @@ void FlightRing::WriteTo(format::TraceWriter& writer, int64_t end_ns) const {
             [&](const auto& record) { writer.Write(record); }},
         *entry.record);
   }
+  heap_past_.WriteWith(heaps, from_ns, writer);
   writer.Write(format::CaptureEnd{.ts_ns = end_ns});
   writer.Flush();
 }

@@ -8,6 +8,7 @@
 
 #include "hookline/format/trace_reader.h"
 #include "hookline/format/trace_writer.h"
+#include "memory/heap_past.h"
 
 namespace hookline::recorder {
 
@@ -52,7 +53,8 @@ class FlightRing {
   std::vector<bool> is_kept_;  // By function; empty for all.
   format::Capture capture_;
   std::vector<std::shared_ptr<const format::Functions>> functions_;
-  std::vector<std::shared_ptr<const format::Record>> code_;  // Locations and disassemblies.
+  std::vector<std::shared_ptr<const format::Record>> code_;  // Locations and the like.
+  HeapPast heap_past_;
   std::map<format::ProcessId, Named<format::Process>> processes_;
   std::map<format::TrackId, Named<format::Track>> tracks_;
   std::vector<bool> was_on_;  // By function, before the first entry.

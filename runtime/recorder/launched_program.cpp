@@ -16,6 +16,7 @@
 #include "hookline/abi/control.h"
 #include "hookline/support/argv.h"
 #include "hookline/support/error.h"
+#include "memory/heap_preload.h"
 
 namespace hookline::recorder {
 namespace {
@@ -42,6 +43,7 @@ LaunchedProgram::LaunchedProgram(const std::vector<std::string>& command, const 
       options.runs_as_root ? std::nullopt : Account::OfSudoUser();
   std::vector<std::string> changes = account ? account->environment : std::vector<std::string>();
   changes.insert(changes.end(), options.environment.begin(), options.environment.end());
+  if (options.heap_library) changes.push_back(PreloadSetting(*options.heap_library));
   changes.push_back(fmt::format("{}={}", abi::kLobbyVariable, lobby));
   const std::vector<std::string> environment = EnvironmentWith(changes);
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, the exit status is thrown away.

@@ -12,6 +12,12 @@ void NoteHandler::Handle(RawNote note, Timeline& current) {
   const uint32_t kind = note.fields.kind;
   if (kind <= HOOKLINE_NOTE_FREE) {
     Store(std::move(note), current);
+  } else if (kind - HOOKLINE_NOTE_WITH_STACK <= HOOKLINE_NOTE_ALLOC) {
+    StoreWithStack(std::move(note), current);
+  } else if (kind == HOOKLINE_NOTE_STACK_REGISTERS) {
+    unwinder_.BeginCopy(current.track().id, note.text);
+  } else if (kind == HOOKLINE_NOTE_STACK_BYTES) {
+    unwinder_.ExtendCopy(current.track().id, note.fields.key, note.text);
   } else if (kind == HOOKLINE_NOTE_ENABLE || kind == HOOKLINE_NOTE_DISABLE) {
     Switch(kind == HOOKLINE_NOTE_ENABLE, note.text);
   } else if (kind == HOOKLINE_NOTE_SNAPSHOT && capture_.flight) {
@@ -19,7 +25,7 @@ void NoteHandler::Handle(RawNote note, Timeline& current) {
   }
 }
 
-void NoteHandler::Store(RawNote raw, Timeline& current) {
+std::optional<format::Note> NoteHandler::Complete(RawNote raw, Timeline& current) {
   format::Note note = {.kind = static_cast<format::NoteKind>(raw.fields.kind),
                        .track = current.track().id,
                        .ts_ns = raw.ts_ns,
@@ -31,7 +37,7 @@ void NoteHandler::Store(RawNote raw, Timeline& current) {
     const std::span functions = enable_table_.functions_by_flag();
     const format::FunctionId function = raw.flag_id < functions.size() ? functions[raw.flag_id] : 0;
     const std::optional<int64_t> start_ns = current.pairer().StartOfInnermost(function);
-    if (!start_ns) return;  // The zone began before the capture.
+    if (!start_ns) return std::nullopt;
     note.key = function;
     note.ts_ns = *start_ns;
   }
@@ -39,7 +45,25 @@ void NoteHandler::Store(RawNote raw, Timeline& current) {
     note.value_bits = std::bit_cast<uint64_t>(static_cast<double>(current.pairer().zone_count()));
     if (capture_.flight) capture_.flight->Follow(process_.id, note);
   }
-  capture_.output.AddNote(std::move(note));
+  return note;
+}
+
+void NoteHandler::Store(RawNote raw, Timeline& current) {
+  if (auto note = Complete(std::move(raw), current)) capture_.output.AddNote(std::move(*note));
+}
+
+void NoteHandler::StoreWithStack(RawNote raw, Timeline& current) {
+  stacks::Stack stack = unwinder_.TakeStack(current.track().id);
+  raw.fields.kind -= HOOKLINE_NOTE_WITH_STACK;
+  std::optional<format::Note> note = Complete(std::move(raw), current);
+  if (!note) return;
+  if (note->kind != format::NoteKind::kZoneText) capture_.output.AddNote(*note);
+  unwinder_.Add({std::move(*note), std::move(stack)});
+}
+
+void NoteHandler::FlushStacks() {
+  heap_.Flush();
+  unwinder_.Flush();
 }
 
 void NoteHandler::Switch(bool enable, const std::string& selector) {

@@ -7,6 +7,8 @@
 
 #include "capture_state.h"
 #include "enable_table.h"
+#include "memory/heap_follower.h"
+#include "memory/note_unwinder.h"
 #include "timeline.h"
 
 namespace hookline::recorder {
@@ -24,7 +26,9 @@ struct RawNote {
 class NoteHandler {
  public:
   NoteHandler(const format::Process& process, EnableTable& enable_table, CaptureState& capture)
-      : process_(process), enable_table_(enable_table), capture_(capture) {}
+      : process_(process), enable_table_(enable_table), capture_(capture) {
+    enable_table.OnStackSites([this] { unwinder_.ReadMappings(); });
+  }
 
   // `current` is the timeline of the stack that the note was made on.
   void Handle(RawNote note, Timeline& current);
@@ -34,6 +38,8 @@ class NoteHandler {
 
   void FlushFibers();
   void EndFibers(int64_t ts_ns);
+  void FlushStacks();
+  [[nodiscard]] HeapFollower& heap() { return heap_; }
 
  private:
   struct Fiber {
@@ -42,12 +48,17 @@ class NoteHandler {
   };
 
   void EndStaleFibers(int64_t ts_ns);
+  // Nothing for a note on a zone that began before the capture.
+  std::optional<format::Note> Complete(RawNote raw, Timeline& current);
   void Store(RawNote raw, Timeline& current);
+  void StoreWithStack(RawNote raw, Timeline& current);
   void Switch(bool enable, const std::string& selector);
 
   const format::Process& process_;
   EnableTable& enable_table_;
   CaptureState& capture_;
+  HeapFollower heap_{process_, capture_};
+  NoteUnwinder unwinder_{process_, capture_};
   std::unordered_map<uint64_t, Fiber> fibers_;
   uint64_t switches_ = 0;
 };

@@ -119,8 +119,11 @@ std::optional<ProcessStatus> StatusOf(pid_t pid) {
   int threads = 0;
   std::string skipped;
   fields >> state >> status.parent;
-  for (int field = 5; field < 20; ++field) fields >> skipped;
+  for (int field = 5; field < 10; ++field) fields >> skipped;
+  fields >> status.minor_faults >> skipped >> status.major_faults;
+  for (int field = 13; field < 20; ++field) fields >> skipped;
   if (!(fields >> threads >> skipped >> status.start_ticks)) return std::nullopt;
+  fields >> skipped >> status.resident_pages;
   status.parent = OurNumberFor(status.parent);
   status.is_busy = state == 'R' || state == 'D';
   status.has_ended = (state == 'Z' || state == 'X') && threads <= 1;

@@ -16,6 +16,9 @@ struct ProcessStatus {
   pid_t pid = 0;
   pid_t parent = 0;
   uint64_t start_ticks = 0;
+  int64_t minor_faults = 0;
+  int64_t major_faults = 0;
+  int64_t resident_pages = 0;
   bool is_busy = false;  // Running, or waiting for a processor or a disk.
   bool has_ended = false;
 };

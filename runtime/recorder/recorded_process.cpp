@@ -111,6 +111,7 @@ size_t RecordedProcess::ReadThreads(bool last) {
     readers_[earliest.slot]->MakeSwitch();
     read(earliest);
   }
+  notes_.heap().EndRound(context.scale);
 
   for (const Thread& thread : threads) {
     if (!thread.ends) continue;
@@ -160,12 +161,14 @@ void RecordedProcess::Flush() {
     if (reader != nullptr) reader->Flush();
   }
   notes_.FlushFibers();
+  notes_.FlushStacks();
   NoteUnrecordedEvents();
 }
 
 void RecordedProcess::Finish() {
   ReadThreads(/*last=*/true);
   notes_.EndFibers(NowNs());
+  notes_.FlushStacks();
   ResumeIfPaused();
   NoteUnrecordedEvents();
   capture_.roster.NoteEnded(process_);

@@ -51,6 +51,10 @@ Recorder::Recorder(const Options& options)
 }
 
 void Recorder::Attach(pid_t pid) {
+  if (capture_.options.heap_library) {
+    Fail("the heap can be recorded only from a program's start; give --heap with -- COMMAND");
+  }
+  usage_.StartFromNow(pid);
   if (!ControlOf(pid) && kernel_.FollowRunning(pid)) return;
   processes_.emplace_back(FindControl(pid), lobby_, capture_);
   kernel_.FollowRunning(pid);
@@ -106,7 +110,10 @@ void Recorder::Welcome(int32_t control_id, int64_t since_ns) {
 
 void Recorder::SeekStrays(const std::vector<ProcessStatus>& descendants, int64_t since_ns) {
   std::set<pid_t> unrecorded;
-  for (const ProcessStatus& process : descendants) unrecorded.insert(process.pid);
+  for (const ProcessStatus& process : descendants) {
+    unrecorded.insert(process.pid);
+    usage_.Include(process.pid);
+  }
   for (const RecordedProcess& process : processes_) unrecorded.erase(process.pid());
   if (unrecorded.empty()) return;
 
@@ -233,6 +240,7 @@ void Recorder::Step() {
   if (start_ns - kernel_polled_ns_ >= kBusySleepNs) {
     kernel_polled_ns_ = start_ns;
     kernel_.Poll();
+    usage_.Poll();
   }
   probes_.Update();
   SaveIfDue();
@@ -255,6 +263,7 @@ void Recorder::Step() {
 void Recorder::Flush() {
   for (RecordedProcess& process : processes_) process.Flush();
   probes_.Flush();
+  usage_.Flush();
   WriteNames(0);
   capture_.roster.Tidy();
   if (capture_.flight) capture_.output.KeepFrom(capture_.flight->KeepFromNs(NowNs()));
@@ -297,6 +306,13 @@ Totals Recorder::Finish() {
   for (; !processes_.empty(); processes_.pop_front()) processes_.front().Finish();
   kernel_.Finish();
   probes_.Finish(last_hits_ns);
+  usage_.Flush();
+  if (capture_.options.heap_library && !capture_.has_seen_heap) {
+    capture_.options.notify(
+        "the heap is not recorded: the program loaded no preloaded library; it is linked "
+        "statically, "
+        "is set-user-ID, or is for another machine");
+  }
   is_finished_ = true;
   if (capture_.flight) {
     capture_.flight->EndRound();

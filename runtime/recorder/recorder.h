@@ -11,6 +11,7 @@
 #include "hookline/recorder/attachment.h"
 #include "kernel/kernel_watch.h"
 #include "lobby.h"
+#include "memory/usage_watch.h"
 #include "probes/needed_files.h"
 #include "probes/probes.h"
 #include "proc.h"
@@ -69,6 +70,7 @@ class Recorder {
   CaptureState capture_;
   Probes probes_;
   KernelWatch kernel_;
+  UsageWatch usage_{capture_};
   Lobby lobby_;
   std::list<RecordedProcess> processes_;
   std::vector<pid_t> newcomers_;

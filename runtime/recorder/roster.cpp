@@ -70,6 +70,14 @@ format::TrackId Roster::TrackOf(pid_t pid, pid_t tid) {
   return AddThread(process, tid, ThreadName(pid, tid).value_or(""), NowNs()).record.id;
 }
 
+std::map<pid_t, format::ProcessId> Roster::LivingProcesses() const {
+  std::map<pid_t, format::ProcessId> living;
+  for (const auto& [pid, entry] : processes_) {
+    if (entry.ended_ns == INT64_MAX) living[pid] = entry.record.id;
+  }
+  return living;
+}
+
 // An entry that is newer than the birth is this very thread's, and an older one a namesake's.
 format::TrackId Roster::NoteBirth(pid_t pid, pid_t tid, const std::string& name, int64_t ts_ns) {
   const auto known = processes_.find(pid);

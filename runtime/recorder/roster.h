@@ -25,6 +25,7 @@ class Roster {
   // For everyone else. Each makes the row if there is none.
   format::ProcessId ProcessOf(pid_t pid);
   format::TrackId TrackOf(pid_t pid, pid_t tid);
+  [[nodiscard]] std::map<pid_t, format::ProcessId> LivingProcesses() const;
 
   // The kernel's word. A `tid` equal to `pid` begins a process, by `fork` or `exec`.
   format::TrackId NoteBirth(pid_t pid, pid_t tid, const std::string& name, int64_t ts_ns);

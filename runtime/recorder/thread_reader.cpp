@@ -139,9 +139,14 @@ size_t ThreadReader::TakeNote(std::span<const abi::Event> events, const EventCon
   const uint32_t what = event.what;
   if (what >= HOOKLINE_PADDING || bytes.size() < sizeof(abi::Note)) return count;
 
-  RawNote note = {.flag_id = what & abi::kFlagIdMask, .ts_ns = context.ToNs(event.ticks)};
-  std::memcpy(&note.fields, bytes.data(), sizeof note.fields);
-  note.text = bytes.substr(sizeof note.fields, note.fields.text_bytes);
+  abi::Note fields{};
+  std::memcpy(&fields, bytes.data(), sizeof fields);
+  const std::string_view text = bytes.substr(sizeof fields, fields.text_bytes);
+  if (abi::IsHeapNote(fields.kind)) {
+    notes_.heap().Add(event.ticks, Current().track().id, fields, text);
+    return count;
+  }
+  RawNote note = {what & abi::kFlagIdMask, context.ToNs(event.ticks), fields, std::string(text)};
   if (note.fields.kind == HOOKLINE_NOTE_FIBER_SWITCH ||
       note.fields.kind == HOOKLINE_NOTE_FIBER_DONE) {
     pending_switch_ = std::move(note);

@@ -24,6 +24,7 @@ class TraceOutput {
   void AddTrack(format::Track& track);
   void CountInstrumented(const format::Process& process);
   void CountInstrumented(const format::Track& /*track*/) { ++totals_.threads; }
+  void CountAllocation() { ++totals_.allocations; }
 
   void AddZones(const format::Zones& zones, uint64_t entries);
   void AddLoss(const format::Loss& loss);

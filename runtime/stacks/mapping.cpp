@@ -26,18 +26,22 @@ std::optional<File> CopyOwnVdso() {
 
 }  // namespace
 
+std::optional<Mapping> ParseMapping(const std::string& line) {
+  Mapping mapping;
+  char dash = 0;
+  std::string permissions, device;
+  std::istringstream fields(line);
+  fields >> std::hex >> mapping.begin >> dash >> mapping.end >> permissions >> mapping.offset >>
+      device >> std::dec >> mapping.inode >> std::ws;
+  std::getline(fields, mapping.path);
+  return permissions.find('x') != std::string::npos ? std::optional(mapping) : std::nullopt;
+}
+
 std::vector<Mapping> ReadMappings(const std::string& process) {
   std::vector<Mapping> mappings;
   std::ifstream lines(process + "/maps");
   for (std::string line; std::getline(lines, line);) {
-    Mapping mapping;
-    char dash = 0;
-    std::string permissions, device;
-    std::istringstream fields(line);
-    fields >> std::hex >> mapping.begin >> dash >> mapping.end >> permissions >> mapping.offset >>
-        device >> std::dec >> mapping.inode >> std::ws;
-    std::getline(fields, mapping.path);
-    if (permissions.find('x') != std::string::npos) mappings.push_back(std::move(mapping));
+    if (auto mapping = ParseMapping(line)) mappings.push_back(std::move(*mapping));
   }
   return mappings;
 }

@@ -25,8 +25,7 @@ Stacks::Stacks(std::function<std::string(pid_t)> folder_of)
     : folder_of_(std::move(folder_of)), namer_(std::make_unique<Namer>()) {}
 Stacks::~Stacks() = default;
 
-void Stacks::NoteMapping(pid_t pid, Mapping mapping) {
-  Space& space = spaces_[pid];
+void Stacks::NoteMapping(Space& space, Mapping mapping) {
   auto at = space.upper_bound(mapping.begin);
   if (at != space.end() && at->second.mapping.begin < mapping.begin) {
     space[mapping.begin] = at->second;  // The part below stays.
@@ -68,7 +67,10 @@ const Stacks::Place& Stacks::PlaceOf(pid_t pid, Space& space, uint64_t address, 
   // Fewer say nothing about single instructions.
   constexpr uint32_t kHitsToDisassemble = 4;
   const auto found = space.upper_bound(address);
-  if (found == space.end() || address < found->second.mapping.begin) return StandIn("(unknown)");
+  if (found == space.end() || address < found->second.mapping.begin) {
+    space.has_missed = true;
+    return StandIn("(unknown)");
+  }
   auto& [mapping, module] = found->second;
   if (mapping.inode == 0 && mapping.path != "[vdso]") return StandIn("(generated code)");
   if (module == nullptr) module = ModuleOf(pid, mapping);
@@ -85,9 +87,9 @@ const Stacks::Place& Stacks::PlaceOf(pid_t pid, Space& space, uint64_t address, 
   return place;
 }
 
-Stack Stacks::Unwind(pid_t pid, Registers registers, std::string_view top, bool is_running) {
+Stack Stacks::Unwind(pid_t pid, Space& space, Registers registers, std::string_view top,
+                     bool is_running) {
   constexpr size_t kMostFrames = 1024;
-  Space& space = spaces_[pid];
   const StackCopy copy = {registers.sp, top};
   Stack stack;
   // A return address may be the next line's, or the next function's.
@@ -109,8 +111,7 @@ Stack Stacks::Unwind(pid_t pid, Registers registers, std::string_view top, bool 
   return stack;
 }
 
-Stack Stacks::OfCallers(pid_t pid, std::span<const uint64_t> return_addresses) {
-  Space& space = spaces_[pid];
+Stack Stacks::OfCallers(pid_t pid, Space& space, std::span<const uint64_t> return_addresses) {
   Stack stack;
   for (const uint64_t address : return_addresses) {
     stack.push_back(PlaceOf(pid, space, address - 1, /*is_running=*/false).id);

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "analysis/heap.h"
 #include "analysis/samples.h"
 #include "analysis/views.h"
 #include "hookline/support/error.h"
@@ -177,13 +178,15 @@ Table ForSamples(Table table, const Database& database, const ViewRequest& reque
   for (const auto& [stack_id, sum] : SamplesOf(database, request.scope)) {
     whole += static_cast<double>(sum.amount);
   }
-  const bool is_time = SampleKind(request.scope.samples).is_time();
+  const SampleKind kind(request.scope.samples);
+  const bool is_time = kind.is_time();
+  const char* const unit = HeapMeasureNamed(kind.name()) != nullptr ? "bytes" : "count";
   std::vector<std::string> columns = {"percent"};
   std::vector<size_t> kept;
   for (size_t i = 0; i < table.columns.size(); ++i) {
     std::string column = table.columns[i];
     if (column == "calls" || column == "partial") continue;
-    if (!is_time && column.ends_with("_dur")) column.replace(column.size() - 3, 3, "count");
+    if (!is_time && column.ends_with("_dur")) column.replace(column.size() - 3, 3, unit);
     columns.push_back(std::move(column));
     kept.push_back(i);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/heap.h"
 #include "hookline/format/system_records.h"
 #include "hookline/support/error.h"
 #include "hookline/support/text.h"
@@ -54,6 +55,9 @@ Scope WithDefaultSamples(const Database& database, Scope scope) {
 StackAmounts SamplesOf(const Database& database, const Scope& scope) {
   const Connection& connection = database.connection();
   const SampleKind kind(scope.samples);
+  if (const HeapMeasure measure = HeapMeasureNamed(kind.name())) {
+    return HeapAmountsOf(database, scope, measure);
+  }
   StackAmounts amounts;
   SampleReader reader(connection);
   for (const core::Window& window : WindowsOf(database, scope)) {

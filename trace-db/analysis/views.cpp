@@ -42,6 +42,11 @@ constexpr auto kViews = std::to_array<NamedView>({
     {"memory", MemoryView, FunctionUse::kNone},
     {"allocations", AllocationsView},
     {"leaks", LeaksView},
+    {"heap", HeapView},
+    {"heap-peak", HeapPeakView},
+    {"heap-live", HeapLiveView},
+    {"heap-leaks", HeapLeaksView},
+    {"heap-frames", HeapFramesView, FunctionUse::kNone},
 });
 
 }  // namespace

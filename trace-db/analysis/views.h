@@ -50,6 +50,13 @@ Table FrameStatesView(const Database& database, const ViewRequest& request);
 Table ThreadsView(const Database& database, const ViewRequest& request);
 Table WaitsView(const Database& database, const ViewRequest& request);
 
+// heap_views.cpp
+Table HeapView(const Database& database, const ViewRequest& request);
+Table HeapPeakView(const Database& database, const ViewRequest& request);
+Table HeapLiveView(const Database& database, const ViewRequest& request);
+Table HeapLeaksView(const Database& database, const ViewRequest& request);
+Table HeapFramesView(const Database& database, const ViewRequest& request);
+
 // resource_views.cpp
 Table LocksView(const Database& database, const ViewRequest& request);
 Table MemoryView(const Database& database, const ViewRequest& request);

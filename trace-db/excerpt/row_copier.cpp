@@ -6,6 +6,9 @@
 #include <functional>
 #include <variant>
 
+#include "analysis/heap_chunks.h"
+#include "excerpt/heap_copier.h"
+
 namespace hookline::db::excerpt {
 namespace {
 
@@ -47,6 +50,7 @@ class RowCopier {
     }
   }
 
+  void NameThread(int64_t id) { threads_.insert(id); }
   // Whether a zone or a row that was copied refers to it.
   [[nodiscard]] bool NamesThread(int64_t id) const { return threads_.contains(id); }
 
@@ -114,7 +118,8 @@ void CopyRows(const Connection& source, const Extent& extent, const ZoneCopier& 
       return extent.Holds(row.Int(0), row.Int(1), row.Int(2));
     });
   }
-  for (const char* table : {"allocation", "counter", "flow", "message"}) {
+  for (const char* table :
+       {"allocation", "allocation_stack", "counter", "flow", "message", "message_stack"}) {
     rows.Copy(table, "thread_id, ts, ts", meets);
   }
   rows.Copy("async_span", "thread_id, ts, coalesce(ts + dur, 1 << 62)", meets);
@@ -122,8 +127,13 @@ void CopyRows(const Connection& source, const Extent& extent, const ZoneCopier& 
   rows.Copy("loss", "thread_id, ts, ts + dur", meets);
   rows.Copy("thread_state", "thread_id, ts, ts + dur", meets);
   rows.Copy("sample", "thread_id, ts, iif(event = 'blocked', ts + dur, ts)", meets);
-  rows.Copy("zone_note", "zone_id, 0, 0",
-            [&](const Statement& row) { return zones.NewId(row.Int(0)).has_value(); });
+  for (const char* table : {"zone_note", "zone_stack"}) {
+    rows.Copy(table, "zone_id, 0, 0",
+              [&](const Statement& row) { return zones.NewId(row.Int(0)).has_value(); });
+  }
+  if (!ProcessesWithHeaps(source).empty()) {
+    for (const uint32_t thread_id : extent.threads) rows.NameThread(thread_id);
+  }
   CopyStacks(rows);
   rows.Copy("thread", "id, 0, 0",
             [&](const Statement& row) { return rows.NamesThread(row.Int(0)); });
@@ -133,6 +143,11 @@ void CopyRows(const Connection& source, const Extent& extent, const ZoneCopier& 
   }
   rows.Copy("process", "id, 0, 0",
             [&](const Statement& row) { return processes.contains(row.Int(0)); });
+  rows.Copy("process_usage", "process_id, ts, ts + dur", [&](const Statement& row) {
+    return processes.contains(row.Int(0)) && extent.Meets(0, row.Int(1), row.Int(2));
+  });
+  rows.Copy("heap_stack", "0, 0, 0", [](const Statement&) { return true; });
+  CopyHeaps(source, extent, target);
   target.Execute("DELETE FROM function_switch WHERE process_id NOT IN (SELECT id FROM process)");
   DescribeCapture(source, extent, target);
 }

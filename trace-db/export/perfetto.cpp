@@ -1,6 +1,7 @@
 // Chrome's Trace Event Format, which Perfetto, speedscope and chrome://tracing read.
 
 #include <algorithm>
+#include <map>
 
 #include "chrome/own_events.h"
 #include "export/formats.h"
@@ -130,6 +131,38 @@ void AddPoints(const Connection& connection, const Windows& windows, EventList& 
                });
 }
 
+// A counter belongs to a process, so each row goes through one thread of its process.
+void AddUsage(const Connection& connection, const Windows& windows, EventList& events) {
+  Statement select_process(connection, "SELECT process_id FROM thread WHERE id = ?");
+  std::map<int64_t, Windows> times_by_process;
+  for (const core::Window& window : windows) {
+    if (!select_process.Bind(window.thread_id).Step()) continue;
+    times_by_process[select_process.Int(0)].push_back(window);
+  }
+  for (auto& [process_id, times] : times_by_process) {
+    std::ranges::sort(times, {}, &core::Window::from_ts);
+    for (size_t i = 1; i < times.size(); ++i) {
+      times[i].to_ts = std::max(times[i].to_ts, times[i - 1].to_ts);
+    }
+  }
+  for (Statement row(connection, R"(
+         SELECT process_id, ts, ts + dur, name, CASE kind
+           WHEN 1 THEN rss_bytes / 1e6
+           WHEN 2 THEN round((1e9 * minor_faults + 1e9 * major_faults) / dur)
+           ELSE round(100.0 * cpu_dur / dur) END
+         FROM process_usage CROSS JOIN (
+           SELECT 1 AS kind, 'RSS (MB)' AS name UNION ALL SELECT 2, 'Page faults a second'
+           UNION ALL SELECT 3, 'CPU load (%)') WHERE dur > 0
+         UNION ALL SELECT process_id, ts, ts, 'Heap (MB)', live_bytes / 1e6 FROM heap_level)");
+       row.Step();) {
+    const Windows& times = times_by_process[row.Int(0)];
+    const auto time = std::ranges::upper_bound(times, row.Int(1), {}, &core::Window::to_ts);
+    if (time == times.end() || time->from_ts > row.Int(2)) continue;
+    events.Add("C", time->thread_id, row.Int(1), R"(,"name":)", ForJson(row.Bytes(3)),
+               fmt::format(R"(,"args":{{"value":{}}})", std::get<double>(row.Get(4))));
+  }
+}
+
 }  // namespace
 
 void WritePerfetto(const Database& database, const Scope& scope, Output& out) {
@@ -145,6 +178,7 @@ void WritePerfetto(const Database& database, const Scope& scope, Output& out) {
   AddSpans(connection, windows, events);
   AddFlows(connection, windows, events);
   AddPoints(connection, windows, events);
+  AddUsage(connection, windows, events);
   events.Close();
 }
 

@@ -1,8 +1,10 @@
 // https://github.com/google/pprof/blob/main/proto/profile.proto
 
 #include <array>
+#include <map>
 #include <protozero/pbf_writer.hpp>
 
+#include "analysis/heap.h"
 #include "analysis/samples.h"
 #include "export/formats.h"
 #include "export/source.h"
@@ -64,7 +66,20 @@ class ProfileWriter {
     std::vector<uint64_t> locations;
     locations.reserve(stack.size());
     for (const uint32_t function_id : stack) locations.push_back(LocationOf(function_id));
-    const std::array values = {node.calls, node.self_dur};
+    AddSample(locations, std::array{node.calls, node.self_dur});
+  }
+
+  void AddSample(const StackFrames& stack, std::span<const int64_t> values) {
+    std::vector<uint64_t> locations;
+    locations.reserve(stack.size());
+    for (const StackFrame* frame : stack) {
+      locations.push_back(LocationOf(frame->function_id, frame->line));
+    }
+    AddSample(locations, values);
+  }
+
+ private:
+  void AddSample(const std::vector<uint64_t>& locations, std::span<const int64_t> values) {
     Emit([&](pbf_writer& profile) {
       pbf_writer sample(profile, Profile::kSample);
       sample.add_packed_uint64(Sample::kLocationId, locations.rbegin(), locations.rend());
@@ -72,7 +87,6 @@ class ProfileWriter {
     });
   }
 
- private:
   void Emit(const auto& fill) {
     std::string bytes;
     pbf_writer profile(bytes);
@@ -105,9 +119,8 @@ class ProfileWriter {
     return entry->second;
   }
 
-  // A function has one location, with the same id.
-  int64_t LocationOf(uint32_t function_id) {
-    const auto [entry, is_new] = locations_.try_emplace(function_id, locations_.size() + 1);
+  int64_t FunctionOf(uint32_t function_id) {
+    const auto [entry, is_new] = function_ids_.try_emplace(function_id, function_ids_.size() + 1);
     const int64_t id = entry->second;
     if (!is_new) return id;
     const FunctionText& function = functions_[function_id];
@@ -118,14 +131,25 @@ class ProfileWriter {
                              {Function::kSystemName, Intern(symbol)},
                              {Function::kFilename, Intern(function.file)},
                              {Function::kStartLine, function.line}});
+    return id;
+  }
+
+  // Line 0 stands for the function's own.
+  int64_t LocationOf(uint32_t function_id, int64_t line_number = 0) {
+    const auto [entry, is_new] =
+        locations_.try_emplace({function_id, line_number}, locations_.size() + 1);
+    const int64_t id = entry->second;
+    if (!is_new) return id;
+    const FunctionText& function = functions_[function_id];
+    const int64_t own_function_id = FunctionOf(function_id);
     const int64_t mapping_id = MappingOf(function.module);
     Emit([&](pbf_writer& profile) {
       pbf_writer location(profile, Profile::kLocation);
       location.add_int64(Location::kId, id);
       location.add_int64(Location::kMappingId, mapping_id);
       pbf_writer line(location, Location::kLine);
-      line.add_int64(Line::kFunctionId, id);
-      line.add_int64(Line::kLine, function.line);
+      line.add_int64(Line::kFunctionId, own_function_id);
+      line.add_int64(Line::kLine, line_number != 0 ? line_number : function.line);
     });
     return id;
   }
@@ -134,16 +158,36 @@ class ProfileWriter {
   Output& out_;
   std::unordered_map<std::string, int64_t> strings_;
   std::unordered_map<std::string, int64_t> mappings_;
-  std::unordered_map<uint32_t, int64_t> locations_;
+  std::unordered_map<uint32_t, int64_t> function_ids_;
+  std::map<std::pair<uint32_t, int64_t>, int64_t> locations_;
 };
+
+// With the types of Go's own heap profiles.
+void AddHeap(const Database& database, const Scope& scope, HeapMeasure measure,
+             ProfileWriter& writer) {
+  const HeapMeasure in_use = measure == &HeapSums::allocated ? &HeapSums::live : measure;
+  writer.AddSampleType("alloc_objects", "count");
+  writer.AddSampleType("alloc_space", "bytes");
+  writer.AddSampleType("inuse_objects", "count");
+  writer.AddSampleType("inuse_space", "bytes");
+  StackReader reader(database.connection());
+  for (const auto& [stack_id, sums] : HeapOf(database, scope)) {
+    const std::array values = {sums.allocated.blocks, sums.allocated.bytes, (sums.*in_use).blocks,
+                               (sums.*in_use).bytes};
+    if (values != decltype(values){}) writer.AddSample(reader.FramesOf(stack_id), values);
+  }
+}
 
 }  // namespace
 
 void WritePprof(const Database& database, const Scope& scope, Output& out) {
-  const core::CallTree tree = CallTreeOf(database, scope);
   ProfileWriter writer(database, out);
   writer.AddTime(database.connection().QueryInt("SELECT unix_time_ns FROM capture").value_or(0));
   const SampleKind kind(scope.samples.empty() ? "wall" : scope.samples);
+  if (const HeapMeasure measure = HeapMeasureNamed(kind.name())) {
+    return AddHeap(database, scope, measure, writer);
+  }
+  const core::CallTree tree = CallTreeOf(database, scope);
   writer.AddSampleType(scope.samples.empty() ? "calls" : "samples", "count");
   // pprof shows the last by default.
   writer.AddSampleType(ForTerminal(kind.name()), kind.is_time() ? "nanoseconds" : "count");

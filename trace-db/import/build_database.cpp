@@ -7,6 +7,7 @@
 #include "analysis/problems.h"
 #include "file_kind.h"
 #include "hookline/support/error.h"
+#include "import/heap_summary.h"
 #include "import/importer.h"
 #include "import/read_ahead.h"
 #include "schema_sql.h"
@@ -50,6 +51,9 @@ constexpr const char* kIndexSql = R"(
   CREATE INDEX thread_state_by_thread ON thread_state (thread_id, ts);
   CREATE INDEX sample_by_thread ON sample (thread_id, ts);
   CREATE INDEX instruction_by_function ON instruction (function_id, address);
+  CREATE INDEX heap_chunk_by_process ON heap_chunk (process_id);
+  CREATE INDEX message_stack_by_time ON message_stack (ts);
+  CREATE INDEX allocation_stack_by_time ON allocation_stack (ts);
   CREATE INDEX zone_chunk_by_time ON zone_chunk (last_ts);
   PRAGMA analysis_limit = 1000;)";
 
@@ -132,6 +136,7 @@ void BuildDatabase(const ImportSource& source, const ImportOptions& options,
   connection.Execute("CREATE VIRTUAL TABLE zone USING hookline_zone");
   AddStateViews(connection, "main");
   ExecuteCancellably(connection, kDeriveSql, [&] { report(reading_share); });
+  SummariseHeaps(connection, [&] { report(reading_share); });
   FindProblems(connection);
   WriteTimeline(connection, [&] { report(reading_share); });
   connection.Execute("ANALYZE main");

@@ -5,18 +5,22 @@ INSERT INTO counter SELECT name, thread_id, ts, value FROM note WHERE kind = 'co
 INSERT INTO message SELECT thread_id, ts, text FROM note WHERE kind = 'message' ORDER BY ts;
 
 -- One pass over the zones of these functions is far quicker than a search for each note.
-CREATE INDEX temp.note_by_zone ON note (thread_id, ts, key) WHERE kind IN ('zone_text', 'zone_value');
-INSERT INTO zone_note
-SELECT noted.id, iif(kind = 'zone_text', text, NULL), iif(kind = 'zone_value', value, NULL)
+CREATE INDEX temp.note_by_zone ON note (thread_id, ts, key) WHERE kind GLOB 'zone_*';
+CREATE TEMP TABLE noted_zone AS
+SELECT noted.id, kind, text, value
 FROM (SELECT max(id) AS id, thread_id, ts, function_id FROM zone
-      WHERE function_id IN (SELECT key FROM note WHERE kind IN ('zone_text', 'zone_value'))
-        AND EXISTS (SELECT * FROM note WHERE kind IN ('zone_text', 'zone_value') AND
+      WHERE function_id IN (SELECT key FROM note WHERE kind GLOB 'zone_*')
+        AND EXISTS (SELECT * FROM note WHERE kind GLOB 'zone_*' AND
                     thread_id = zone.thread_id AND ts = zone.ts AND key = zone.function_id)
       GROUP BY thread_id, ts, function_id) AS noted
 CROSS JOIN note
   ON note.thread_id = noted.thread_id AND note.ts = noted.ts AND note.key = noted.function_id
-WHERE kind IN ('zone_text', 'zone_value')
+WHERE kind GLOB 'zone_*'
 ORDER BY note.rowid;
+INSERT INTO zone_note
+SELECT id, iif(kind = 'zone_text', text, NULL), iif(kind = 'zone_value', value, NULL)
+FROM noted_zone WHERE kind != 'zone_stack';
+INSERT OR IGNORE INTO zone_stack SELECT id, value FROM noted_zone WHERE kind = 'zone_stack';
 
 INSERT INTO flow
 SELECT note.name, key,

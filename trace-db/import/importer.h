@@ -13,6 +13,7 @@
 #include "import/frame_sink.h"
 #include "import/function_table.h"
 #include "import/loss_table.h"
+#include "import/memory_sink.h"
 #include "import/note_sink.h"
 #include "import/pairer.h"
 #include "import/read_ahead.h"
@@ -46,6 +47,13 @@ class Importer {
   void Add(const format::Disassembly& listing) { system_.Add(listing); }
   void Add(format::Samples& samples) { system_.Add(WithTimesNoted(samples)); }
   void Add(format::ThreadStates& states) { system_.Add(WithTimesNoted(states)); }
+  void Add(format::Usages& usages) { memory_.Add(WithTimesNoted(usages)); }
+  void Add(const format::NoteStacks& stacks) { memory_.Add(stacks); }
+  void Add(const format::HeapSites& sites) { memory_.Add(sites); }
+  void Add(const format::HeapEvents& events) {
+    NoteTime(NoteTime(events.ts_ns) + std::min(events.duration_ns, kLatestNs));
+    memory_.Add(events);
+  }
   void Add(const format::Loss& loss);
   void Add(const format::TrackEnd& end);
   void Add(const format::CaptureEnd& end);
@@ -78,6 +86,7 @@ class Importer {
   FrameSink frames_;
   NoteSink notes_;
   SystemSink system_;
+  MemorySink memory_{connection_, threads_, system_};
   Pairer pairer_;
   TrackFollower follower_;
 

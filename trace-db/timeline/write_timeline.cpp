@@ -16,6 +16,7 @@ struct EventKind {
   std::string_view kind;
   size_t most_lanes;  // The last takes whatever overlaps all others.
   std::string_view sql;
+  bool has_values = false;
 };
 
 // What never ended has a NULL length, and lasts until the capture ends.
@@ -30,7 +31,29 @@ constexpr auto kEventKinds = std::to_array<EventKind>({
        FROM async_span s JOIN thread ON thread.id = thread_id ORDER BY 1, 3, 4)"},
     {"counter", 1, R"(
        SELECT process_id, NULL, c.name, ts, NULL, c.rowid, value
-       FROM counter c JOIN thread ON thread.id = thread_id ORDER BY 1, 3, 4, 6)"},
+       FROM counter c JOIN thread ON thread.id = thread_id ORDER BY 1, 3, 4, 6)",
+     true},
+    // The kernel adds up a running thread's time only at its ticks, so the load is smoothed.
+    {"process_usage", 1, R"(
+       SELECT process_id, NULL, 'CPU load (%)', ts, dur, rowid,
+              round(100 * total(cpu_dur) OVER near / total(dur) OVER near) FROM process_usage
+       WINDOW near AS (PARTITION BY process_id ORDER BY ts ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING)
+       UNION ALL
+       SELECT process_id, NULL, 'Page faults a second', ts, dur, rowid,
+              round((1e9 * minor_faults + 1e9 * major_faults) / dur) FROM process_usage
+       UNION ALL
+       SELECT process_id, NULL, 'RSS (MB)', ts, dur, rowid, rss_bytes / 1e6 FROM process_usage
+       ORDER BY 1, 3, 4)",
+     true},
+    {"heap_level", 1, R"(
+       SELECT process_id, NULL, 'Heap (MB)', ts,
+              iif(lead(ts) OVER own IS NULL, (SELECT max(end_ts) FROM thread t
+                                              WHERE t.process_id = h.process_id) - ts, NULL),
+              rowid, live_bytes / 1e6
+       FROM heap_level h WINDOW own AS (PARTITION BY process_id ORDER BY rowid) ORDER BY 1, 4, 6)",
+     true},
+    {"allocation_stack", 1,
+     "SELECT NULL, thread_id, NULL, ts, 0, rowid, 0 FROM allocation_stack ORDER BY 2, 4"},
     {"message", 1, "SELECT NULL, thread_id, NULL, ts, 0, rowid, 0 FROM message ORDER BY 2, 4"},
     {"flow", 1, "SELECT NULL, thread_id, NULL, ts, 0, rowid, 0 FROM flow ORDER BY 2, 4"},
     {"lock_hold", 4, R"(
@@ -97,7 +120,7 @@ void WriteEvents(const Connection& connection, const EventKind& kind, TrackWrite
   constexpr int64_t kRowsBetweenChecks = 1 << 14;
   constexpr int64_t kLatestTs = core::Span::kOpen - 1;
   const int64_t capture_end_ts = connection.QueryInt("SELECT ts + dur FROM capture").value_or(0);
-  const bool has_values = kind.kind == "counter";
+  const bool has_values = kind.has_values;
   TrackKey key = {kind.kind};
   Lanes lanes(kind.most_lanes);
   std::optional<core::Span> last;

@@ -42,7 +42,8 @@ list(FILTER shared_sources EXCLUDE REGEX "/(concurrently|regression)\\.cpp$")
 foreach(name IN ITEMS database import/call_tree_sink open_database rows schema_check sqlite summary upgrade)
   list(APPEND shared_sources ${root}/trace-db/${name}.cpp)
 endforeach()
-foreach(name IN ITEMS format/compression selector/advice selector/near_names selector/regex_cost selector/selector
+foreach(name IN ITEMS format/compression format/heap_stream
+    selector/advice selector/near_names selector/regex_cost selector/selector
     support/formatting)
   list(APPEND shared_sources ${root}/runtime/${name}.cpp)
 endforeach()

@@ -22,6 +22,14 @@
 #define HOOKLINE_NOTE_LOCK_RELEASE 12
 #define HOOKLINE_NOTE_ALLOC 13
 #define HOOKLINE_NOTE_FREE 14
+/* Added to ZONE_TEXT, MESSAGE or ALLOC when a copy of the stack came just before: first its
+   registers, then its bytes in pieces. */
+#define HOOKLINE_NOTE_WITH_STACK 64
+#define HOOKLINE_NOTE_STACK_REGISTERS 80
+#define HOOKLINE_NOTE_STACK_BYTES 81
+#define HOOKLINE_MOST_STACK_BYTES 65536
+/* The name of the sites that send such copies. */
+#define HOOKLINE_STACK_SITE "(call stack)"
 #define HOOKLINE_NOTE_FIBER_SWITCH 100
 #define HOOKLINE_NOTE_FIBER_DONE 101
 /* From here on the program waits for the recorder. */

@@ -19,6 +19,9 @@ inline constexpr uint64_t kEventWeight = 2;
 inline constexpr uint64_t kItemWeight = 16;
 inline constexpr uint64_t kMaxWeightPerStoredByte = 64;
 
+template <typename Record>
+inline constexpr bool kHasEventStreams = requires(Record record) { record.event_count; };
+
 // The record's list, if it has one; each item becomes a row.
 template <typename Record>
 auto* ListOf(Record& record) {
@@ -40,15 +43,15 @@ template <typename Record>
 uint64_t WeightOf(const Record& record) {
   const auto* list = ListOf(record);
   uint64_t weight = list != nullptr ? list->size() * kItemWeight : 0;
-  if constexpr (Record::kType == BlockType::kZones) weight += record.event_count * kEventWeight;
+  if constexpr (kHasEventStreams<Record>) weight += record.event_count * kEventWeight;
   return weight;
 }
 
-// In memory an item is many times its size in the file, so a list has a limit of its own. The
-// strings of `Zones` are not text.
+// In memory an item is many times its size in the file, so a list has a limit of its own. Streams
+// of events are not text.
 template <typename Record>
 inline constexpr WireLimits kLimitsOf = {
-    .text_bytes = Record::kType == BlockType::kZones ? SIZE_MAX : kMaxTextBytes,
+    .text_bytes = kHasEventStreams<Record> ? SIZE_MAX : kMaxTextBytes,
     .list_bytes = kMaxBlockBytes};
 
 }  // namespace hookline::format

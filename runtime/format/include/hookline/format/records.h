@@ -40,6 +40,10 @@ enum class BlockType : uint8_t {
   kDisassembly,
   kSamples,
   kThreadStates,
+  kUsages = 48,
+  kNoteStacks,
+  kHeapSites,
+  kHeapEvents,
 };
 
 enum class FrameMode : uint8_t { kNone, kCall, kBetweenCalls };

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <variant>
 
+#include "hookline/format/memory_records.h"
 #include "hookline/format/records.h"
 #include "hookline/format/system_records.h"
 #include "hookline/support/file.h"
@@ -20,9 +21,9 @@ struct Damage {
   uint64_t size_bytes = 0;
 };
 
-using Record =
-    std::variant<Capture, Process, Track, Functions, Switch, Zones, Loss, TrackEnd, CaptureEnd,
-                 Notes, Locations, Disassembly, Samples, ThreadStates, Damage>;
+using Record = std::variant<Capture, Process, Track, Functions, Switch, Zones, Loss, TrackEnd,
+                            CaptureEnd, Notes, Locations, Disassembly, Samples, ThreadStates,
+                            Usages, NoteStacks, HeapSites, HeapEvents, Damage>;
 
 // Whether a file that starts with these bytes is a trace, of any version.
 // Reads a trace from front to back in bounded memory, stepping over damage.

@@ -69,6 +69,9 @@ struct Options {
   std::optional<int64_t> duration_ns;
   std::optional<FlightOptions> flight;
   KernelOptions kernel;
+  bool usage = true;  // Each process's resident memory, page faults and CPU time.
+  // To record a launched program's heap: lib/hookline_heap.so, which is then preloaded.
+  std::optional<std::filesystem::path> heap_library;
   // For a launched program: `NAME=value`, in place of any that it would inherit.
   std::vector<std::string> environment;
   // Under sudo, a launched program otherwise runs as the user who invoked that.
@@ -85,6 +88,7 @@ struct Totals {
   uint64_t threads = 0;  // These two count those that ran instrumented code.
   uint64_t processes = 0;
   uint64_t samples = 0;
+  uint64_t allocations = 0;
   uint64_t muted_functions = 0;
   uint64_t dropped_events = 0;
   int64_t stalled_ns = 0;

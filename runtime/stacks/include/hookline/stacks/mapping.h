@@ -18,6 +18,9 @@ struct Mapping {
   std::string path;
 };
 
+// A line of /proc/PID/maps. Nothing unless it is executable.
+std::optional<Mapping> ParseMapping(const std::string& line);
+
 // `process` is the process's folder in /proc. Empty if it has gone or is out of reach.
 std::vector<Mapping> ReadMappings(const std::string& process);
 

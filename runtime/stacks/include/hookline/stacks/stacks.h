@@ -34,21 +34,37 @@ std::string UnnamedIn(const std::string& module);
 
 // Turns the stacks of any number of processes into lists of locations, and names those.
 class Stacks {
+  struct Module;
+  struct Region {
+    Mapping mapping;
+    std::shared_ptr<Module> module;  // Once an address in it has been seen.
+  };
+
  public:
+  // A process's code, by end. One is kept here for each pid, as the kernel tells of it. Whoever
+  // reads stacks at another pace keeps their own.
+  struct Space : std::map<uint64_t, Region> {
+    bool has_missed = false;  // An address lay outside it.
+  };
+
   // `folder_of` gives a process's folder in /proc.
   explicit Stacks(std::function<std::string(pid_t)> folder_of);
   ~Stacks();
 
   // A process's code, as it changes. A mapping replaces those that it overlaps.
-  void NoteMapping(pid_t pid, Mapping mapping);
+  static void NoteMapping(Space& space, Mapping mapping);
+  void NoteMapping(pid_t pid, Mapping mapping) { NoteMapping(spaces_[pid], std::move(mapping)); }
   void NoteFork(pid_t pid, pid_t parent);
   void Forget(pid_t pid) { spaces_.erase(pid); }
 
   // `top` is the stack's memory from `registers.sp` on. Where threads are often found running, the
   // code is disassembled.
-  Stack Unwind(pid_t pid, Registers registers, std::string_view top, bool is_running);
+  Stack Unwind(pid_t pid, Space& space, Registers registers, std::string_view top, bool is_running);
+  Stack Unwind(pid_t pid, Registers registers, std::string_view top, bool is_running) {
+    return Unwind(pid, spaces_[pid], registers, top, is_running);
+  }
   // From return addresses, innermost first, as `backtrace` gives them.
-  Stack OfCallers(pid_t pid, std::span<const uint64_t> return_addresses);
+  Stack OfCallers(pid_t pid, Space& space, std::span<const uint64_t> return_addresses);
   // Of one instruction alone.
   Stack At(pid_t pid, uint64_t pc);
 
@@ -56,17 +72,11 @@ class Stacks {
   Names TakeNames(int64_t patience_ns);
 
  private:
-  struct Module;
   struct Place {
     format::LocationId id = 0;
     uint32_t hits = 0;
     const UnwindRule* rule = nullptr;
   };
-  struct Region {
-    Mapping mapping;
-    std::shared_ptr<Module> module;  // Once an address in it has been seen.
-  };
-  using Space = std::map<uint64_t, Region>;  // By end.
 
   // `is_running` if the instruction there is the innermost.
   const Place& PlaceOf(pid_t pid, Space& space, uint64_t address, bool is_running);
