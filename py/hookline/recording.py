@@ -46,6 +46,7 @@ class RecordOptions(TypedDict, total=False):
         duration: Stops after this long: nanoseconds, or text such as `'10s'`.
         keep_last: Keeps only so many frames, or a time such as `'2s'`, in memory.
         save_over: Saves what is kept whenever a frame takes longer.
+        heap: Records every `malloc` and `new`, for the heap views of `Capture.profile`.
         options: Any further words for `hookline record`, such as `['--sample-rate', 'off']`.
     """
 
@@ -59,6 +60,7 @@ class RecordOptions(TypedDict, total=False):
     duration: Duration | None
     keep_last: int | str | None
     save_over: Duration | None
+    heap: bool
     options: Sequence[str]
 
 
@@ -251,6 +253,7 @@ def _words(
     duration: Duration | None = None,
     keep_last: int | str | None = None,
     save_over: Duration | None = None,
+    heap: bool = False,
     options: Sequence[str] = (),
 ) -> list[str]:
     if isinstance(options, str):
@@ -266,4 +269,5 @@ def _words(
         ("--keep-last", keep_last),
         ("--save-over", None if save_over is None else f"{to_ns(save_over, 'save_over')}ns"),
     ]
-    return [*[str(word) for pair in pairs if pair[1] is not None for word in pair], *options]
+    words = [str(word) for pair in pairs if pair[1] is not None for word in pair]
+    return [*words, *(["--heap"] if heap else []), *options]

@@ -27,6 +27,14 @@ void FindNext(Function*& function, const char* name) {
   function = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
 }
 
+// Null for the stub that a program may have if it takes a function's address.
+const void* ModuleDefining(const void* function) {
+  Dl_info module{};
+  void* symbol = nullptr;
+  if (dladdr1(function, &module, &symbol, RTLD_DL_SYMENT) == 0 || symbol == nullptr) return nullptr;
+  return static_cast<ElfW(Sym)*>(symbol)->st_shndx != SHN_UNDEF ? module.dli_fbase : nullptr;
+}
+
 }  // namespace
 
 constinit Allocator next = {
@@ -61,16 +69,17 @@ void* MoveEarlyBlock(const void* block, size_t bytes) {
 }
 
 abi::HeapReach FindReach() {
-  Dl_info first{};
+  const void* const module = ModuleDefining(dlsym(RTLD_DEFAULT, "malloc"));
   Dl_info own{};
-  void* symbol = nullptr;
-  dladdr1(dlsym(RTLD_DEFAULT, "malloc"), &first, &symbol, RTLD_DL_SYMENT);
   dladdr(&next, &own);
-  // A program that only takes the function's address may have a stub by that name.
-  const bool is_defined =
-      symbol != nullptr && static_cast<ElfW(Sym)*>(symbol)->st_shndx != SHN_UNDEF;
-  return is_defined && first.dli_fbase != own.dli_fbase ? abi::HeapReach::kOwnMalloc
-                                                        : abi::HeapReach::kWhole;
+  if (module != nullptr && module != own.dli_fbase) return abi::HeapReach::kOwnMalloc;
+  // An allocator's own `operator new` takes a short cut past `malloc`.
+  const void* const with_new = ModuleDefining(dlsym(RTLD_DEFAULT, "_Znwm"));
+  while (dlerror() != nullptr) {  // The program must not find a failure of ours.
+  }
+  return with_new != nullptr && with_new == ModuleDefining(reinterpret_cast<void*>(next.malloc))
+             ? abi::HeapReach::kOwnNew
+             : abi::HeapReach::kWhole;
 }
 
 }  // namespace hookline::heap

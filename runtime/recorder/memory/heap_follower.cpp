@@ -134,6 +134,12 @@ void HeapFollower::DefineStack(uint64_t key, std::string_view text) {
 
 void HeapFollower::NoteStart(abi::HeapReach reach) {
   capture_.has_seen_heap = true;
+  if (reach == abi::HeapReach::kOwnNew) {
+    capture_.NotifyOnce(fmt::format(
+        "the heap of {} lacks what comes from operator new, which its allocator serves without "
+        "malloc; record it with the C library's allocator",
+        process_.name));
+  }
   if (reach != abi::HeapReach::kOwnMalloc) return;
   capture_.NotifyOnce(fmt::format(
       "the heap of {} is not recorded: it has its own malloc linked in; link the allocator as a "

@@ -18,7 +18,7 @@ enum class HeapNote : uint8_t {
   kStarted,  // Its key is a `HeapReach`.
 };
 
-enum class HeapReach : uint8_t { kWhole, kOwnMalloc };
+enum class HeapReach : uint8_t { kWhole, kOwnMalloc, kOwnNew };
 
 constexpr bool IsHeapNote(uint32_t kind) {
   return kind >= static_cast<uint32_t>(HeapNote::kAllocated) &&
