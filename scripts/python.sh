@@ -46,7 +46,7 @@ dev_install_test() (
   trap 'rm -rf "$environment"' EXIT
   python3 -m venv "$environment"
   say "Building and installing the last commit, from its git URL, into $environment"
-  pip_install "$environment" "git+file://$PWD@$(git rev-parse HEAD)"
+  pip_install "$environment" --no-cache-dir "git+file://$PWD@$(git rev-parse HEAD)"
   test_fresh_install "$environment"
   say "Querying Parquet with Spark"
   pip_install "$environment" "${python_pins[@]}" duckdb pyarrow pyspark pytest
