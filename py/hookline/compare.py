@@ -127,16 +127,17 @@ def check(runs: Runs, *, baseline: Runs = (), **rules: Unpack[Rules]) -> CheckRe
     """
     new, old = _listed(runs), _listed(baseline)
     request = _check_request(_paths(old), **rules)
-    status, text, findings = call(
-        "checking", AnalysisError, _core.check, _paths(new), _frame_rule(new + old), request
-    )
+    frames = _frame_rule(new + old)
+    files = _readable_paths(new, frames)
+    status, text, findings = call("checking", AnalysisError, _core.check, files, frames, request)
     return CheckResult(status, text.rstrip("\n"), data_frame(findings))
 
 
 def save_baseline(runs: Runs, output: PathLike, **measure: Unpack[Measure]) -> None:
     """Writes what `check` needs of these runs to a small file, which may be committed."""
     listed = _listed(runs)
-    request = (_paths(listed), _frame_rule(listed), _check_request([], **measure), output)
+    frames = _frame_rule(listed)
+    request = (_readable_paths(listed, frames), frames, _check_request([], **measure), output)
     call("saving the baseline", AnalysisError, _core.save_baseline, *request)
 
 
@@ -146,6 +147,14 @@ def _listed(runs: Runs) -> list[Run]:
 
 def _paths(runs: list[Run]) -> list[Path]:
     return [run._unchanged_path() if isinstance(run, Capture) else Path(run) for run in runs]
+
+
+def _readable_paths(runs: list[Run], frames: FrameRule) -> list[Path]:
+    """Opens each first, so that a bad file raises what it does elsewhere. The import is kept."""
+    for run in runs:
+        if not isinstance(run, Capture):
+            Capture(Path(run), frames)
+    return _paths(runs)
 
 
 def _frame_rule(runs: list[Run]) -> FrameRule:

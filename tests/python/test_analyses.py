@@ -134,6 +134,8 @@ def test_check_never_judges_another_run(fast: Capture, slow: Capture, tmp_path: 
     shutil.copy(fast.path, opened.path)
     with pytest.raises(hookline.CaptureError, match="has changed since it was opened"):
         hookline.check(opened, p99="10ms")
+    with pytest.raises(hookline.CaptureNotFoundError):
+        hookline.check([fast, tmp_path / "none.hlt"], p99="10ms")
 
 
 def test_export_writes_a_part(capture: Capture, tmp_path: Path) -> None:

@@ -12,6 +12,15 @@ from nbclient import NotebookClient
 import hookline
 from hookline import Capture
 
+INTERRUPTED_CELL = """
+import signal, threading
+threading.Timer(1.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    capture.sql("SELECT count(*) FROM zone a, zone b, zone c WHERE a.dur + b.dur < -c.dur")
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+
 
 class Page(HTMLParser):
     def __init__(self, html: str) -> None:
@@ -74,9 +83,13 @@ def test_the_example_finds_the_spike(tmp_path: Path, monkeypatch: pytest.MonkeyP
     monkeypatch.delenv("MPLBACKEND")
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     notebook = nbformat.read(examples / "notebook.ipynb", as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell(INTERRUPTED_CELL))
     NotebookClient(notebook, timeout=300).execute(cwd=examples)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any("The spike is in rebuild_routes" in output.get("text", "") for output in outputs)
     shown = [output.get("data", {}) for output in outputs]
     assert sum("image/png" in each for each in shown) == 3
     assert sum("<iframe" in each.get("text/html", "") for each in shown) == 1
+
+    bar, printed = notebook.cells[-1].outputs
+    assert (bar["data"], printed["text"]) == ({"text/plain": ""}, "interrupted\n")

@@ -65,6 +65,20 @@ def test_attaching_to_a_plain_program_with_nothing_else_to_record_says_so() -> N
         hookline.attach(program.pid, options=ONLY_ZONES)
 
 
+@pytest.mark.filterwarnings("ignore:there are no zones")
+def test_a_plain_program_has_samples_and_no_zones() -> None:
+    with subprocess.Popen(["cat"], stdin=PIPE) as program:
+        try:
+            hookline.attach(program.pid).stop()
+        except RecordingError:
+            pytest.skip("this machine allows no sampling")
+    with pytest.warns(hookline.RecordingWarning, match="there are no zones"):
+        capture = hookline.record(["sh", "-c", "seq 9999999 > /dev/null"]).wait().capture
+    assert (len(capture.zones()), len(capture.frames())) == (0, 0)
+    assert capture.functions()["percent"].sum() == pytest.approx(100, abs=1)
+    assert "Top functions by samples" in capture._repr_html_()
+
+
 def test_a_flight_recorder_gives_snapshots(server: Path) -> None:
     with hookline.record([server], frame="serve", keep_last=100, stdin=PIPE, stdout=PIPE) as run:
         request(run, 3)
