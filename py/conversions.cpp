@@ -14,7 +14,7 @@ using OptionalInt = std::optional<int64_t>;
 using OptionalText = std::optional<std::string>;
 
 py::str ToText(std::string_view bytes) {
-  PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace");
+  PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), bytes.size(), "backslashreplace");
   if (text == nullptr) throw py::error_already_set();
   return py::reinterpret_steal<py::str>(text);
 }

@@ -186,7 +186,7 @@ class Recording:
         return Capture(Path(os.fsdecode(path)), FrameRule(), self._folder)
 
     def wait(self, timeout_s: float | None = None) -> Self:
-        """Waits for the end. Without a timeout, it first closes `stdin`. Ctrl-C stops the recording.
+        """Waits for the end, after closing `stdin` unless there is a timeout. Ctrl-C stops it.
 
         Raises:
             TimeoutError: It still runs.
