@@ -134,6 +134,7 @@ void CopyRows(const Connection& source, const Extent& extent, const ZoneCopier& 
   if (!ProcessesWithHeaps(source).empty()) {
     for (const uint32_t thread_id : extent.threads) rows.NameThread(thread_id);
   }
+  rows.Copy("heap_stack", "0, 0, 0", [](const Statement&) { return true; });
   CopyStacks(rows);
   rows.Copy("thread", "id, 0, 0",
             [&](const Statement& row) { return rows.NamesThread(row.Int(0)); });
@@ -146,7 +147,6 @@ void CopyRows(const Connection& source, const Extent& extent, const ZoneCopier& 
   rows.Copy("process_usage", "process_id, ts, ts + dur", [&](const Statement& row) {
     return processes.contains(row.Int(0)) && extent.Meets(0, row.Int(1), row.Int(2));
   });
-  rows.Copy("heap_stack", "0, 0, 0", [](const Statement&) { return true; });
   CopyHeaps(source, extent, target);
   target.Execute("DELETE FROM function_switch WHERE process_id NOT IN (SELECT id FROM process)");
   DescribeCapture(source, extent, target);

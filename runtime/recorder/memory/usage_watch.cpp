@@ -70,8 +70,11 @@ void UsageWatch::Poll() {
   for (const auto& [pid, reading] : last_) pids.insert(pid);
   for (const pid_t pid : pids) {
     if (const std::optional<Reading> reading = Read(pid)) {
+      // Scopes go by threads, so a process needs one.
+      if (!known.contains(pid)) capture_.roster.TrackOf(pid, pid);
       Add(pid, *reading);
     } else if (last_.erase(pid) != 0 && known.contains(pid)) {
+      capture_.roster.NoteExit(known.at(pid), pid, now_ns);
       capture_.roster.NoteExit(pid, known.at(pid));
     }
   }
