@@ -12,6 +12,7 @@ add_executable(hookline
   extension_command.cpp
   flags_command.cpp
   hot_command.cpp
+  gpu_options.cpp
   import_command.cpp
   importing.cpp
   profile_command.cpp

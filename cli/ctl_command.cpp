@@ -3,6 +3,7 @@
 
 #include "commands.h"
 #include "hookline/recorder/control.h"
+#include "hookline/recorder/gpu.h"
 #include "hookline/recorder/preset.h"
 #include "hookline/support/error.h"
 #include "hookline/support/file.h"
@@ -78,12 +79,16 @@ int Control(const CtlRequest& request) {
                      arguments[0]));
   } else if (verb == "sampling" && arguments.size() == 1) {
     recorder::SetSampling(pid, ParseOnOff(arguments[0], "sampling"));
+  } else if (verb == "gpu-frame" && arguments.empty()) {
+    recorder::RequestGpuFrame(pid);
+    Tell("one of the next four frames will be captured in depth");
   } else if (verb == "snapshot" && arguments.empty()) {
     Print(recorder::SaveSnapshot(pid) + "\n");
   } else {
     Fail(
-        "after the PID comes list [SEL], enable SEL..., disable SEL..., save FILE, sampling on|off "
-        "or snapshot");
+        "after the PID comes list [SEL], enable SEL..., disable SEL..., save FILE, sampling "
+        "on|off, "
+        "gpu-frame or snapshot");
   }
   return 0;
 }
@@ -100,6 +105,7 @@ Command CtlCommand() {
   hookline ctl PID disable SEL...   stop recording these
   hookline ctl PID save FILE        write what is on as a preset
   hookline ctl PID sampling on|off  resume or pause sampling
+  hookline ctl PID gpu-frame        capture a frame's Vulkan calls, under record --gpu
   hookline ctl PID snapshot         save what the flight recorder holds
 PID is the program's or its recorder's. All but list need a running `hookline record`.)",
           .options = {{"WORDS", "", "PID, what to do, and its arguments", &request->words,

@@ -69,6 +69,11 @@ void PrintForPeople(const db::Difference& difference) {
       difference.percentiles.empty() ? "Self time in the whole capture" : "Self time in a frame",
       difference.functions);
   PrintFunctions("Self time on other threads, for each frame", difference.other_threads);
+  PrintFunctions("Self time on the GPU, for each frame", difference.gpu_queues);
+  if (difference.gpu_before.frames() != 0 && difference.gpu_after.frames() != 0) {
+    Print(fmt::format("\n  before  {}\n  after   {}\n", difference.gpu_before.Describe(),
+                      difference.gpu_after.Describe()));
+  }
   if (difference.folded_functions == 0) return;
   Print(fmt::format("\n{} not on throughout both, so callers have that time.\n",
                     FormatCount(difference.folded_functions, "function was", "functions were")));
@@ -78,7 +83,7 @@ int Diff(const DiffRequest& request) {
   db::Difference difference =
       db::Diff(OpenCapture(request.before, request.frames),
                OpenCapture(request.after, request.frames), request.subject, request.from_percent);
-  for (auto* changes : {&difference.functions, &difference.other_threads}) {
+  for (auto* changes : {&difference.functions, &difference.other_threads, &difference.gpu_queues}) {
     changes->resize(std::min(changes->size(), request.top));
   }
   request.format == Format::kTable ? PrintForPeople(difference)

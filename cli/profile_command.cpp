@@ -125,6 +125,10 @@ Command ProfileCommand() {
   memory, allocations, leaks  by pool, and by the function that allocated
   heap, heap-peak, heap-live  after record --heap, by call site: allocations, and bytes live at
   heap-leaks, heap-frames     the peak, at the end or for good; and the frames that allocate most
+  gpu-frames                  CPU and GPU time of the slowest frames, and what bound each
+  gpu-calls, gpu-commands     a captured frame's Vulkan calls, and what ran; --function searches
+  gpu-draws, gpu-state        its draws with time and statistics; what was bound at --command-id
+  gpu-hang                    what had completed, was in flight or had not begun
 For example:
   hookline profile run.hlt --by bottom-up --samples wall
   hookline profile run.hlt --by top-down --frame-id 300
@@ -134,6 +138,10 @@ For example:
                   {{"FILE", "", kCaptureHelp, &request->file},
                    {"--by", "VIEW", "One of the views below (flat)", &view.view},
                    {"--function", "SEL", "Only these functions", &view.function},
+                   {"--command-id", "N", "For gpu-state: a draw",
+                    [&view](const std::string& text) {
+                      view.command_id = ParseCount(text, "--command-id");
+                    }},
                    {"--top", "N", "The most rows (20)",
                     [&view](const std::string& text) { view.top = ParseCount(text, "--top"); }},
                    FormatOption(request->format)},

@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "commands.h"
+#include "gpu_options.h"
 #include "hookline/recorder/record.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/error.h"
@@ -22,6 +23,7 @@ struct RecordRequest {
   bool heap = false;
   std::vector<std::string> command;
   db::FrameRule frames;
+  GpuRequest gpu;
 };
 
 int Record(RecordRequest& request) {
@@ -37,11 +39,17 @@ int Record(RecordRequest& request) {
   if (request.heap) request.options.heap_library = toolchain::OwnPrefix() / "lib/hookline_heap.so";
   request.options.on_begun = TellBegun;
   CompleteOptions(request.options, request.frames);
+  ApplyGpuRequest(request.gpu, request.pid.has_value(), request.options);
   const recorder::Result result =
       request.pid ? recorder::RecordProcess(request.options, ParsePid(*request.pid))
                   : recorder::RecordCommand(request.options, request.command);
   const bool wrote_trace = result.totals.trace_bytes != 0;
-  if (result.totals.processes == 0) {
+  if (result.totals.processes == 0 && request.gpu.is_on) {
+    Tell(
+        fmt::format("{} made no Vulkan instance, or its loader did not take the layer; "
+                    "VK_LOADER_DEBUG=layer shows why",
+                    request.command.front()));
+  } else if (result.totals.processes == 0) {
     Tell(fmt::format(
         "{}: {} ran no instrumented code within reach; compile and link it with the flag that "
         "`hookline flags` prints, and keep it in this IPC namespace",
@@ -76,6 +84,7 @@ Command RecordCommand() {
       {"--status-fd", "N", "Write messages to this descriptor, as JSON lines", OpenStatusStream},
       {"--monotonic-clock", "", "Use CLOCK_MONOTONIC, not the faster cycle counter",
        &options.use_monotonic_clock}};
+  AddGpuOptions(own, request->gpu);
   return {
       .name = "record",
       .summary = "Record a program: -- COMMAND, or --pid N",

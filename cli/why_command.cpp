@@ -26,9 +26,10 @@ struct WhyRequest {
 
 std::string Describe(const db::FrameGroup& group, std::string_view kind, std::string_view noun) {
   return fmt::format(
-      "{} {} {}{}{}: {}{}", FormatCount(group.frames), kind, noun, group.frames == 1 ? "" : "s",
+      "{} {} {}{}{}: {}{}{}", FormatCount(group.frames), kind, noun, group.frames == 1 ? "" : "s",
       group.examined < group.frames ? fmt::format(" ({} examined)", group.examined) : "",
-      FormatDuration(std::llround(group.mean_dur)), group.frames == 1 ? "" : " on average");
+      FormatDuration(std::llround(group.mean_dur)), group.frames == 1 ? "" : " on average",
+      group.gpu.frames() != 0 ? "; " + group.gpu.Describe() : "");
 }
 
 void PrintForPeople(const WhyRequest& request, const db::Explanation& why) {

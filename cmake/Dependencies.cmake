@@ -17,6 +17,14 @@ hookline_need_module(xxhash libxxhash libxxhash-dev)
 hookline_need_module(zstd libzstd libzstd-dev)
 hookline_need_header(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp libprotozero-dev)
 
+# The Vulkan layer is generated from the registry that comes with the headers.
+hookline_need_header(VULKAN_INCLUDE_DIR vulkan/vk_layer.h libvulkan-dev)
+hookline_need_program(PYTHON3 python3 python3)
+find_file(VULKAN_REGISTRY vk.xml HINTS ${VULKAN_INCLUDE_DIR}/../share/vulkan/registry)
+if(NOT VULKAN_REGISTRY)
+  hookline_missing(vk.xml libvulkan-dev)
+endif()
+
 if(HOOKLINE_BUILD_VIEWER)
   hookline_need_program(NPM npm npm)
   # SQLite's amalgamation is made with these two.

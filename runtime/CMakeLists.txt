@@ -9,4 +9,5 @@ add_subdirectory(stacks)
 add_subdirectory(recorder)
 add_subdirectory(toolchain)
 add_subdirectory(doctor)
+add_subdirectory(vulkan)
 

@@ -69,7 +69,7 @@ choose_clang() {
 install_build_packages() {
   install_packages cmake g++ ninja-build pkg-config libcli11-dev libcpp-httplib-dev libelf-dev \
     libfmt-dev libprotozero-dev libsqlite3-dev libtomlplusplus-dev libxxhash-dev libzstd-dev \
-    nlohmann-json3-dev zlib1g-dev libbpf-dev libcapstone-dev libdw-dev
+    libvulkan-dev nlohmann-json3-dev python3 zlib1g-dev libbpf-dev libcapstone-dev libdw-dev
   require_offered_clang
   clang=$(choose_clang)
   install_packages "clang-$clang" "llvm-$clang-dev"
@@ -107,6 +107,8 @@ install_test_packages() {
     install_packages qemu-user binutils-aarch64-linux-gnu \
       "libstdc++-$(/usr/bin/g++ -dumpversion)-dev-arm64-cross"
   fi
+  install_packages glslang-tools libxcb1-dev mesa-vulkan-drivers vulkan-tools \
+    vulkan-validationlayers xauth xvfb
   install_test_clangs
 }
 

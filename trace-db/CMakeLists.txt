@@ -6,7 +6,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS schema.sql import
 configure_file(schema_sql.h.in schema_sql.h @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  *.cpp analysis/*.cpp check/*.cpp import/*.cpp results/*.cpp timeline/*.cpp zone/*.cpp)
+  *.cpp analysis/*.cpp check/*.cpp gpu/*.cpp import/*.cpp results/*.cpp timeline/*.cpp zone/*.cpp)
 hookline_library(db
   SOURCES ${sources}
   PUBLIC hookline_core hookline_format

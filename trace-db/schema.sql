@@ -22,7 +22,7 @@ CREATE TABLE process (  -- A process; an exec begins a new row.
   cmdline TEXT                     -- Its arguments, with spaces between them.
 );
 
-CREATE TABLE thread (  -- A thread or fiber; a reused tid gets a new row.
+CREATE TABLE thread (  -- A thread, fiber or GPU queue; a reused tid gets a new row.
   id INTEGER PRIMARY KEY,          -- From 1.
   process_id INTEGER NOT NULL,     -- A row of process.
   tid INTEGER,                     -- The kernel's id; NULL for a fiber, or if unknown.
@@ -97,7 +97,8 @@ CREATE TABLE call_tree (  -- The calls that share a path of callers, over all th
 
 CREATE TABLE problem (  -- A finding of the import.
   id INTEGER PRIMARY KEY,          -- From 1, the most time at stake first.
-  kind TEXT NOT NULL,              -- 'spike', 'periodic', 'contention', 'loss' or 'overhead'.
+  kind TEXT NOT NULL,              -- 'spike', 'periodic', 'contention', 'loss' or 'overhead';
+                                   -- or one that begins with 'gpu_'.
   stake_dur INTEGER NOT NULL,      -- The time that it cost, or that is in doubt.
   ts INTEGER,                      -- Where to look: the worst case, or the first loss.
   thread_id INTEGER,               -- Of the worst case.
@@ -300,6 +301,105 @@ CREATE TABLE heap_chunk (  -- The storage of every allocation and free, as in th
 CREATE TABLE heap_stack (  -- A call stack, as heap_chunk numbers it.
   id INTEGER PRIMARY KEY,          -- From 1.
   stack_id INTEGER                 -- A row of stack.
+);
+
+-- What the Vulkan layer saw. The page on GPUs explains them.
+
+CREATE TABLE gpu_queue (  -- A queue that finished some work.
+  thread_id INTEGER PRIMARY KEY,   -- The row of thread that has its name and its zones.
+  device TEXT NOT NULL,            -- As the driver names it.
+  clock TEXT NOT NULL              -- 'calibrated', 'estimated', or 'none' if it is not timed.
+);
+
+CREATE TABLE gpu_submission (  -- A batch of command buffers.
+  id INTEGER PRIMARY KEY,          -- From 1, in order of submit_ts.
+  number INTEGER NOT NULL,         -- Within its process; the key of its flow.
+  thread_id INTEGER NOT NULL,      -- Who submitted it.
+  queue_thread_id INTEGER,         -- A row of gpu_queue; NULL if it never finished.
+  frame_id INTEGER,                -- In which it was submitted.
+  command_buffers INTEGER,         -- How many primary ones.
+  submit_ts INTEGER NOT NULL,      -- When it was handed over.
+  queued_dur INTEGER,              -- From then until it began; NULL if it was not timed.
+  ts INTEGER,                      -- When it began.
+  dur INTEGER                      -- How long it ran.
+);
+
+CREATE TABLE gpu_wait (  -- A call that may wait for the GPU or the display.
+  name TEXT NOT NULL,              -- The Vulkan function.
+  thread_id INTEGER NOT NULL,      -- Who called it.
+  frame_id INTEGER,                -- In which.
+  ts INTEGER NOT NULL,             -- When.
+  dur INTEGER NOT NULL,            -- Its length.
+  busy_dur INTEGER NOT NULL        -- The part of it in which a queue was running.
+);
+
+CREATE TABLE gpu_frame (  -- A frame of a process that used a GPU.
+  frame_id INTEGER PRIMARY KEY,    -- A row of frame.
+  cpu_dur INTEGER NOT NULL,        -- Its length without wait_dur.
+  wait_dur INTEGER NOT NULL,       -- What its thread spent in gpu_wait.
+  gpu_dur INTEGER NOT NULL,        -- How long its submissions ran, whenever that was.
+  busy_dur INTEGER NOT NULL,       -- The part of it in which a queue was running.
+  bound TEXT NOT NULL              -- What held it up: 'cpu', 'gpu' or 'present'.
+);
+
+CREATE TABLE gpu_report (  -- A frame that was captured in depth, or a hang.
+  id INTEGER PRIMARY KEY,          -- From 1.
+  process_id INTEGER NOT NULL,     -- A row of process.
+  kind TEXT NOT NULL,              -- 'frame', 'timeout' or 'device lost'.
+  ts INTEGER NOT NULL,             -- When the frame began, the queue stopped or the loss was seen.
+  dur INTEGER NOT NULL,            -- The frame's length, or the time without progress so far.
+  frame_id INTEGER                 -- NULL if it is in no whole frame.
+);
+
+CREATE TABLE gpu_call (  -- A Vulkan call that was made during a captured frame.
+  id INTEGER PRIMARY KEY,          -- In the tree's order, parents first.
+  report_id INTEGER NOT NULL,      -- A row of gpu_report.
+  parent_id INTEGER,               -- The call that began its label or its command buffer.
+  depth INTEGER NOT NULL,          -- 0 if it has no parent.
+  name TEXT NOT NULL,              -- The Vulkan function.
+  parameters TEXT,                 -- As JSON, with what the driver wrote.
+  result TEXT,                     -- What it returned.
+  tid INTEGER NOT NULL,            -- The caller, as the program knows it.
+  ts INTEGER,                      -- When.
+  dur INTEGER NOT NULL             -- Its time in the driver.
+);
+
+CREATE TABLE gpu_command (  -- What a report's submissions held, whenever it was recorded.
+  id INTEGER PRIMARY KEY,          -- In the tree's order, which is that of execution.
+  report_id INTEGER NOT NULL,      -- A row of gpu_report.
+  parent_id INTEGER,               -- What encloses it.
+  depth INTEGER NOT NULL,          -- 0 if it has no parent.
+  kind TEXT NOT NULL,              -- 'submit', 'command buffer', 'label' or 'render pass'; or for a
+                                   -- command 'draw', 'dispatch', 'barrier', 'state' or 'other'.
+  name TEXT NOT NULL,              -- The Vulkan function, or the label.
+  parameters TEXT,                 -- Of a command, as JSON.
+  cpu_dur INTEGER,                 -- What the driver took to record it.
+  ts INTEGER,                      -- When it began on the GPU; NULL if it was not timed.
+  dur INTEGER,                     -- How long it ran there.
+  pipeline TEXT,                   -- Of a draw or dispatch; a name in gpu_object.
+  shaders TEXT,                    -- Each one's stage, entry point, module and hash.
+  vertices_in INTEGER,             -- That input assembly read.
+  primitives_in INTEGER,           -- That it made of them.
+  vertex_invocations INTEGER,      -- Of the vertex shader.
+  primitives_to_clip INTEGER,      -- That reached clipping.
+  primitives_out INTEGER,          -- That came out of it.
+  fragment_invocations INTEGER,    -- Of the fragment shader.
+  progress TEXT NOT NULL,          -- 'completed'; in a hang also 'in flight' or 'not begun'.
+  remark TEXT                      -- 'redundant', 'mergeable', 'clipped' or 'contents not kept'.
+);
+
+CREATE TABLE gpu_binding (  -- State that a command set, for as long as it held.
+  command_id INTEGER NOT NULL,     -- A row of gpu_command.
+  last_command_id INTEGER NOT NULL,  -- The last row that it held for.
+  slot TEXT NOT NULL               -- Such as 'Pipeline graphics' or 'VertexBuffers 0'.
+);
+
+CREATE TABLE gpu_object (  -- A pipeline or descriptor set that a report's commands use.
+  report_id INTEGER NOT NULL,      -- A row of gpu_report.
+  type TEXT NOT NULL,              -- 'pipeline' or 'descriptor set'.
+  name TEXT NOT NULL,              -- Its debug name and its handle, as parameters have them.
+  shaders TEXT,                    -- As in gpu_command.
+  description TEXT                 -- As JSON: a pipeline's create-info, or a set's writes.
 );
 
 -- The storage behind zone.

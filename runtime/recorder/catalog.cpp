@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "hookline/format/gpu_records.h"
 #include "hookline/names/qualified_name.h"
 #include "hookline/support/error.h"
 #include "module_file.h"
@@ -70,6 +71,18 @@ const std::vector<Guard>& Catalog::GuardsOf(const abi::Module& module, pid_t pid
 format::Function& Catalog::AddProbed(format::Function function) {
   function.id = functions_.size() + 1;
   return functions_.emplace_back(std::move(function));
+}
+
+format::FunctionId Catalog::GpuFunction(const std::string& name) {
+  constexpr size_t kMostNames = 1 << 15;
+  if (const auto known = gpu_ids_.find(name); known != gpu_ids_.end()) return known->second;
+  const std::string others = std::string(format::kGpuPrefix) + "(other labels)";
+  if (gpu_ids_.size() >= kMostNames && name != others) return GpuFunction(others);
+  if (functions_.size() == format::kMaxFunctions) Fail("the capture has too many functions");
+  const auto id = static_cast<format::FunctionId>(functions_.size() + 1);
+  functions_.push_back({.id = id, .name = name, .symbol = name, .module = format::kGpuModule});
+  news_.push_back(id);
+  return gpu_ids_[name] = id;
 }
 
 std::vector<format::Function*> Catalog::TakeNews() {

@@ -29,6 +29,8 @@ class Catalog {
 
   // A function without hooks. It is not among the news.
   format::Function& AddProbed(format::Function function);
+  // For a zone on a GPU's queue. Labels can be made up at run time, so their number is limited.
+  format::FunctionId GpuFunction(const std::string& name);
 
   // Those added or changed since the last call.
   std::vector<format::Function*> TakeNews();
@@ -44,6 +46,7 @@ class Catalog {
   std::map<FileKey, std::vector<Guard>> modules_;
   std::vector<format::FunctionId> news_;
   std::set<std::string> note_names_;
+  std::unordered_map<std::string, format::FunctionId> gpu_ids_;
 };
 
 }  // namespace hookline::recorder

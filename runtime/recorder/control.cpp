@@ -7,6 +7,7 @@
 #include "find_program.h"
 #include "hookline/support/error.h"
 #include "literal_selector.h"
+#include "hookline/recorder/gpu.h"
 #include "proc.h"
 #include "request.h"
 
@@ -84,6 +85,8 @@ void EnableFunctions(pid_t pid, const std::vector<std::string>& exact_names) {
 void SetSampling(pid_t pid, bool is_on) {
   AskRecorderOf(pid, {is_on ? Verb::kResumeSampling : Verb::kPauseSampling, ""});
 }
+
+void RequestGpuFrame(pid_t pid) { AskRecorderOf(pid, {Verb::kGpuFrame, ""}); }
 
 std::string SaveSnapshot(pid_t pid) { return AskRecorderOf(pid, {Verb::kSnapshot, ""}).text; }
 

@@ -63,6 +63,15 @@ void EnableTable::Restore() {
   for (const auto& [id, flag] : flags_) Store(id, flag == Flag::kOn);
 }
 
+bool EnableTable::Signal(std::string_view note_name) {
+  for (const auto& [flag, name] : note_names_) {
+    if (*name != note_name) continue;
+    control_.As<std::atomic<uint8_t>>(flag) = 2 + (signals_++ % 254);
+    return true;
+  }
+  return false;
+}
+
 void EnableTable::Adopt(const abi::Module& module) {
   const std::vector<Guard>* guards = nullptr;
   try {

@@ -30,6 +30,8 @@ class EnableTable {
   void Restore();
   // Called, while the program waits, for each new module that sends copies of its stack.
   void OnStackSites(std::function<void()> handler) { on_stack_sites_ = std::move(handler); }
+  // Gives the flag of the note of this name a new value above 1. False if there is none.
+  bool Signal(std::string_view note_name);
 
   [[nodiscard]] std::span<const format::FunctionId> functions_by_flag() const { return functions_; }
   [[nodiscard]] std::string_view NoteName(uint32_t flag_id) const;
@@ -48,6 +50,7 @@ class EnableTable {
   uint32_t modules_end_;
   std::function<void()> on_stack_sites_;
   uint32_t untraceable_modules_ = 0;
+  uint32_t signals_ = 0;
   uint64_t followed_version_ = 0;
   std::vector<format::FunctionId> functions_;  // By flag id.
   std::unordered_map<uint32_t, const std::string*> note_names_;

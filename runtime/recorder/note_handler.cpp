@@ -10,7 +10,7 @@ static_assert(static_cast<int>(format::NoteKind::kFree) == HOOKLINE_NOTE_FREE);
 
 void NoteHandler::Handle(RawNote note, Timeline& current) {
   const uint32_t kind = note.fields.kind;
-  if (kind <= HOOKLINE_NOTE_FREE) {
+  if (kind <= HOOKLINE_NOTE_FREE || kind == abi::kGpuSubmitNote || kind == abi::kGpuWaitNote) {
     Store(std::move(note), current);
   } else if (kind - HOOKLINE_NOTE_WITH_STACK <= HOOKLINE_NOTE_ALLOC) {
     StoreWithStack(std::move(note), current);

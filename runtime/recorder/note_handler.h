@@ -7,6 +7,7 @@
 
 #include "capture_state.h"
 #include "enable_table.h"
+#include "gpu_receiver.h"
 #include "memory/heap_follower.h"
 #include "memory/note_unwinder.h"
 #include "timeline.h"
@@ -36,6 +37,8 @@ class NoteHandler {
   std::shared_ptr<Timeline> FiberFor(const RawNote& note);
   void EndFiber(const RawNote& note);
 
+  [[nodiscard]] GpuReceiver& gpu() { return gpu_; }
+
   void FlushFibers();
   void EndFibers(int64_t ts_ns);
   void FlushStacks();
@@ -61,6 +64,7 @@ class NoteHandler {
   NoteUnwinder unwinder_{process_, capture_};
   std::unordered_map<uint64_t, Fiber> fibers_;
   uint64_t switches_ = 0;
+  GpuReceiver gpu_{process_, capture_};
 };
 
 }  // namespace hookline::recorder

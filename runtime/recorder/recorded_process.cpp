@@ -162,6 +162,7 @@ void RecordedProcess::Flush() {
   }
   notes_.FlushFibers();
   notes_.FlushStacks();
+  notes_.gpu().Flush();
   NoteUnrecordedEvents();
 }
 
@@ -169,6 +170,7 @@ void RecordedProcess::Finish() {
   ReadThreads(/*last=*/true);
   notes_.EndFibers(NowNs());
   notes_.FlushStacks();
+  notes_.gpu().End(NowNs());
   ResumeIfPaused();
   NoteUnrecordedEvents();
   capture_.roster.NoteEnded(process_);

@@ -23,6 +23,8 @@ class RecordedProcess {
   // Returns the number of events taken.
   size_t Poll();
   void FollowSelection() { enable_table_.Update(); }
+  // False if it has not loaded the Vulkan layer.
+  bool RequestGpuFrame() { return enable_table_.Signal(HOOKLINE_GPU_REQUEST_NOTE); }
   void Flush();
   // Takes everything up to this moment and ends the tracks.
   void Finish();

@@ -128,6 +128,12 @@ void Recorder::SeekStrays(const std::vector<ProcessStatus>& descendants, int64_t
 }
 
 Reply Recorder::Serve(const Request& request) {
+  if (request.verb == Verb::kGpuFrame) {
+    bool has_layer = false;
+    for (RecordedProcess& process : processes_) has_layer |= process.RequestGpuFrame();
+    if (!has_layer) Fail("no recorded process uses Vulkan through the layer; record with --gpu");
+    return {};
+  }
   if (request.verb == Verb::kSnapshot) {
     if (!capture_.flight) Fail("only a recording with --keep-last has snapshots");
     Poll();

@@ -14,7 +14,15 @@
 
 namespace hookline::recorder {
 
-enum class Verb : uint8_t { kList, kEnable, kDisable, kPauseSampling, kResumeSampling, kSnapshot };
+enum class Verb : uint8_t {
+  kList,
+  kEnable,
+  kDisable,
+  kPauseSampling,
+  kResumeSampling,
+  kGpuFrame,
+  kSnapshot
+};
 
 struct Request {
   Verb verb = Verb::kList;

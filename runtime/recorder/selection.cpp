@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hookline/abi/gpu.h"
+#include "hookline/format/gpu_records.h"
 #include "hookline/selector/advice.h"
 #include "hookline/support/error.h"
 #include "literal_selector.h"
@@ -30,8 +32,12 @@ void Selection::Admit(format::Function& function) {
   const Rule* last_match = rules_.LastMatch(function);
   const bool is_frame = options_.frame && Matches(options_.frame->selector, function);
   is_frame_.push_back(is_frame ? 1 : 0);
+  // Whoever loads the Vulkan layer wants its zones, whatever else is enabled.
+  const bool is_gpus =
+      function.module == format::kGpuModule || function.module.ends_with(abi::kGpuLayerFile);
   states_.push_back(is_frame                ? State::kOn
                     : last_match != nullptr ? StateAfter(*last_match)
+                    : is_gpus               ? State::kOn
                                             : default_state_);
 }
 

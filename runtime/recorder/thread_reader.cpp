@@ -150,6 +150,8 @@ size_t ThreadReader::TakeNote(std::span<const abi::Event> events, const EventCon
   if (note.fields.kind == HOOKLINE_NOTE_FIBER_SWITCH ||
       note.fields.kind == HOOKLINE_NOTE_FIBER_DONE) {
     pending_switch_ = std::move(note);
+  } else if (note.fields.kind == abi::kGpuPieceNote) {
+    notes_.gpu().AddPiece(note.fields.key, note.fields.value, note.text);
   } else {
     notes_.Handle(std::move(note), Current());
   }

@@ -106,7 +106,7 @@ void Explainer::BlameOtherThreads(std::span<const Sample> all_slow, std::vector<
   }
 
   for (size_t i = 0, count = std::min(kMostWaiters, causes.size()); i < count; ++i) {
-    if (!causes[i].IsWork()) continue;
+    if (!causes[i].thread.empty() || !causes[i].IsWork()) continue;
     const std::string waiter = causes[i].Function();
     std::vector<Cause> awaited;
     double awaited_dur = 0;

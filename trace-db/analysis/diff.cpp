@@ -5,6 +5,7 @@
 
 #include "analysis/concurrently.h"
 #include "analysis/frame_source.h"
+#include "analysis/gpu_frames.h"
 #include "analysis/profiler.h"
 #include "hookline/core/percentile.h"
 #include "hookline/db/scope.h"
@@ -17,6 +18,8 @@ struct Side {
   std::vector<int64_t> durs;
   core::Profile own;
   core::Profile others;
+  core::Profile queues;
+  GpuBounds bounds;
 };
 
 Side ReadSide(const Database& database, const Series& series, double from_percent) {
@@ -32,13 +35,21 @@ Side ReadSide(const Database& database, const Series& series, double from_percen
     spans.clear();
     for (const Sample& sample : samples) spans.push_back({0, sample.ts, sample.ts + sample.dur});
   }
-  std::vector<core::Window> windows;
-  for (const uint32_t thread_id : OtherThreads(database.connection(), series.samples)) {
-    for (const core::Window& span : spans) windows.push_back({thread_id, span.from_ts, span.to_ts});
-  }
+  const auto profile_of = [&](const std::vector<uint32_t>& threads) {
+    std::vector<core::Window> windows;
+    for (const uint32_t id : threads) {
+      for (const core::Window& span : spans) windows.push_back({id, span.from_ts, span.to_ts});
+    }
+    return profiler.Of(std::move(windows), std::ssize(samples), Edges::kClip);
+  };
+  // Frames on the GPU have their queue as their own thread.
+  std::vector<uint32_t> queues = GpuQueues(database.connection());
+  std::erase(queues, samples.front().thread_id);
   return {.durs = series.Durations(),
           .own = profiler.Of(samples),
-          .others = profiler.Of(std::move(windows), std::ssize(samples), Edges::kClip)};
+          .others = profile_of(OtherThreads(database.connection(), series.samples)),
+          .queues = profile_of(queues),
+          .bounds = BoundsOf(database.connection(), samples)};
 }
 
 }  // namespace
@@ -78,9 +89,12 @@ Difference Diff(const Database& before, const Database& after, const Subject& su
       .frames_after = std::ssize(b.durs),
       .folded_functions = static_cast<int64_t>(own.folded_functions()),
       .functions = own.Changes(),
-      .other_threads = core::Comparison({&a.others, 1}, {&b.others, 1}).Changes()};
+      .other_threads = core::Comparison({&a.others, 1}, {&b.others, 1}).Changes(),
+      .gpu_queues = core::Comparison({&a.queues, 1}, {&b.queues, 1}).Changes(),
+      .gpu_before = a.bounds,
+      .gpu_after = b.bounds};
   for (std::vector<core::FunctionChange>* changes :
-       {&difference.functions, &difference.other_threads}) {
+       {&difference.functions, &difference.other_threads, &difference.gpu_queues}) {
     for (core::FunctionChange& change : *changes) {
       if (change.name.empty()) change.name = kOutsideZones;
     }

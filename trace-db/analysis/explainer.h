@@ -29,6 +29,7 @@ class Explainer {
  private:
   // Each moves time from the frame's own causes, which only waited, to what they waited for.
   void BlameWaits(std::span<const Sample> slow, std::vector<Cause>& causes);
+  void BlameGpu(std::span<const Sample> slow, std::vector<Cause>& causes);
   void BlameOtherThreads(std::span<const Sample> slow, std::vector<Cause>& causes);
 
   // The thread on which most of `work` ended inside a call of `waiter`, if most did.

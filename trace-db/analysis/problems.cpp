@@ -14,16 +14,6 @@
 namespace hookline::db {
 namespace {
 
-struct Problem {
-  std::string kind;
-  int64_t stake_dur = 0;
-  std::optional<int64_t> ts;
-  std::optional<int64_t> thread_id;
-  std::optional<int64_t> frame_id;
-  std::string summary;
-  std::string advice;
-};
-
 std::string AdviceFor(const Cause& cause) {
   if (!cause.lock.empty()) return fmt::format("hold the lock '{}' for less time", cause.lock);
   if (cause.kind == Cause::Kind::kLockWait) return "hold that mutex for less time";
@@ -75,7 +65,8 @@ void AddSpikes(const Connection& connection, std::vector<Problem>& problems) {
   if (typical.empty()) typical = frames_where("dur = ?", typical_dur);
   std::vector<uint32_t> other_threads;
   for (Statement row(connection,
-                     "SELECT thread_id FROM zone_chunk EXCEPT SELECT thread_id FROM frame");
+                     "SELECT thread_id FROM zone_chunk EXCEPT SELECT thread_id FROM frame "
+                     "EXCEPT SELECT thread_id FROM gpu_queue");
        row.Step();) {
     other_threads.push_back(row.Int(0));
   }
@@ -192,7 +183,7 @@ void AddOverhead(const Connection& connection, std::vector<Problem>& problems) {
 
 void FindProblems(const Connection& connection) {
   std::vector<Problem> problems;
-  for (const auto add : {AddSpikes, AddContention, AddLosses, AddOverhead})
+  for (const auto add : {AddSpikes, AddContention, AddLosses, AddOverhead, AddGpuProblems})
     add(connection, problems);
   std::ranges::sort(problems, std::greater(), &Problem::stake_dur);
   Statement insert(connection, "INSERT INTO problem VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)");

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "analysis/gpu_frames.h"
 #include "hookline/support/error.h"
 
 namespace hookline::db {
@@ -138,9 +139,8 @@ core::Profile Profiler::Of(std::vector<core::Window> windows, int64_t frames,
   return profile;
 }
 
-core::Profile Profiler::OfOthers(std::span<const Sample> samples,
-                                 std::span<const uint32_t> threads) {
-  std::vector<core::Window> windows;
+core::Profile Profiler::OfOthers(std::span<const Sample> samples, std::span<const uint32_t> threads,
+                                 std::vector<core::Window> windows) {
   for (const uint32_t thread_id : threads) {
     for (const Sample& sample : samples)
       windows.push_back({thread_id, sample.ts, sample.ts + sample.dur});
@@ -151,6 +151,7 @@ core::Profile Profiler::OfOthers(std::span<const Sample> samples,
 std::vector<uint32_t> OtherThreads(const Connection& connection, std::span<const Sample> samples) {
   std::unordered_set<uint32_t> own;
   for (const Sample& sample : samples) own.insert(sample.thread_id);
+  for (const uint32_t queue : GpuQueues(connection)) own.insert(queue);
   std::vector<uint32_t> others;
   for (Statement row(connection, "SELECT DISTINCT thread_id FROM zone_chunk"); row.Step();) {
     if (!own.contains(row.Int(0))) others.push_back(row.Int(0));

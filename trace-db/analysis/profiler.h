@@ -12,7 +12,7 @@
 
 namespace hookline::db {
 
-// The threads that have zones and none of the samples.
+// The threads that have zones and none of the samples, without GPU queues.
 std::vector<uint32_t> OtherThreads(const Connection& connection, std::span<const Sample> samples);
 
 // Makes the profiles that `core::Comparison` takes. They must not outlive the connection.
@@ -27,8 +27,9 @@ class Profiler {
 
   // What each sample's own thread did during it.
   core::Profile Of(std::span<const Sample> samples);
-  // The calls that these threads made wholly within the samples.
-  core::Profile OfOthers(std::span<const Sample> samples, std::span<const uint32_t> threads);
+  // The calls that these threads made wholly within the samples, and any within `windows`.
+  core::Profile OfOthers(std::span<const Sample> samples, std::span<const uint32_t> threads,
+                         std::vector<core::Window> windows = {});
   core::Profile Of(std::vector<core::Window> windows, int64_t frames,
                    core::WindowProfiler::Edges edges);
 

@@ -57,6 +57,14 @@ Table HeapLiveView(const Database& database, const ViewRequest& request);
 Table HeapLeaksView(const Database& database, const ViewRequest& request);
 Table HeapFramesView(const Database& database, const ViewRequest& request);
 
+// gpu_views.cpp
+Table GpuFramesView(const Database& database, const ViewRequest& request);
+Table GpuCallsView(const Database& database, const ViewRequest& request);
+Table GpuCommandsView(const Database& database, const ViewRequest& request);
+Table GpuDrawsView(const Database& database, const ViewRequest& request);
+Table GpuStateView(const Database& database, const ViewRequest& request);
+Table GpuHangView(const Database& database, const ViewRequest& request);
+
 // resource_views.cpp
 Table LocksView(const Database& database, const ViewRequest& request);
 Table MemoryView(const Database& database, const ViewRequest& request);

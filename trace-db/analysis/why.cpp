@@ -4,6 +4,7 @@
 
 #include "analysis/blame_system.h"
 #include "analysis/explainer.h"
+#include "analysis/gpu_frames.h"
 #include "analysis/scoped_frames.h"
 #include "hookline/support/error.h"
 
@@ -15,11 +16,12 @@ constexpr int64_t kZonesToRead = 20'000'000;
 
 constexpr size_t kMostPaths = 150'000;
 
-FrameGroup GroupOf(int64_t frames, const core::Profile& profile) {
+FrameGroup GroupOf(int64_t frames, const core::Profile& profile, GpuBounds gpu) {
   return {.frames = frames,
           .examined = profile.frames,
           .mean_dur = static_cast<double>(profile.tree.front().total_dur) /
-                      static_cast<double>(profile.frames)};
+                      static_cast<double>(profile.frames),
+          .gpu = gpu};
 }
 
 // Also those of the warm-up, since they were asked for by name.
@@ -29,6 +31,7 @@ std::vector<Sample> FramesWithIds(const Database& database, const std::vector<Ra
     samples.push_back({.ts = window.from_ts,
                        .dur = window.to_ts - window.from_ts,
                        .zone_id = window.first_zone_id,
+                       .frame_id = static_cast<uint32_t>(id),
                        .thread_id = window.thread_id});
   }
   return samples;
@@ -64,14 +67,15 @@ Explanation Explainer::Explain(std::span<const Sample> slow) {
   };
   SystemBlame system(connection_, profiler_, typical_, examined, causes);
   BlameWaits(examined, causes);
+  BlameGpu(examined, causes);
   system.BlameCertain(causes);
   rank();
   BlameOtherThreads(examined, causes);
   system.BlameBlocked(causes);
   system.NameSampled(causes);
   rank();
-  return {.slow = GroupOf(std::ssize(slow), profile),
-          .typical = GroupOf(typical_count_, typical_profile_),
+  return {.slow = GroupOf(std::ssize(slow), profile, BoundsOf(connection_, examined)),
+          .typical = GroupOf(typical_count_, typical_profile_, BoundsOf(connection_, typical_)),
           .folded_functions = static_cast<int64_t>(comparison.folded_functions()),
           .causes = std::move(causes)};
 }

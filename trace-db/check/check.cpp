@@ -6,6 +6,7 @@
 #include "analysis/explainer.h"
 #include "check/run.h"
 #include "file_kind.h"
+#include "hookline/format/gpu_records.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/error.h"
 
@@ -53,6 +54,7 @@ Finding JudgeLimit(CapturedRun& run, const CheckRule& rule, int64_t limit_ns) {
                      .reason = measured.refusal};
   if (measured.frames == 0) return finding;
   finding.dur = measured.dur;
+  finding.gpu = run.BoundsFor(rule);
   finding.frames_over = std::ranges::count_if(
       run.SeriesOf(rule.subject).samples, [&](const Sample& each) { return each.dur > limit_ns; });
   if (!finding.reason.empty()) return finding;
@@ -98,8 +100,10 @@ std::vector<Cause> WhyRegressed(const Runs& baselines, const Runs& runs, const C
   const core::BeforeAfter frame = own.frame_dur();
   for (const core::PathCause& work : core::Comparison(before.others, after.others).Causes()) {
     if (2 * work.extra_dur < frame.change()) break;
-    if (work.kind == Cause::Kind::kSlowerCalls ||
-        work.dur.after * frame.before > 1.15 * work.dur.before * frame.after) {
+    if (!work.path.empty() && work.path.back().starts_with(format::kGpuPrefix)) {
+      causes.push_back({work, "the GPU"});
+    } else if (work.kind == Cause::Kind::kSlowerCalls ||
+               work.dur.after * frame.before > 1.15 * work.dur.before * frame.after) {
       causes.push_back({work, "another thread"});
     }
   }
@@ -143,6 +147,7 @@ Finding JudgeRegression(const Runs& baselines, const Runs& runs, const CheckRule
   const core::Growth growth =
       finding.growth.emplace(growth_of(&Measurement::dur, &Measurement::dur));
   finding.dur = std::llround(growth.after_dur);
+  finding.gpu = runs.front()->BoundsFor(rule);
   // The slack is for rounding in logarithms.
   const auto is_over = [allowed](double ratio) { return ratio > 1 + allowed + 1e-9; };
   const bool over = is_over(growth.ratio);

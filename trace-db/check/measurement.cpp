@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "analysis/gpu_frames.h"
 #include "analysis/profiler.h"
 #include "hookline/core/percentile.h"
 #include "hookline/core/regression.h"
@@ -124,8 +125,9 @@ TailProfile ProfileTail(const Connection& connection, const Series& series, doub
   const std::vector<Sample> band = series.Between(
       percent, percent + std::min(kWidestBand, (100 - percent) / 2), percent < 100 ? kFewest : 1);
   const std::vector<uint32_t> others = OtherThreads(connection, series.samples);
+  const std::vector<Sample> spread = profiler.Thin(band, zones, others.size());
   return {.own = profiler.Of(profiler.Thin(band, zones)),
-          .others = profiler.OfOthers(profiler.Thin(band, zones, others.size()), others)};
+          .others = profiler.OfOthers(spread, others, GpuWindowsOf(connection, spread))};
 }
 
 }  // namespace hookline::db

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/frame_source.h"
+#include "analysis/gpu_frames.h"
 #include "check/measurement.h"
 #include "hookline/db/check.h"
 
@@ -22,6 +23,7 @@ class Run {
 
   virtual Measurement MeasurementFor(const CheckRule& rule) = 0;
   virtual std::optional<TailProfile> TailFor(const CheckRule& rule) = 0;
+  virtual GpuBounds BoundsFor(const CheckRule& /*rule*/) { return {}; }
   virtual FrameSource SourceFor(const CheckRule& rule) = 0;
   // The same for a trace, its copies and its database, and in a baseline that was saved from them.
   [[nodiscard]] virtual std::string Identity() const = 0;
@@ -42,6 +44,11 @@ class CapturedRun : public Run {
 
   std::optional<TailProfile> TailFor(const CheckRule& rule) override {
     return ProfileTail(connection(), SeriesOf(rule.subject), rule.percentile, kZonesToRead);
+  }
+
+  GpuBounds BoundsFor(const CheckRule& rule) override {
+    if (GpuQueues(connection()).empty()) return {};
+    return BoundsOf(connection(), SeriesOf(rule.subject).Between(rule.percentile, 100));
   }
 
   FrameSource SourceFor(const CheckRule& rule) override {

@@ -89,6 +89,28 @@ void CopyStacks(RowCopier& rows) {
   rows.Copy("instruction", "function_id, 0, 0", is_used);
 }
 
+// A report goes with the frame or the time that it is about, and always whole.
+void CopyGpuRows(RowCopier& rows, const Extent& extent, const Connection& target) {
+  const auto meets = [&](const Statement& row) {
+    return extent.Meets(row.Int(0), row.Int(1), row.Int(2));
+  };
+  const auto copy_if_in = [&](const char* table, const std::string& key, const char* parent) {
+    Statement find(target, fmt::format("SELECT 1 FROM {} WHERE id = ?", parent));
+    rows.Copy(table, key + ", 0, 0",
+              [&](const Statement& row) { return find.Bind(row.Int(0)).Step(); });
+  };
+  rows.Copy("gpu_submission", "0, submit_ts, coalesce(ts + dur, submit_ts)", meets);
+  rows.Copy("gpu_wait", "thread_id, ts, ts + dur", meets);
+  rows.Copy("gpu_report", "0, ts + dur / 2, ts + dur / 2", meets);
+  copy_if_in("gpu_frame", "frame_id", "frame");
+  for (const char* table : {"gpu_call", "gpu_command", "gpu_object"}) {
+    copy_if_in(table, "report_id", "gpu_report");
+  }
+  copy_if_in("gpu_binding", "command_id", "gpu_command");
+  rows.Copy("gpu_queue", "thread_id, 0, 0",
+            [&](const Statement& row) { return rows.NamesThread(row.Int(0)); });
+}
+
 void DescribeCapture(const Connection& source, const Extent& extent, const Connection& target) {
   Statement old(source, "SELECT frame_mode, frame_selector, frame_problem FROM capture");
   old.Step();
@@ -136,6 +158,7 @@ void CopyRows(const Connection& source, const Extent& extent, const ZoneCopier& 
   }
   rows.Copy("heap_stack", "0, 0, 0", [](const Statement&) { return true; });
   CopyStacks(rows);
+  CopyGpuRows(rows, extent, target);
   rows.Copy("thread", "id, 0, 0",
             [&](const Statement& row) { return rows.NamesThread(row.Int(0)); });
   std::set<int64_t> processes;

@@ -54,6 +54,10 @@ constexpr const char* kIndexSql = R"(
   CREATE INDEX heap_chunk_by_process ON heap_chunk (process_id);
   CREATE INDEX message_stack_by_time ON message_stack (ts);
   CREATE INDEX allocation_stack_by_time ON allocation_stack (ts);
+  CREATE INDEX gpu_wait_by_thread ON gpu_wait (thread_id, ts);
+  CREATE INDEX gpu_submission_by_frame ON gpu_submission (frame_id);
+  CREATE INDEX gpu_call_by_parent ON gpu_call (parent_id);
+  CREATE INDEX gpu_command_by_parent ON gpu_command (parent_id);
   CREATE INDEX zone_chunk_by_time ON zone_chunk (last_ts);
   PRAGMA analysis_limit = 1000;)";
 
@@ -137,6 +141,7 @@ void BuildDatabase(const ImportSource& source, const ImportOptions& options,
   AddStateViews(connection, "main");
   ExecuteCancellably(connection, kDeriveSql, [&] { report(reading_share); });
   SummariseHeaps(connection, [&] { report(reading_share); });
+  DeriveGpuTables(connection);
   FindProblems(connection);
   WriteTimeline(connection, [&] { report(reading_share); });
   connection.Execute("ANALYZE main");

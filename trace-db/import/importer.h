@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "gpu/gpu_sink.h"
 #include "hookline/db/import.h"
 #include "hookline/format/trace_reader.h"
 #include "hookline/format/zone_stream.h"
@@ -54,6 +55,7 @@ class Importer {
     NoteTime(NoteTime(events.ts_ns) + std::min(events.duration_ns, kLatestNs));
     memory_.Add(events);
   }
+  void Add(const format::GpuReport& report) { gpu_.Add(report); }
   void Add(const format::Loss& loss);
   void Add(const format::TrackEnd& end);
   void Add(const format::CaptureEnd& end);
@@ -87,6 +89,7 @@ class Importer {
   NoteSink notes_;
   SystemSink system_;
   MemorySink memory_{connection_, threads_, system_};
+  GpuSink gpu_{connection_};
   Pairer pairer_;
   TrackFollower follower_;
 

@@ -14,6 +14,9 @@ std::optional<std::string_view> NameOf(format::NoteKind kind) {
   if (kind == kFlow) return "flow";
   if (kind == kCounter) return "counter";
   if (kind == kMessage) return "message";
+  if (kind == kGpuSubmit) return "gpu_submit";
+  if (kind == kGpuWait) return "gpu_wait";
+  if (kind == kGpuRun) return "gpu_run";
   return std::nullopt;
 }
 

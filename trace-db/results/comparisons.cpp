@@ -13,12 +13,12 @@ Section SectionOf(const Explanation& why) {
                     Rounded(cause.dur.before), Rounded(cause.dur.after), cause.calls.before,
                     cause.calls.after, cause.PathText(), cause.mostly_in, cause.thread,
                     cause.waiting_in, cause.lock, cause.holder, cause.blocked_in, cause.site,
-                    cause.Detail()});
+                    cause.Detail(), why.slow.gpu.Describe()});
   }
   return {"causes",
           {"name", "kind", "extra_dur", "typical_dur", "slow_dur", "typical_calls", "slow_calls",
            "path", "mostly_in", "thread", "waiting_in", "lock", "holder", "blocked_in", "site",
-           "detail"},
+           "detail", "bound"},
           std::move(rows)};
 }
 
@@ -37,6 +37,14 @@ Section SectionOf(const Difference& difference) {
   };
   add("function", difference.functions);
   add("other_thread", difference.other_threads);
+  add("gpu", difference.gpu_queues);
+  for (const auto& [name, count] : {std::pair("cpu", &GpuBounds::cpu_bound),
+                                    {"gpu", &GpuBounds::gpu_bound},
+                                    {"present", &GpuBounds::present_bound}}) {
+    const auto before = static_cast<double>(difference.gpu_before.*count);
+    const auto after = static_cast<double>(difference.gpu_after.*count);
+    if (before + after > 0) rows.push_back({"bound", name, {}, {}, {}, {}, before, after, {}});
+  }
   return {"changes",
           {"kind", "name", "change_dur", "before_dur", "after_dur", "total_change_dur",
            "before_calls", "after_calls", "includes"},

@@ -18,6 +18,7 @@ std::vector<std::string> LinesOf(const Finding& finding) {
   const std::string figures = finding.Figures();
   if (!finding.reason.empty()) lines.push_back(finding.reason);
   if (!figures.empty()) lines.push_back(lines.empty() ? figures : "so far, " + figures);
+  if (finding.gpu.frames() != 0) lines.push_back(finding.gpu.Describe());
   for (const Cause& cause : finding.causes) lines.push_back(cause.Describe());
   std::ranges::transform(lines, lines.begin(), ForTerminal);
   return lines;
@@ -40,12 +41,12 @@ Section SectionOf(const std::vector<Finding>& findings) {
                     share(&core::Growth::ratio), share(&core::Growth::least_ratio),
                     share(&core::Growth::most_ratio),
                     rule.max_regression ? Value(*rule.max_regression) : Value(), finding.reason,
-                    fmt::format("{}", fmt::join(causes, "\n"))});
+                    fmt::format("{}", fmt::join(causes, "\n")), finding.gpu.Describe()});
   }
   return {"findings",
           {"file", "verdict", "subject", "percentile", "dur", "limit_dur", "frames", "frames_over",
            "baseline_dur", "change", "least_change", "most_change", "max_regression", "reason",
-           "causes"},
+           "causes", "bound"},
           std::move(rows)};
 }
 

@@ -61,6 +61,7 @@ struct Finding {
   std::optional<core::Growth> growth;
   std::string reason;         // Why it cannot judge, and what would help.
   std::vector<Cause> causes;  // Of a failure.
+  GpuBounds gpu;  // Of the frames from the percentile up; of the first run, if there are several.
 
   // Such as `P99 of calls of 'update'`.
   [[nodiscard]] std::string Title() const;

@@ -5,6 +5,7 @@
 
 #include "hookline/core/comparison.h"
 #include "hookline/db/database.h"
+#include "hookline/db/gpu.h"
 #include "hookline/db/subject.h"
 
 namespace hookline::db {
@@ -24,6 +25,9 @@ struct Difference {
   int64_t folded_functions = 0;
   std::vector<core::FunctionChange> functions;  // In the frames, on their own threads.
   std::vector<core::FunctionChange> other_threads;
+  std::vector<core::FunctionChange> gpu_queues;
+  GpuBounds gpu_before;
+  GpuBounds gpu_after;
 };
 
 // Compares the functions in the frames from `from_percent` up.

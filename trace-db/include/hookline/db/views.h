@@ -20,9 +20,10 @@ struct Table {
 struct ViewRequest {
   std::string view = "flat";  // One of `ViewNames()`.
   Scope scope;
-  std::string function;  // A selector,
-  bool is_name = false;  // or one name, exactly.
-  int64_t top = 20;      // The most rows; for `frames`, of each frame.
+  std::string function;    // A selector,
+  bool is_name = false;    // or one name, exactly.
+  int64_t top = 20;        // The most rows; for `frames`, of each frame.
+  int64_t command_id = 0;  // For `gpu-state`: a row of `gpu_command`.
 };
 
 std::vector<std::string> ViewNames();

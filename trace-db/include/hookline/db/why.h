@@ -6,6 +6,7 @@
 
 #include "hookline/core/comparison.h"
 #include "hookline/db/database.h"
+#include "hookline/db/gpu.h"
 #include "hookline/db/subject.h"
 
 namespace hookline::db {
@@ -45,6 +46,7 @@ struct FrameGroup {
   int64_t frames = 0;
   int64_t examined = 0;  // Fewer in a large capture: an even spread.
   double mean_dur = 0;   // Of those examined.
+  GpuBounds gpu;         // Likewise.
 };
 
 struct Explanation {

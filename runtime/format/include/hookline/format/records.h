@@ -40,6 +40,7 @@ enum class BlockType : uint8_t {
   kDisassembly,
   kSamples,
   kThreadStates,
+  kGpuReport = 32,
   kUsages = 48,
   kNoteStacks,
   kHeapSites,
@@ -74,7 +75,7 @@ struct Process {
   static auto Fields(auto& r) { return std::tie(r.id, r.pid, r.name, r.cmdline); }
 };
 
-enum class TrackKind : uint8_t { kThread, kFiber };
+enum class TrackKind : uint8_t { kThread, kFiber, kGpuQueue };
 
 // A line of nested zones. Written before its first zones, and again when it is renamed.
 struct Track {
@@ -162,6 +163,10 @@ enum class NoteKind : uint8_t {
   kLockRelease,
   kAlloc,
   kFree,
+  // The Vulkan layer's.
+  kGpuSubmit = 32,
+  kGpuWait,
+  kGpuRun,
 };
 
 // Something that the program said through hookline.h. A note on a zone has that zone's start as its

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <variant>
 
+#include "hookline/format/gpu_records.h"
 #include "hookline/format/memory_records.h"
 #include "hookline/format/records.h"
 #include "hookline/format/system_records.h"
@@ -23,7 +24,7 @@ struct Damage {
 
 using Record = std::variant<Capture, Process, Track, Functions, Switch, Zones, Loss, TrackEnd,
                             CaptureEnd, Notes, Locations, Disassembly, Samples, ThreadStates,
-                            Usages, NoteStacks, HeapSites, HeapEvents, Damage>;
+                            Usages, NoteStacks, HeapSites, HeapEvents, GpuReport, Damage>;
 
 // Whether a file that starts with these bytes is a trace, of any version.
 // Reads a trace from front to back in bounded memory, stepping over damage.

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <vulkan/vk_layer.h>
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "call.h"
+#include "gpu_clock.h"
+#include "objects.h"
+#include "recording.h"
+#include "resources.h"
+
+namespace hookline::vulkan {
+
+class Monitor;
+class Queue;
+
+struct Family {
+  // 0 where the layer adds no commands: only graphics and compute queues can copy query results.
+  uint32_t timestamp_bits = 0;
+  bool has_statistics = false;
+  uint32_t queues = 0;  // That the program asked for.
+};
+
+// What is settled when a device is made.
+struct DeviceTraits {
+  std::string name;
+  std::vector<Family> families;
+  VkPhysicalDeviceMemoryProperties memory{};
+  double tick_ns = 1;
+  bool can_calibrate = false;
+  bool hides_calibration = false;  // The layer enabled the extension, and the program did not.
+  // A performance query must be a command buffer's first and last command.
+  bool has_performance_queries = false;
+  // llvmpipe takes a timestamp with the drawing that follows it, whenever that is flushed.
+  bool defers_timestamps = false;
+  PFN_vkGetDeviceProcAddr next_address = nullptr;
+  PFN_vkSetDeviceLoaderData set_loader_data = nullptr;
+};
+
+class Device {
+ public:
+  Device(VkDevice created, const Functions& next, DeviceTraits found);
+  ~Device();
+
+  // Passes on a call of the device's, or of one of its queues.
+  void Route(Call& call);
+  // Sends what has finished, and stops watching.
+  void Finish();
+
+  std::optional<Query> WriteTimestamp(VkCommandBuffer commands, Recording& recording,
+                                      uint32_t views);
+  // Queues are never removed, so the pointers stay valid.
+  std::vector<Queue*> Queues();
+
+  VkDevice handle;
+  Functions vk;
+  DeviceTraits traits;
+  Objects objects;
+  Resources resources;
+  GpuClock clock;
+  // How many more commands may be kept in case their command buffer proves to be reused.
+  std::atomic<int64_t> speculation_left = 20'000;
+
+ private:
+  struct CommandPool {
+    uint32_t family;
+    bool is_protected;
+  };
+
+  void Before(const Call& call);
+  void After(const Call& call);
+  void AddQueue(VkQueue queue, uint32_t family, uint32_t index);
+  Queue* QueueOf(const Call& call);
+
+  std::mutex mutex_;
+  std::map<VkCommandPool, CommandPool> pools_;
+  std::map<VkQueue, std::unique_ptr<Queue>> queues_;
+  std::unique_ptr<Monitor> monitor_;
+};
+
+}  // namespace hookline::vulkan

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "results.h"
+
+namespace hookline::vulkan {
+
+// A thread that collects a device's results, so that the program's threads need not. It also
+// notices a queue that has stopped, when they may all be waiting for it.
+class Monitor {
+ public:
+  explicit Monitor(Device& device);
+
+  // Gives what is pending a moment to finish. It may be called again.
+  void Stop();
+  // From the thread that learnt of it, since the program may exit straight after.
+  void ReportLoss();
+
+ private:
+  struct Watch {
+    Results results;
+    uint64_t progress = 0;
+    int64_t progress_ns = 0;
+    bool is_reported = false;
+  };
+
+  void Run();
+  // Waits until `deadline_ns` at most. False if the device is lost.
+  bool Collect(Queue& queue, int64_t deadline_ns);
+  void CheckForStall(Queue& queue);
+  void ReportLossLocked();
+  Watch& WatchOf(Queue& queue);
+
+  Device& device_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  bool is_stopping_ = false;
+  bool is_lost_ = false;
+  std::map<Queue*, Watch> watches_;
+  std::thread thread_;
+};
+
+}  // namespace hookline::vulkan

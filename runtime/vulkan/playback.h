@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "hookline/format/gpu_records.h"
+#include "submission.h"
+
+namespace hookline::vulkan {
+
+// A zone or a command, as it ran.
+struct Played {
+  format::GpuItemKind kind;
+  uint32_t depth = 0;
+  std::string name;
+  const RecordedCommand* command = nullptr;
+  bool lacks_contents = false;
+  bool is_timed = false;
+  std::optional<uint64_t> start_ticks;
+  std::optional<uint64_t> end_ticks;
+  std::vector<uint64_t> statistics;
+  // How many checkpoints the queue passes before it begins, and before it ends.
+  size_t first_checkpoint = 0;
+  size_t last_checkpoint = 0;
+};
+
+// A submission as a tree, parents first, from its recordings and what the GPU wrote.
+class Playback {
+ public:
+  // A label may end in a later command buffer than it began in: `open_labels` carries those.
+  Playback(const Submission& submission, std::vector<std::string>& open_labels);
+
+  [[nodiscard]] const std::vector<Played>& nodes() const { return nodes_; }
+  [[nodiscard]] format::GpuProgress ProgressOf(const Played& node) const;
+  [[nodiscard]] size_t checkpoints_passed() const { return passed_; }
+
+ private:
+  void PlaySegment(const Segment& segment, std::vector<std::string>& open_labels);
+  // Returns the labels that it leaves open.
+  std::vector<std::string> Play(const Recording& recording, const std::string& title,
+                                const std::vector<std::string>& open_labels, bool is_timed);
+  void PlayCommand(const Recording& recording, const RecordedCommand& command);
+  void Open(format::GpuItemKind kind, std::string name, bool is_timed);
+  void CloseInnermost();
+  void Close(format::GpuItemKind kind, size_t floor);
+  void SetToNow(size_t node, std::optional<uint64_t> Played::* time);
+  void TakeTimestamp(const Recording& recording, const Query& query);
+  void Checkpoint(bool was_passed);
+  [[nodiscard]] const volatile uint64_t* ResultOf(const Recording& recording,
+                                                  const Query& query) const;
+
+  std::vector<Played> nodes_;
+  std::vector<size_t> open_;
+  const Segment* segment_ = nullptr;
+  Segment::Mark progress_ = Segment::kNotBegun;
+  std::optional<uint64_t> last_ticks_;
+  bool is_current_ = false;  // False until a command buffer has its first timestamp.
+  std::vector<std::pair<size_t, std::optional<uint64_t> Played::*>> awaiting_timestamp_;
+  size_t checkpoints_ = 0;
+  size_t passed_ = 0;
+};
+
+}  // namespace hookline::vulkan

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "device.h"
+#include "segments.h"
+#include "submission.h"
+
+namespace hookline::vulkan {
+
+// Adds the layer's commands to what the program submits, and holds what has yet to be read.
+class Queue {
+ public:
+  Queue(Device& device, VkQueue handle, uint32_t family, uint32_t index);
+
+  void Route(Call& call);
+
+  // These are for the monitor's thread. The oldest comes first.
+  std::vector<std::shared_ptr<const Pending>> AllPending();
+  void DropOldest();
+
+  [[nodiscard]] uint32_t id() const { return id_; }
+  [[nodiscard]] std::string Name() const;
+  [[nodiscard]] uint32_t timestamp_bits() const { return timestamp_bits_; }
+
+ private:
+  template <typename Arguments>
+  void Submit(Call& call);
+  Submission Prepare(std::span<const VkCommandBuffer> handles, bool may_add);
+
+  Device& device_;
+  VkQueue handle_;
+  uint32_t id_;
+  std::string usual_name_;
+  uint32_t timestamp_bits_;
+  Segmenter segmenter_;
+  std::vector<std::string> labels_;
+
+  std::mutex mutex_;
+  std::deque<std::shared_ptr<const Pending>> pending_;
+};
+
+}  // namespace hookline::vulkan

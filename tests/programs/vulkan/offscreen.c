@@ -1,0 +1,288 @@
+/* Uses Vulkan in the ways that a layer can get wrong, and never presents.
+   Usage: offscreen corners | queues | stall | reuse */
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "../../../examples/vulkan/gpu.h"
+
+#define PRIMARY VK_COMMAND_BUFFER_LEVEL_PRIMARY
+#define SECONDARY VK_COMMAND_BUFFER_LEVEL_SECONDARY
+#define SIMULTANEOUS VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT
+#define IN_PASS VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT
+#define ALL VK_PIPELINE_STAGE_ALL_COMMANDS_BIT
+#define DANGLING ((void*)8)
+
+static struct Gpu gpu;
+static VkFence fence;
+
+/* A primary's inheritance info is never read, so it may dangle. */
+static VkCommandBuffer begin(const char* text, VkFlags usage,
+                             const VkCommandBufferInheritanceInfo* inherited) {
+  VkCommandBuffer commands = make_commands(&gpu, inherited != NULL ? SECONDARY : PRIMARY, text);
+  CHECK(vkBeginCommandBuffer(
+      commands, INFO(VkCommandBufferBeginInfo, COMMAND_BUFFER_BEGIN_INFO, .flags = usage,
+                     .pInheritanceInfo = inherited != NULL ? inherited : DANGLING)));
+  return commands;
+}
+
+static VkCommandBuffer end(VkCommandBuffer commands) {
+  CHECK(vkEndCommandBuffer(commands));
+  return commands;
+}
+
+static void submit(VkQueue queue, uint32_t count, const VkCommandBuffer* commands, VkFence signal) {
+  CHECK(vkQueueSubmit(
+      queue, 1,
+      INFO(VkSubmitInfo, SUBMIT_INFO, .commandBufferCount = count, .pCommandBuffers = commands),
+      signal));
+}
+
+static void await(void) {
+  CHECK(vkWaitForFences(gpu.device, 1, &fence, VK_TRUE, UINT64_MAX));
+  CHECK(vkResetFences(gpu.device, 1, &fence));
+}
+
+static VkCommandBuffer labelled_spin(const char* text, VkFlags usage, uint32_t groups) {
+  VkCommandBuffer commands = begin(text, usage, NULL);
+  begin_label(&gpu, commands, text);
+  barrier(commands, ALL, ALL);
+  spin(&gpu, commands, groups, 5000);
+  end_label(&gpu, commands);
+  return end(commands);
+}
+
+struct Target {
+  VkImage image;
+  VkDeviceMemory memory;
+  VkImageView view;
+  VkRenderPass pass;
+  VkFramebuffer framebuffer;
+  VkPipeline pipeline;
+};
+
+static struct Target make_target(uint32_t views, const char* text) {
+  struct Target target;
+  CHECK(vkCreateImage(gpu.device,
+                      INFO(VkImageCreateInfo, IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D,
+                           FORMAT, {SIZE, SIZE, 1}, 1, views, VK_SAMPLE_COUNT_1_BIT,
+                           .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, .queueFamilyIndexCount = 2,
+                           .pQueueFamilyIndices = DANGLING),
+                      NULL, &target.image));
+  VkMemoryRequirements needs;
+  vkGetImageMemoryRequirements(gpu.device, target.image, &needs);
+  target.memory = allocate(&gpu, needs, 0);
+  CHECK(vkBindImageMemory(gpu.device, target.image, target.memory, 0));
+  target.view = make_view(&gpu, target.image, views);
+  target.pass = make_pass(
+      &gpu, VK_IMAGE_LAYOUT_GENERAL,
+      INFO(VkRenderPassMultiviewCreateInfo, RENDER_PASS_MULTIVIEW_CREATE_INFO, .subpassCount = 1,
+           .pViewMasks = &(uint32_t){views > 1 ? (1U << views) - 1 : 0}));
+  name(&gpu, VK_OBJECT_TYPE_RENDER_PASS, target.pass, text);
+  CHECK(vkCreateFramebuffer(gpu.device,
+                            INFO(VkFramebufferCreateInfo, FRAMEBUFFER_CREATE_INFO,
+                                 .renderPass = target.pass, 1, &target.view, SIZE, SIZE, 1),
+                            NULL, &target.framebuffer));
+  target.pipeline = make_grid_pipeline(&gpu, target.pass, text);
+  return target;
+}
+
+static void begin_pass(VkCommandBuffer commands, struct Target target, VkSubpassContents contents) {
+  vkCmdBeginRenderPass(
+      commands,
+      INFO(VkRenderPassBeginInfo, RENDER_PASS_BEGIN_INFO, .renderPass = target.pass,
+           target.framebuffer, {{0, 0}, {SIZE, SIZE}}, 1, &(VkClearValue){0}),
+      contents);
+}
+
+static void labelled_draw(VkCommandBuffer commands, VkPipeline pipeline, const char* text) {
+  begin_label(&gpu, commands, text);
+  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+  draw_grid(&gpu, commands, 3, 1);
+  end_label(&gpu, commands);
+}
+
+static VkCommandBuffer with_secondaries(struct Target target) {
+  VkCommandBuffer secondaries[3];
+  for (int i = 0; i < 2; ++i) {
+    secondaries[i] = begin(i ? "shared" : "single", i ? IN_PASS | SIMULTANEOUS : IN_PASS,
+                           INFO(VkCommandBufferInheritanceInfo, COMMAND_BUFFER_INHERITANCE_INFO,
+                                .renderPass = target.pass));
+    labelled_draw(secondaries[i], target.pipeline, "within");
+    secondaries[2] = end(secondaries[i]);
+  }
+  VkCommandBuffer commands = begin("outer", 0, NULL);
+  begin_pass(commands, target, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+  vkCmdExecuteCommands(commands, 3, secondaries);
+  vkCmdEndRenderPass(commands);
+  return end(commands);
+}
+
+static VkCommandBuffer part_of_pass(struct Target target, VkPipeline pipeline, VkFlags flags,
+                                    const char* text) {
+  VkCommandBuffer commands = begin(text, 0, NULL);
+  if (flags == VK_RENDERING_SUSPENDING_BIT) {
+    begin_label(&gpu, commands, "spanning");
+    barrier(commands, ALL, ALL);
+  }
+  vkCmdBeginRendering(commands, INFO(VkRenderingInfo, RENDERING_INFO, .flags = flags,
+                                     {{0, 0}, {SIZE, SIZE}}, 1, 0, 1,
+                                     INFO(VkRenderingAttachmentInfo, RENDERING_ATTACHMENT_INFO,
+                                          .imageView = target.view, VK_IMAGE_LAYOUT_GENERAL)));
+  labelled_draw(commands, pipeline, "part");
+  vkCmdEndRendering(commands);
+  if (flags == VK_RENDERING_RESUMING_BIT) end_label(&gpu, commands);
+  return end(commands);
+}
+
+/* It prints its own query's result, and leaves everything to `exit`. */
+static void corners(void) {
+  vkUpdateDescriptorSets(gpu.device, 1,
+                         INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstSet = gpu.set,
+                              .descriptorCount = 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, DANGLING,
+                              &(VkDescriptorBufferInfo){gpu.buffer, 0, 64}, DANGLING),
+                         0, NULL);
+  const struct Target flat = make_target(1, "flat");
+  const struct Target stereo = make_target(2, "stereo");
+  VkPipeline dynamic = make_grid_pipeline(&gpu, VK_NULL_HANDLE, "dynamic");
+  VkQueryPool queries;
+  CHECK(vkCreateQueryPool(gpu.device,
+                          INFO(VkQueryPoolCreateInfo, QUERY_POOL_CREATE_INFO,
+                               .queryType = VK_QUERY_TYPE_PIPELINE_STATISTICS, 1,
+                               VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT),
+                          NULL, &queries));
+
+  VkCommandBuffer mixed = begin("mixed", 0, NULL);
+  vkCmdResetQueryPool(mixed, queries, 0, 1);
+  begin_label(&gpu, mixed, "ends \"inside\"");
+  begin_pass(mixed, flat, VK_SUBPASS_CONTENTS_INLINE);
+  end_label(&gpu, mixed);
+  vkCmdBindPipeline(mixed, VK_PIPELINE_BIND_POINT_GRAPHICS, flat.pipeline);
+  vkCmdBeginQuery(mixed, queries, 0, 0);
+  draw_grid(&gpu, mixed, 5, 1);
+  vkCmdEndQuery(mixed, queries, 0);
+  vkCmdEndRenderPass(mixed);
+  begin_pass(mixed, stereo, VK_SUBPASS_CONTENTS_INLINE);
+  labelled_draw(mixed, stereo.pipeline, "eyes");
+  vkCmdEndRenderPass(mixed);
+  barrier(mixed, ALL, ALL);
+
+  VkCommandBuffer twice = labelled_spin("twice", SIMULTANEOUS, 1);
+  VkCommandBuffer all[] = {end(mixed),
+                           twice,
+                           twice,
+                           end(begin("empty", 0, NULL)),
+                           with_secondaries(flat),
+                           part_of_pass(flat, dynamic, VK_RENDERING_SUSPENDING_BIT, "first"),
+                           part_of_pass(flat, dynamic, VK_RENDERING_RESUMING_BIT, "second")};
+  enum { kCount = sizeof all / sizeof(VkCommandBuffer) };
+  VkCommandBufferSubmitInfo infos[kCount];
+  for (int i = 0; i < kCount; ++i) {
+    infos[i] =
+        *INFO(VkCommandBufferSubmitInfo, COMMAND_BUFFER_SUBMIT_INFO, .commandBuffer = all[i]);
+  }
+  vkGetDeviceQueue(gpu.device, 0, 0, &gpu.queue);
+  ((PFN_vkQueueBeginDebugUtilsLabelEXT)vkGetDeviceProcAddr(gpu.device,
+                                                           "vkQueueBeginDebugUtilsLabelEXT"))(
+      gpu.queue, INFO(VkDebugUtilsLabelEXT, DEBUG_UTILS_LABEL_EXT, .pLabelName = "on queue"));
+  CHECK(vkQueueSubmit2(gpu.queue, 1,
+                       INFO(VkSubmitInfo2, SUBMIT_INFO_2, .commandBufferInfoCount = kCount, infos),
+                       fence));
+  await();
+  uint32_t vertices = 0;
+  CHECK(
+      vkGetQueryPoolResults(gpu.device, queries, 0, 1, 4, &vertices, 4, VK_QUERY_RESULT_WAIT_BIT));
+  printf("%u vertices\n", vertices);
+
+  static const uint32_t mask = 1;
+  static const VkDeviceGroupSubmitInfo group = {VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO,
+                                                .commandBufferCount = 1, &mask};
+  const struct Gpu first = gpu;
+  for (int i = 0; i < 3; ++i) {
+    CHECK(vkQueueSubmit(
+        gpu.queue, 1,
+        INFO(VkSubmitInfo, SUBMIT_INFO, .pNext = &group, .commandBufferCount = 1, &twice),
+        VK_NULL_HANDLE));
+  }
+  gpu = open_gpu(0);
+  submit(gpu.queue, 1, (VkCommandBuffer[]){labelled_spin("elsewhere", 0, 1)}, VK_NULL_HANDLE);
+  CHECK(vkDeviceWaitIdle(gpu.device));
+  close_gpu(&gpu);
+  CHECK(vkDeviceWaitIdle(first.device));
+}
+
+/* Needs the layer of quirks. */
+static void queues(void) {
+  VkQueue second;
+  VkQueue transfer;
+  vkGetDeviceQueue(gpu.device, 0, 1, &second);
+  vkGetDeviceQueue(gpu.device, 1, 0, &transfer);
+  VkCommandBuffer moved = labelled_spin("moved", 0, 1);
+  VkCommandBuffer shared = labelled_spin("shared", SIMULTANEOUS, 1);
+  for (int i = 0; i < 4; ++i) {
+    submit(i % 2 ? second : gpu.queue, 1, &moved, fence);
+    await();
+  }
+  submit(gpu.queue, 1, &shared, VK_NULL_HANDLE);
+  submit(second, 1, &shared, VK_NULL_HANDLE);
+
+  CHECK(vkCreateCommandPool(
+      gpu.device, INFO(VkCommandPoolCreateInfo, COMMAND_POOL_CREATE_INFO, .queueFamilyIndex = 1),
+      NULL, &gpu.commands));
+  VkCommandBuffer fill = begin("fill", 0, NULL);
+  vkCmdFillBuffer(fill, gpu.buffer, 128, 4, 77);
+  submit(transfer, 1, (VkCommandBuffer[]){end(fill)}, fence);
+  await();
+  printf("filled with %u\n", gpu.shared[32]);
+}
+
+static int input_has_ended(int patience_ms) {
+  return poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, patience_ms) != 0;
+}
+
+/* The second dispatch would run for minutes, but ends with the input. If the device is lost, the
+   program dies on the spot. */
+static void stall(void) {
+  VkCommandBuffer before = labelled_spin("before", 0, 1);
+  VkCommandBuffer after = labelled_spin("after", 0, 1);
+  submit(gpu.queue, 1, &before, fence);
+  await();
+  VkCommandBuffer commands = begin("stuck", 0, NULL);
+  for (int i = 0; i < 3; ++i) {
+    spin(&gpu, commands, i == 1 ? 65535 : 1 + i, 60000);
+    barrier(commands, ALL, ALL);
+  }
+  submit(gpu.queue, 2, (VkCommandBuffer[]){before, end(commands)}, VK_NULL_HANDLE);
+  submit(gpu.queue, 1, &after, fence);
+  do {
+    if (vkWaitForFences(gpu.device, 1, &fence, VK_TRUE, 10000000) == VK_ERROR_DEVICE_LOST)
+      raise(SIGKILL);
+  } while (!input_has_ended(0));
+  gpu.shared[0] = 1;
+  await();
+}
+
+/* Records first, and submits only when the input ends. */
+static void reuse(void) {
+  VkCommandBuffer commands = labelled_spin("early", 0, 1);
+  puts("ready");
+  fflush(stdout);
+  input_has_ended(-1);
+  for (int i = 0; i < 8; ++i) {
+    submit(gpu.queue, 1, &commands, fence);
+    await();
+  }
+}
+
+int main(int argc, char** argv) {
+  if (argc != 2) return 2;
+  gpu = open_gpu(0);
+  CHECK(vkCreateFence(gpu.device, INFO(VkFenceCreateInfo, FENCE_CREATE_INFO), NULL, &fence));
+  if (strcmp(argv[1], "corners") == 0) corners();
+  if (strcmp(argv[1], "queues") == 0) queues();
+  if (strcmp(argv[1], "stall") == 0) stall();
+  if (strcmp(argv[1], "reuse") == 0) reuse();
+  return 0;
+}
