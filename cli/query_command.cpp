@@ -39,6 +39,7 @@ Command QueryCommand() {
   problem(id, kind, stake_dur, ts, thread_id, frame_id, summary, advice)
   loss(thread_id, ts, dur, events, reason)    unfinished_frame(name, thread_id, ts, dur)
   capture(ts, dur, zones, frame_mode, frame_selector, is_excerpt)
+  probe(function_id, cost_dur)
   thread_state(thread_id, ts, dur, state, cpu, waker_thread_id, cause)
   zone_state, frame_state: those tables with running_dur, runnable_dur and blocked_dur
 Sampled: sample, stack, location, stack_function, instruction.

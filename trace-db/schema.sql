@@ -63,6 +63,11 @@ CREATE TABLE function_switch (  -- A function going on or off, or its first stat
   by_budget INTEGER NOT NULL       -- 1 if the budget muted it.
 );
 
+CREATE TABLE probe (  -- A function that has no hooks, and was recorded through uprobes.
+  function_id INTEGER PRIMARY KEY, -- A row of function.
+  cost_dur INTEGER NOT NULL        -- About what each call added to the program's time.
+);
+
 CREATE TABLE unfinished_frame (  -- A frame whose whole length is unknown.
   name TEXT NOT NULL,              -- As in frame or marked_frame.
   thread_id INTEGER NOT NULL,      -- Where it began.

@@ -69,6 +69,7 @@ void FlightRing::Add(format::Record record) {
     functions_.push_back(std::make_shared<const format::Functions>(std::move(*functions)));
   } else if (std::holds_alternative<format::Locations>(record) ||
              std::holds_alternative<format::HeapSites>(record) ||
+             std::holds_alternative<format::ProbeCosts>(record) ||
              std::holds_alternative<format::Disassembly>(record)) {
     code_.push_back(std::make_shared<const format::Record>(std::move(record)));
   } else if (auto* process = std::get_if<format::Process>(&record)) {
@@ -164,6 +165,7 @@ void FlightRing::WriteTo(format::TraceWriter& writer, int64_t end_ns) const {
       writer.Write(*locations);
     if (const auto* listing = std::get_if<format::Disassembly>(block.get())) writer.Write(*listing);
     if (const auto* sites = std::get_if<format::HeapSites>(block.get())) writer.Write(*sites);
+    if (const auto* costs = std::get_if<format::ProbeCosts>(block.get())) writer.Write(*costs);
   }
   std::vector<const format::HeapEvents*> heaps;
   for (const Entry& entry : entries_) {

@@ -42,7 +42,7 @@ std::optional<format::Note> NoteHandler::Complete(RawNote raw, Timeline& current
     note.ts_ns = *start_ns;
   }
   if (note.kind >= format::NoteKind::kFrameMark && note.kind <= format::NoteKind::kFrameEnd) {
-    note.value_bits = std::bit_cast<uint64_t>(static_cast<double>(current.pairer().zone_count()));
+    note.value_bits = std::bit_cast<uint64_t>(current.WeightedZoneCount());
     if (capture_.flight) capture_.flight->Follow(process_.id, note);
   }
   return note;

@@ -261,7 +261,8 @@ void Recorder::Step() {
   if (first_process_ns_ != 0 && start_ns - first_process_ns_ > kReportMissesAfterNs) ReportMisses();
 
   const bool watching = capture_.selection.uses_budget() && capture_.budget.IsWatching(start_ns);
-  const int64_t round_ns = watching ? kWatchingSleepNs : events != 0 ? kBusySleepNs : kIdleSleepNs;
+  const bool is_busy = events != 0 || capture_.probed_threads != nullptr;
+  const int64_t round_ns = watching ? kWatchingSleepNs : is_busy ? kBusySleepNs : kIdleSleepNs;
   const int64_t sleep_ns = round_ns - (NowNs() - start_ns);
   if (sleep_ns > 0) lobby_.Sleep(sleep_ns);
 }

@@ -32,6 +32,11 @@ void Timeline::Take(const ProbeHit& hit) {
   if (!probed_calls_.empty()) Break(hit.ts_ns);
 }
 
+double Timeline::WeightedZoneCount() const {
+  return static_cast<double>(pairer_.zone_count()) +
+         static_cast<double>(probed_calls_.cost_ns()) / capture_.zone_cost_ns;
+}
+
 void Timeline::Rename(const std::string& name) {
   if (std::exchange(track_.name, name) != name) capture_.output.Write(track_);
 }

@@ -23,6 +23,8 @@ class Timeline {
   void Break(int64_t ts_ns);
   void End(int64_t ts_ns);
 
+  // A probed call counts as the many zones of hooks that cost as much.
+  [[nodiscard]] double WeightedZoneCount() const;
   [[nodiscard]] ZonePairer& pairer() { return pairer_; }
   [[nodiscard]] const format::Track& track() const { return track_; }
 

@@ -139,6 +139,8 @@ void Shapes() {
   indirect();
 }
 
+void (*LoadPlugin())() { return (void (*)())dlsym(dlopen("./plugin.so", RTLD_NOW), "plugin_step"); }
+
 // Each letter of input is an order. A child that is forked takes over from its parent.
 void Serve() {
   void (*plugin)() = nullptr;
@@ -146,7 +148,7 @@ void Serve() {
     if (order == 'u') Update();
     if (order == 't') RunWorker();
     if (order == 'f' && fork() != 0) _exit(wait(nullptr) > 0 ? 0 : 1);
-    if (order == 'l') plugin = (void (*)())dlsym(dlopen("./plugin.so", RTLD_NOW), "plugin_step");
+    if (order == 'l') plugin = LoadPlugin();
     if (order == 'p') plugin();
     for (int i = 0; order == 'm' && i < 100000; ++i) Leaf();
     printf("ready %d\n", done++);
@@ -167,4 +169,6 @@ int main(int /*count*/, char** words) {
   if (is("unwind")) Unwind();
   if (is("shapes")) Shapes();
   if (is("serve")) Serve();
+  if (is("plugin")) LoadPlugin()();
+  if (is("fork") && fork() == 0) Update();
 }

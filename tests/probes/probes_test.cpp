@@ -32,6 +32,13 @@ class Probes : public ProgramTest {
     return Run(Hookline(Words{"record", "--sample-rate", "off"} + options + Words{"--"} + command));
   }
 
+  void BuildPlugin() {
+    dir_.Write(
+        "plugin.c",
+        "void plugin_step(void) {}\n__attribute__((constructor)) void plugin_start(void) {}");
+    Check({"gcc", "-shared", "plugin.c", "-o", "plugin.so"});
+  }
+
   [[nodiscard]] std::string ShortTree() const {
     std::string tree = Tree();
     for (size_t at = 0; (at = tree.find("game::")) != std::string::npos;) tree.erase(at, 6);
@@ -58,6 +65,11 @@ TEST_P(Probes, AFrameLastsThroughItsTailCalls) {
   Probe({"--frame", "game::Frame", "--enable", "game::Leaf"}, {"env", kPlain, "frames"});
   EXPECT_EQ(ShortTree(),
             "Frame(Leaf Leaf Leaf) Frame(Leaf Leaf Leaf) Frame(Leaf Leaf Leaf) | Leaf");
+  // Within the rounding to whole zones of hooks.
+  EXPECT_EQ(Query("SELECT count(*) FROM frame, probe, function f, capture "
+                  "WHERE f.id = function_id AND f.name = 'game::Leaf' AND cost_dur > 100 "
+                  "AND abs(overhead_dur - min(frame.dur, 3 * cost_dur)) <= zone_cost_ps / 250"),
+            "3");
 }
 
 TEST_P(Probes, ExceptionsAndLongJumpsPassThroughAndEndTheZones) {
@@ -91,6 +103,20 @@ TEST_P(Probes, ALibcFunctionMarksFrames) {
   EXPECT_EQ(Query("SELECT f.name, calls, module LIKE '%/libc.so.6', (SELECT count(*) FROM frame) "
                   "FROM function_stats JOIN function f ON id = function_id WHERE calls > 0"),
             "getppid 4 1 3");
+}
+
+TEST_P(Probes, NothingIsMissedAfterExecOrDlopen) {
+  BuildPlugin();
+  Probe({"--enable", "plugin_*", "--enable", "game::Early"},
+        {"sh", "-c", fmt::format("exec '{}' plugin", kPlain)});
+  EXPECT_EQ(ShortTree(), "Early plugin_start plugin_step");
+  EXPECT_EQ(Query("SELECT max(partial) FROM function_stats WHERE calls > 0"), "0");
+}
+
+TEST_P(Probes, WhatAChildDoesBeforeItIsProbedIsToldAsMissing) {
+  const Outcome outcome = Probe({"--enable", "game::Update"}, {kPlain, "fork"});
+  EXPECT_THAT(outcome.err, HasSubstr("calls from then are missing"));
+  EXPECT_EQ(Query("SELECT was_off FROM function JOIN probe ON function_id = id"), "1");
 }
 
 TEST_P(Probes, BroadSelectorsProbeNothing) {
@@ -190,8 +216,7 @@ class LiveProbes : public Probes {
 };
 
 TEST_P(LiveProbes, CtlSwitchesThemInThreadsChildrenAndLaterLibraries) {
-  WriteSource("plugin.c", "void plugin_step(void) { Work(); }");
-  Check({"gcc", "-O2", "-shared", "-fPIC", kIncludeOption, "plugin.c", "-o", "plugin.so"});
+  BuildPlugin();
   Attach({});
   EXPECT_THAT(Ctl({"list", "game::Up*", "--format", "csv"}).out, HasSubstr("off,game::Update"));
   Order("u");

@@ -165,8 +165,9 @@ void AddLosses(const Connection& connection, std::vector<Problem>& problems) {
 void AddOverhead(const Connection& connection, std::vector<Problem>& problems) {
   constexpr double kTolerated = 0.1;
   Statement row(connection, R"(
-    SELECT total(calls) * (SELECT zone_cost_ps FROM capture) / 1000, total(self_dur), name, max(calls)
-    FROM function_stats)");
+    SELECT total(cost), total(self_dur), name, calls, max(cost)
+    FROM (SELECT *, calls * coalesce(cost_dur, (SELECT zone_cost_ps FROM capture) / 1000.0, 0) AS cost
+          FROM function_stats LEFT JOIN probe USING (function_id)))");
   row.Step();
   const double share =
       std::min(static_cast<double>(row.Int(0)) / static_cast<double>(row.Int(1)), 1.0);

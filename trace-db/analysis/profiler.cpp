@@ -6,6 +6,7 @@
 
 #include "analysis/gpu_frames.h"
 #include "hookline/support/error.h"
+#include "probe_costs.h"
 
 namespace hookline::db {
 namespace {
@@ -127,7 +128,8 @@ core::Profile Profiler::Of(std::vector<core::Window> windows, int64_t frames,
       .was_on = [selection = std::make_shared<Selection>(connection_, windows)](
                     const core::FunctionKey& key) { return selection->Holds(key); },
       .frames = frames,
-      .zone_cost_ps = zone_cost_ps_};
+      .zone_cost_ps = zone_cost_ps_,
+      .probe_costs_ns = ReadProbeCosts(connection_)};
   profile.tree = reader_.Profile(std::move(windows), edges, most_paths_);
   Statement row(connection_,
                 fmt::format("SELECT {} FROM function WHERE id = ?", kFunctionKeyColumns));

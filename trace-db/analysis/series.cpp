@@ -11,6 +11,7 @@
 #include "hookline/selector/near_names.h"
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
+#include "probe_costs.h"
 #include "sqlite.h"
 #include "zone/chunk_cache.h"
 #include "zone/zone_scan.h"
@@ -75,6 +76,11 @@ Series ReadCalls(const Connection& connection, const std::string& selector) {
   const auto zone_cost_ns =
       static_cast<float>(connection.QueryInt("SELECT zone_cost_ps FROM capture").value_or(0)) /
       1000;
+  const auto probe_costs_ns = ReadProbeCosts(connection);
+  const auto cost_of = [&](uint32_t function_id) {
+    const auto probed = probe_costs_ns.find(function_id);
+    return probed != probe_costs_ns.end() ? static_cast<double>(probed->second) : zone_cost_ns;
+  };
   // What each thread's latest call encloses is found by going on from it, also into later chunks.
   ChunkCache cache(connection);
   ZoneScan calls_scan(cache);
@@ -87,20 +93,21 @@ Series ReadCalls(const Connection& connection, const std::string& selector) {
     int64_t& last_inner_id = last_inner_ids[thread_id];
     if (zones.id[row] <= last_inner_id) continue;
     size_t end = row + 1;
-    while (end < zones.size() && zones.depth[end] > zones.depth[row]) ++end;
-    size_t count = end - row;
+    double cost_ns = zone_cost_ns;  // Most of the cost of its own probes falls outside it.
+    while (end < zones.size() && zones.depth[end] > zones.depth[row])
+      cost_ns += cost_of(zones.function_id[end++]);
     last_inner_id = zones.id[end - 1];
     if (end == zones.size()) {
       inner.Start({.id = {.min = last_inner_id + 1}, .thread_id = {thread_id, thread_id}});
       for (; !inner.done() && inner.chunk().depth[inner.row()] > zones.depth[row];
            inner.Advance()) {
         last_inner_id = inner.chunk().id[inner.row()];
-        ++count;
+        cost_ns += cost_of(inner.chunk().function_id[inner.row()]);
       }
     }
     (zones.unfinished[row] != 0 ? series.unfinished : series.samples)
         .push_back({zones.ts[row], zones.dur[row], zones.id[row], 0, thread_id,
-                    static_cast<float>(count) * zone_cost_ns});
+                    static_cast<float>(cost_ns)});
   }
   std::ranges::sort(series.samples, [](const Sample& a, const Sample& b) {
     return std::tie(a.ts, a.zone_id) < std::tie(b.ts, b.zone_id);

@@ -94,7 +94,10 @@ void Comparison::Add(const Profile& profile, Side side, double weight,
     node.self_dur.*side += weight * static_cast<double>(call.self_dur);
     if (is_kept) node.calls.*side += calls;
     if (is_kept || i == 0) continue;
-    folded_costs[merged[i]] += calls * static_cast<double>(profile.zone_cost_ps) / 1000;
+    const auto probed = profile.probe_costs_ns.find(call.function_id);
+    folded_costs[merged[i]] += probed != profile.probe_costs_ns.end()
+                                   ? calls * probed->second
+                                   : calls * static_cast<double>(profile.zone_cost_ps) / 1000;
 
     const auto key = profile.functions.find(call.function_id);
     const double dur = weight * static_cast<double>(call.total_dur);

@@ -4,6 +4,9 @@
 #include <set>
 #include <utility>
 
+#include "hookline/format/system_records.h"
+#include "probe_costs.h"
+
 namespace hookline::db::excerpt {
 namespace {
 
@@ -66,6 +69,9 @@ void CopyFunctions(const Connection& source, const Extent& extent, std::vector<b
                               row.Int(6) != 0, row.Text(7), static_cast<uint32_t>(row.Int(8))});
   }
   writer.Write(kept);
+  format::ProbeCosts costs;
+  for (const auto [id, cost_ns] : ReadProbeCosts(source)) costs.items.push_back({id, cost_ns});
+  if (!costs.items.empty()) writer.Write(costs);
   for (const format::Switch& change : switches) {
     if (is_kept[change.functions[0]]) writer.Write(change);
   }

@@ -1,5 +1,6 @@
 #include "import/frame_sink.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -22,6 +23,17 @@ FrameSink::FrameSink(const Connection& connection)
       found_(connection),
       insert_cut_(connection, "REPLACE INTO cut_short VALUES (?, ?)") {}
 
+void FrameSink::Weigh(format::FunctionId function, int64_t zones) {
+  constexpr int64_t kMostZones = 1 << 20;  // So that no sum overflows.
+  weights_[function] = std::min(zones, kMostZones);
+}
+
+int64_t FrameSink::WeightOf(const PairedZone& zone) const {
+  if (weights_.empty()) return 1;
+  const auto found = weights_.find(zone.function_id);
+  return found != weights_.end() ? found->second : 1;
+}
+
 void FrameSink::Add(const ZoneBatch& batch) {
   if (const std::optional<int64_t> ts = CutShortAt(batch)) insert_cut_.Run(batch.thread_id, *ts);
   if (mode_ == format::FrameMode::kBetweenCalls) AddIntervals(batch);
@@ -32,8 +44,9 @@ void FrameSink::Add(const ZoneBatch& batch) {
 void FrameSink::AddCalls(const ZoneBatch& batch) {
   const auto add = [&](const PairedZone& frame, int64_t id, size_t from, int64_t earlier_zones) {
     size_t end = from;
-    while (end < batch.begun.size() && batch.begun[end].depth > frame.depth) ++end;
-    const int64_t zones = earlier_zones + static_cast<int64_t>(end - from);
+    int64_t zones = earlier_zones;
+    while (end < batch.begun.size() && batch.begun[end].depth > frame.depth)
+      zones += WeightOf(batch.begun[end++]);
     if (frame.open()) {
       last_calls_[batch.thread_id].zones = zones;
     } else {
@@ -61,7 +74,7 @@ void FrameSink::AddIntervals(const ZoneBatch& batch) {
       if (last.zone_id != 0) found_.Add({last, batch.thread_id, false, zone.ts - last.ts});
       last = {.function_id = zone.function_id, .ts = zone.ts, .zone_id = id};
     }
-    ++last.zones;
+    last.zones += WeightOf(zone);
     ++id;
   }
   // What follows the last call is otherwise the program's shutdown.

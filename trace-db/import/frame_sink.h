@@ -19,6 +19,8 @@ class FrameSink {
   explicit FrameSink(const Connection& connection);
 
   void set_mode(format::FrameMode mode) { mode_ = mode; }
+  // Each call of this function costs as much as so many zones of hooks.
+  void Weigh(format::FunctionId function, int64_t zones);
   void Add(const ZoneBatch& batch);
   // Call it once `function` and `loss` are complete. Without it there are no frames.
   void Finish(uint32_t zone_cost_ps, const std::function<void()>& now_and_then);
@@ -40,6 +42,7 @@ class FrameSink {
     [[nodiscard]] auto Order() const { return std::tie(call.ts, call.zone_id); }
   };
 
+  [[nodiscard]] int64_t WeightOf(const PairedZone& zone) const;
   void AddCalls(const ZoneBatch& batch);
   void AddIntervals(const ZoneBatch& batch);
 
@@ -48,6 +51,7 @@ class FrameSink {
   Statement insert_cut_;
   format::FrameMode mode_ = format::FrameMode::kNone;
   std::unordered_map<format::TrackId, Call> last_calls_;
+  std::unordered_map<format::FunctionId, int64_t> weights_;
 };
 
 }  // namespace hookline::db

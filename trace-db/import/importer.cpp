@@ -77,6 +77,15 @@ void Importer::Add(const format::Zones& block, format::ZoneEvents& events) {
   follower_.Add(block, events);
 }
 
+void Importer::Add(const format::ProbeCosts& costs) {
+  Statement insert(connection_, "REPLACE INTO probe VALUES (?, ?)");
+  const int64_t zone_cost_ps = std::max<int64_t>(capture_ ? capture_->zone_cost_ps : 0, 1000);
+  for (const auto [function, cost_ns] : costs.items) {
+    insert.Run(function, cost_ns);
+    frames_.Weigh(function, int64_t{cost_ns} * 1000 / zone_cost_ps);
+  }
+}
+
 void Importer::Add(format::Notes& record) {
   for (format::Note& note : record.notes) note.ts_ns = NoteTime(note.ts_ns);
   notes_.Add(record);

@@ -43,6 +43,7 @@ class Importer {
   void Add(const format::Functions& functions) { functions_.Add(functions); }
   void Add(const format::Switch& change) { functions_.Add(change); }
   void Add(const format::Zones& block, format::ZoneEvents& events);
+  void Add(const format::ProbeCosts& costs);
   void Add(format::Notes& record);
   void Add(const format::Locations& locations) { system_.Add(locations); }
   void Add(const format::Disassembly& listing) { system_.Add(listing); }

@@ -51,9 +51,9 @@ MachineStep StepOf(const stacks::DecodedInstruction& decoded, std::string_view b
                       .operands = decoded.operands,
                       .is_switch = prefixes.find('\x3e') != std::string_view::npos,
                       .can_be_probed = KernelCanStep(prefixes, rest, verb)};
-  if (is_direct && step.flow >= Flow::kCall && step.flow != Flow::kReturn) {
-    step.target = NumberOf(decoded.operands);
-  }
+  step.is_emulated = verb == "nop" || (verb == "push" && step.operands.starts_with('r')) ||
+                     (is_direct && step.flow != Flow::kOnward && step.flow != Flow::kReturn);
+  if (is_direct && step.is_emulated) step.target = NumberOf(decoded.operands);
   if (step.flow == Flow::kBranch && (rest[0] == '\x0f' || (rest[0] & 0xf0) == 0x70)) {
     step.condition = rest[rest[0] == '\x0f' ? 1 : 0] & 0xf;
   }

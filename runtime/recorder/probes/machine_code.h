@@ -23,6 +23,7 @@ struct MachineStep {
   std::optional<uint8_t> condition;  // Of a branch that tests the flags.
   bool is_switch = false;            // A computed jump that the compiler marked `notrack`.
   bool can_be_probed = false;
+  bool is_emulated = false;  // The kernel does its work, and so spares a second trap.
 };
 
 using MachineSteps = std::map<uint64_t, MachineStep>;

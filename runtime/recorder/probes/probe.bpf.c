@@ -5,6 +5,7 @@
 
 // Places in x86-64's `pt_regs`.
 enum { IP = 16, FLAGS = 18, SP = 19 };
+enum { MOST_TURNS = 1 << 23 };  // The kernel's limit.
 
 struct probe_shared shared;
 
@@ -32,6 +33,21 @@ static __always_inline __u64 target_of(const __u64* registers, const struct comp
   return target;
 }
 
+struct hold {
+  __s64 since_ns;
+  void* stack;
+};
+
+// BPF cannot sleep at will, but this way of reading memory gives up the core to whoever wants it.
+static long wait_a_little(__u64 turn __attribute__((unused)), struct hold* hold) {
+  char byte = 0;
+  if (bpf_copy_from_user_task(&byte, 1, hold->stack, bpf_get_current_task_btf(), 0) != 0) return 1;
+  // A recorder that is stopped holds nobody a second time.
+  if ((__s64)bpf_ktime_get_ns() - hold->since_ns > PROBE_LONGEST_HOLD_NS)
+    shared.released_ns = ~0ULL >> 1;
+  return shared.released_ns >= hold->since_ns ? 1 : 0;
+}
+
 SEC("uprobe.s")
 int on_hit(__u64* registers) {
   struct task_struct* task = bpf_get_current_task_btf();
@@ -54,6 +70,10 @@ int on_hit(__u64* registers) {
     __sync_fetch_and_add(&shared.sent, 1);
   } else {
     __sync_fetch_and_add(&shared.dropped, 1);
+  }
+  if (event.cookie & PROBE_HOLDS) {
+    struct hold hold = {event.ts_ns, (void*)registers[SP]};
+    bpf_loop(MOST_TURNS, wait_a_little, &hold, 0);
   }
   return 0;
 }

@@ -60,7 +60,7 @@ std::string ShortNameOf(const PlainModule& module) {
 
 }  // namespace
 
-ProbeChoice::ProbeChoice(CaptureState& capture, std::function<void()> prepare)
+ProbeChoice::ProbeChoice(CaptureState& capture, std::function<HitCosts()> prepare)
     : capture_(capture), prepare_(std::move(prepare)) {
   for (const Rule& rule : capture.options.rules) AddWish(rule);
   if (capture.options.frame) AddWish({true, capture.options.frame->selector});
@@ -107,8 +107,19 @@ bool ProbeChoice::IsLooking() {
       wishes_, [](const Wish& wish) { return wish.rule.enable && !wish.is_withdrawn; });
 }
 
+bool ProbeChoice::AwaitsCode() const {
+  return std::ranges::any_of(wishes_, [](const Wish& wish) {
+    return wish.rule.enable && !wish.is_withdrawn &&
+           (!wish.has_match || (!wish.granted.empty() && !wish.rule.selector.ExactName()));
+  });
+}
+
 void ProbeChoice::NoteHooks(Modules modules) {
   for (PlainModule* module : modules) {
+    for (Wish& wish : wishes_) {
+      const Selector& selector = wish.rule.selector;
+      wish.has_match |= IsForModules(selector) && selector.Matches("", "", module->path(), "");
+    }
     Withdraw([&] {
       std::vector<const std::string*> names;
       for (const std::string& name : module->hooked_names()) names.push_back(&name);
@@ -168,6 +179,7 @@ std::string ProbeChoice::Choose(Modules modules, size_t first_wish) {
   std::string refusal;
   for (const auto& [index, candidates] : FindCandidates(modules, first_wish)) {
     Wish& wish = wishes_[index];
+    wish.has_match = true;
     std::set<format::FunctionId> on;
     for (const format::FunctionId id : probed_ids_) {
       if (capture_.selection[id] == State::kOn) on.insert(id);
@@ -194,15 +206,27 @@ void ProbeChoice::Explain(const Wish& wish, const std::string& message) {
   capture_.NotifyOnce(message);
 }
 
+void ProbeChoice::Warn(const std::string& name, const ProbePlan& plan) {
+  if (plan.may_end_early) {
+    capture_.NotifyOnce(fmt::format(
+        "'{}' has a tail call that probes cannot follow; a zone that takes it ends there", name));
+  }
+  if (plan.loops_to_entry) {
+    capture_.NotifyOnce(fmt::format(
+        "'{}' loops back to its first instruction, so each turn pays for a probe", name));
+  }
+}
+
 void ProbeChoice::Grant(Wish& wish, const std::vector<Candidate>& candidates) {
   const Selector& selector = wish.rule.selector;
+  HitCosts hit_costs;
   try {
-    prepare_();
+    hit_costs = prepare_();
   } catch (const Error& error) {
-    const std::string message = fmt::format("code without hooks is not recorded: {}", error.what());
-    return Explain(wish, message);
+    return Explain(wish, fmt::format("code without hooks is not recorded: {}", error.what()));
   }
   std::vector<format::Function> news;
+  format::ProbeCosts costs;
   std::vector<std::string> refusals;
   for (const auto [module, symbol] : candidates) {
     const auto key = std::pair(module, symbol->address);
@@ -221,12 +245,10 @@ void ProbeChoice::Grant(Wish& wish, const std::vector<Candidate>& candidates) {
       capture_.selection.Admit(function);
       news.push_back(function);
       probed_ids_.insert(ids_[key] = probed.id = function.id);
-      if (probed.plan.may_end_early &&
-          (selector.ExactName() || capture_.selection.IsFrame(probed.id))) {
-        capture_.NotifyOnce(fmt::format(
-            "'{}' has a tail call that probes cannot follow; a zone that takes it ends there",
-            symbol->name));
-      }
+      if (selector.ExactName() || capture_.selection.IsFrame(probed.id))
+        Warn(symbol->name, probed.plan);
+      probed.cost_ns = hit_costs.OfCall(probed.plan);
+      costs.items.push_back({probed.id, probed.cost_ns});
       functions_.push_back(std::move(probed));
     }
     const format::FunctionId id = ids_[key];
@@ -239,6 +261,7 @@ void ProbeChoice::Grant(Wish& wish, const std::vector<Candidate>& candidates) {
     }
   }
   capture_.output.AddFunctions(news);
+  if (!news.empty()) capture_.output.Write(costs);
   if (refusals.empty()) return;
   Explain(wish, refusals.front() + (refusals.size() == 1
                                         ? ""

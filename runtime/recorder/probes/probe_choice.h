@@ -22,10 +22,12 @@ class ProbeChoice {
   using Modules = std::span<PlainModule* const>;
 
   // `prepare` is called before any function is entered, and throws `Error` if none can be probed.
-  ProbeChoice(CaptureState& capture, std::function<void()> prepare);
+  ProbeChoice(CaptureState& capture, std::function<HitCosts()> prepare);
 
   // Whether any rule may yet mean a function without hooks.
   bool IsLooking();
+  // Whether a rule is likely to mean some in code that has yet to be loaded.
+  [[nodiscard]] bool AwaitsCode() const;
   // Withdraws the rules that turn out to match instrumented functions.
   void NoteHooks(Modules modules);
   // Applies all the rules to new modules. Returns why a rule was refused for its breadth, if any
@@ -45,6 +47,7 @@ class ProbeChoice {
   struct Wish {
     Rule rule;
     bool is_withdrawn = false;
+    bool has_match = false;
     std::vector<format::FunctionId> granted;
   };
   struct Candidate {
@@ -59,10 +62,11 @@ class ProbeChoice {
                                                                         size_t first_wish) const;
   std::string Choose(Modules modules, size_t first_wish);
   void Grant(Wish& wish, const std::vector<Candidate>& candidates);
+  void Warn(const std::string& name, const ProbePlan& plan);
   void Explain(const Wish& wish, const std::string& message);
 
   CaptureState& capture_;
-  std::function<void()> prepare_;
+  std::function<HitCosts()> prepare_;
   std::vector<Wish> wishes_;  // Later ones win.
   size_t judged_functions_ = 0;
   std::deque<ProbedFunction> functions_;

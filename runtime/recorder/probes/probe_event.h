@@ -7,6 +7,10 @@
 // In a site's cookie: `computed_jumps` has an entry under the cookie's low half.
 #define PROBE_IS_COMPUTED_JUMP (1ULL << 63)
 
+// Also in a cookie: the thread waits there for `released_ns` to pass its event's time.
+#define PROBE_HOLDS (1ULL << 62)
+#define PROBE_LONGEST_HOLD_NS 2000000000LL
+
 // A jump to `base + index * scale + displacement`, or to the address that is stored there.
 struct computed_jump {
   __s64 displacement;
@@ -27,6 +31,7 @@ struct probe_event {
 };
 
 struct probe_shared {
+  __s64 released_ns;
   __u32 pid_namespace;
   __u32 sent;
   __u32 dropped;

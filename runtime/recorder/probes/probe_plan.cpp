@@ -79,6 +79,7 @@ class FlowWalk {
       Fail("the kernel cannot probe its first instruction");
     }
     plan_.entry = step->first;
+    plan_.entry_is_emulated = step->second.is_emulated;
   }
 
   void Visit(const MachineStep& step) {
@@ -175,6 +176,15 @@ void AddLongJumps(const CodeMap& map, uint64_t address, std::vector<ProbeExit>& 
 
 }  // namespace
 
+uint32_t HitCosts::OfCall(const ProbePlan& plan) const {
+  uint32_t exit_ns = 0;
+  for (const ProbeExit& exit : plan.exits) {
+    if (exit.address == plan.entry) continue;
+    exit_ns = std::max(exit_ns, exit.kind == ProbeExit::Kind::kReturn ? stepped_ns : emulated_ns);
+  }
+  return (plan.entry_is_emulated ? emulated_ns : stepped_ns) + exit_ns;
+}
+
 ProbePlan PlanProbes(const CodeMap& map, uint64_t address,
                      const std::function<bool(uint64_t)>& has_hooks) {
   ProbePlan plan;
@@ -187,10 +197,12 @@ std::vector<ProbeExit> FindLandings(const CodeMap& map) {
   for (const stacks::Symbol& symbol : map.symbols()) {
     if (symbol.name == "longjmp" || symbol.name == "__longjmp_chk") {
       AddLongJumps(map, symbol.address, landings);
-    } else if (symbol.name == "__cxa_begin_catch") {
+    } else if (symbol.name == "__cxa_begin_catch" || symbol.name == "_dl_debug_state") {
       const MachineSteps steps = StepsIfCertain(map, symbol.address);
       if (steps.empty() || !steps.begin()->second.can_be_probed) continue;
-      landings.push_back({symbol.address, ProbeExit::Kind::kCatch});
+      landings.push_back({symbol.address, symbol.name == "_dl_debug_state"
+                                              ? ProbeExit::Kind::kLoader
+                                              : ProbeExit::Kind::kCatch});
     }
   }
   return landings;

@@ -23,6 +23,7 @@ struct ProbeExit {
     kComputedJump,
     kCatch,     // The start of a function that each exception handler calls.
     kLongJump,  // The last instruction of `longjmp`.
+    kLoader,    // Where the dynamic loader tells debuggers of new code, before that runs.
   };
 
   uint64_t address = 0;
@@ -37,8 +38,17 @@ struct ProbePlan {
   std::vector<ProbeExit> exits;
   std::vector<CodeRange> ranges;    // All the code that was followed.
   std::set<uint64_t> tail_callees;  // Their returns end this function's calls too.
+  bool entry_is_emulated = false;
   bool loops_to_entry = false;
   bool may_end_early = false;  // It has a tail call that cannot be followed.
+};
+
+// What one hit adds to the program's time.
+struct HitCosts {
+  uint32_t emulated_ns = 0;
+  uint32_t stepped_ns = 0;
+
+  [[nodiscard]] uint32_t OfCall(const ProbePlan& plan) const;
 };
 
 // Tail calls are not followed to where `has_hooks`. Throws `Error`, with the reason, if the
@@ -46,7 +56,8 @@ struct ProbePlan {
 ProbePlan PlanProbes(const CodeMap& map, uint64_t address,
                      const std::function<bool(uint64_t)>& has_hooks);
 
-// Where a thread shows that an exception or `longjmp` has skipped some returns.
+// Where a thread shows that an exception or `longjmp` has skipped some returns, or that it has
+// loaded code.
 std::vector<ProbeExit> FindLandings(const CodeMap& map);
 
 }  // namespace hookline::recorder

@@ -15,10 +15,11 @@ struct ProbedFunction {
   uint64_t address = 0;
   format::FunctionId id = 0;
   ProbePlan plan;
+  uint32_t cost_ns = 0;
   bool is_split_off = false;  // GCC's `f.part.0`, which is the rest of a call of `f`.
   bool is_on = false;
   // Each open zone has a share. Until the last has ended, the function's exits stay probed.
-  std::shared_ptr<bool> was_called = std::make_shared<bool>();
+  std::shared_ptr<void> open_zones = std::make_shared<char>();
 };
 
 // One probed instruction. It may be both a function's first and its last.

@@ -21,6 +21,8 @@ class ProbeStack {
   void Clear() { calls_.clear(); }
   [[nodiscard]] bool empty() const { return calls_.empty(); }
 
+  [[nodiscard]] int64_t cost_ns() const { return cost_ns_; }
+
   // For a stack of which only this one place is known. Other stacks mostly come out deeper.
   static uint32_t TopAbove(uint32_t sp) { return (sp & ~7U) + (1U << 26); }
 
@@ -29,7 +31,7 @@ class ProbeStack {
     const ProbedFunction* function;
     uint32_t sp;
     uint32_t tail_calls;  // How many calls below it have the same `sp`.
-    std::shared_ptr<bool> share;
+    std::shared_ptr<void> share;
   };
   using Tell = std::function<void(uint32_t kind, uint32_t sp, format::FunctionId function)>;
 
@@ -40,6 +42,7 @@ class ProbeStack {
 
   std::optional<uint32_t> top_;
   std::vector<Call> calls_;
+  int64_t cost_ns_ = 0;  // Of all calls so far.
 };
 
 }  // namespace hookline::recorder

@@ -6,6 +6,10 @@
 namespace hookline::recorder {
 namespace {
 
+constexpr const char* kLateMessage =
+    "some code ran before its probes could be attached, as in a process that has just forked; "
+    "calls from then are missing, and those functions are marked partial";
+
 const SiteSet* WantedIn(const ModuleShelf::Entry& file, const SiteTable& sites) {
   return file.module ? sites.SitesOf(*file.module) : nullptr;
 }
@@ -13,27 +17,36 @@ const SiteSet* WantedIn(const ModuleShelf::Entry& file, const SiteTable& sites) 
 }  // namespace
 
 void ProbedProcess::NoteMapped(ModuleShelf::Entry& file, int64_t ts_ns) {
-  std::optional<int64_t>& mapped_ns = uses_[&file].mapped_ns;
-  if (!mapped_ns) mapped_ns = ts_ns;
+  Use& use = uses_[&file];
+  if (use.runs_from_ns) return;
+  use.runs_from_ns = ts_ns;
+  use.awaits_hold = ts_ns != kNotYet && ts_ns > held_since_ns_;
 }
 
 void ProbedProcess::InheritFrom(const ProbedProcess& parent, int64_t ts_ns) {
   for (const auto& [file, use] : parent.uses_) {
-    use.mapped_ns ? NoteMapped(*file, ts_ns) : Foresee(*file);
+    use.runs_from_ns ? NoteMapped(*file, ts_ns) : Foresee(*file);
   }
 }
 
 void ProbedProcess::NoteUnmappedAll() {
-  std::erase_if(uses_, [](const auto& use) { return use.second.mapped_ns && !use.second.link; });
+  std::erase_if(uses_, [](const auto& use) { return use.second.runs_from_ns && !use.second.link; });
   for (auto& [file, use] : uses_) {
-    use.mapped_ns.reset();
+    use.runs_from_ns.reset();
+    use.awaits_hold = false;
     use.written.clear();
   }
 }
 
-void ProbedProcess::NoteStarted(int64_t ts_ns) {
+void ProbedProcess::NoteHeld(int64_t ts_ns) {
   for (auto& [file, use] : uses_) {
-    if (use.mapped_ns == kFromTheStart) use.mapped_ns = ts_ns;
+    if (std::exchange(use.awaits_hold, false)) use.runs_from_ns = ts_ns + PROBE_LONGEST_HOLD_NS;
+  }
+}
+
+void ProbedProcess::Settle() {
+  for (auto& [file, use] : uses_) {
+    if (use.runs_from_ns) use.runs_from_ns = std::min(*use.runs_from_ns, NowNs());
   }
 }
 
@@ -42,13 +55,16 @@ void ProbedProcess::Attach(const SiteTable& sites, Uprobes& uprobes) {
   // Where exceptions land matters only to a process that has probed functions.
   const bool has_functions = std::ranges::any_of(uses_, [&](const auto& use) {
     const SiteSet* wanted = WantedIn(*use.first, sites);
-    return wanted != nullptr && (!wanted->functions.empty() || use.second.link);
+    return wanted != nullptr && !wanted->functions.empty();
   });
+  bool is_held = false;
   for (auto& [file, use] : uses_) {
     const SiteSet* wanted = WantedIn(*file, sites);
-    if (wanted == nullptr || !has_functions) continue;
+    if (wanted == nullptr || !(has_functions || wanted->holds_loader || use.link)) continue;
     Attach(*file->module, file->module->HasChanged() ? none : *wanted, use, uprobes);
+    is_held |= wanted->holds_loader && use.link;
   }
+  held_since_ns_ = is_held ? std::min(held_since_ns_, NowNs()) : INT64_MAX;
 }
 
 // The new link comes before the old one goes, so that no call falls between them.
@@ -79,19 +95,21 @@ void ProbedProcess::Attach(const PlainModule& module, const SiteSet& wanted, Use
 }
 
 // A function whose code could run before its probes were in place was off until then.
-void ProbedProcess::WriteSwitches(const SiteTable& sites) {
+void ProbedProcess::WriteSwitches(const SiteTable& sites, bool is_last) {
   std::map<std::pair<int64_t, bool>, std::vector<format::FunctionId>> switches;
   const int64_t now_ns = NowNs();
   for (auto& [file, use] : uses_) {
     const SiteSet* wanted = WantedIn(*file, sites);
-    if (wanted == nullptr || !use.mapped_ns) continue;
+    if (wanted == nullptr || !use.runs_from_ns || (use.awaits_hold && !is_last)) continue;
     for (const format::FunctionId id : wanted->functions) {
       if (use.written.contains(id)) continue;
       const auto since = use.probed_since_ns.find(id);
-      const bool is_whole = since != use.probed_since_ns.end() &&
-                            (use.mapped_ns == kFromTheStart || since->second <= *use.mapped_ns);
+      const bool is_whole =
+          since != use.probed_since_ns.end() && since->second <= *use.runs_from_ns;
       use.written[id] = is_whole;
-      switches[{use.mapped_ns == kFromTheStart ? now_ns : *use.mapped_ns, is_whole}].push_back(id);
+      switches[{std::min(now_ns, *use.runs_from_ns), is_whole}].push_back(id);
+      if (!is_whole && *use.runs_from_ns > sites.rules_changed_ns())
+        capture_.NotifyOnce(kLateMessage);
     }
     for (auto& [id, is_on] : use.written) {
       const bool was_on = std::exchange(is_on, use.probed_since_ns.contains(id));

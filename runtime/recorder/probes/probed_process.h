@@ -14,8 +14,8 @@ namespace hookline::recorder {
 // Keeps one process's probes as they are wanted, and records from when each was in place.
 class ProbedProcess {
  public:
-  // A time for code that was there before anything was expected of it.
-  static constexpr int64_t kFromTheStart = 0;
+  // For code of which nothing is expected before the next `Settle`.
+  static constexpr int64_t kNotYet = INT64_MAX;
 
   ProbedProcess(pid_t pid, CaptureState& capture) : pid_(pid), capture_(capture) {}
 
@@ -25,16 +25,19 @@ class ProbedProcess {
   void InheritFrom(const ProbedProcess& parent, int64_t ts_ns);
   // It has exited or called `exec`, after which its links still hold.
   void NoteUnmappedAll();
-  // What is switched on after this call was off since that time.
-  void NoteStarted(int64_t ts_ns);
+  // Its loader waits, so the code that it has just mapped does not run yet.
+  void NoteHeld(int64_t ts_ns);
+  // After `Attach` and `WriteSwitches`: from now on, all its code may run.
+  void Settle();
 
   void Attach(const SiteTable& sites, Uprobes& uprobes);
-  void WriteSwitches(const SiteTable& sites);
+  void WriteSwitches(const SiteTable& sites, bool is_last = false);
   void Detach(Uprobes& uprobes);
 
  private:
   struct Use {
-    std::optional<int64_t> mapped_ns;
+    std::optional<int64_t> runs_from_ns;  // If it is mapped.
+    bool awaits_hold = false;
     std::optional<File> link;
     uint32_t version = 0;
     std::map<format::FunctionId, int64_t> probed_since_ns;
@@ -46,6 +49,7 @@ class ProbedProcess {
   pid_t pid_;
   CaptureState& capture_;
   std::map<ModuleShelf::Entry*, Use> uses_;
+  int64_t held_since_ns_ = INT64_MAX;  // From when its loader waits for us.
 };
 
 }  // namespace hookline::recorder

@@ -16,10 +16,13 @@ namespace hookline::recorder {
 struct Probes::Parts {
   Parts(CaptureState& capture, std::function<void()> poll_kernel)
       : capture(capture),
-        choice(capture, [this] { Prepare(); }),
+        choice(capture, [this] { return Prepare(); }),
         threads(capture, std::move(poll_kernel)) {}
 
-  void Prepare();
+  bool TryToPrepare();
+  HitCosts Prepare();
+  void ForgetEnded();
+  void FollowChoice();
   std::string ExamineNew();
   ProbeChoice::Modules AllModules();
   ProbedProcess& ProcessOf(pid_t pid) {
@@ -40,14 +43,15 @@ struct Probes::Parts {
   std::map<pid_t, ProbedProcess> processes;
   std::set<pid_t> changed;
   std::set<pid_t> ended;
-  pid_t starting = 0;
+  int64_t seen_ns = 0;  // The kernel's word has come up to this time.
+  bool holds_loader = false;
   uint64_t followed_version = 0;
   size_t followed_modules = 0;
   int64_t review_ns = INT64_MAX;
   bool has_told_cost = false;
 };
 
-void Probes::Parts::Prepare() {
+bool Probes::Parts::TryToPrepare() {
   if (!uprobes && refusal.empty()) {
     try {
       sites.emplace(uprobes.emplace());
@@ -56,7 +60,12 @@ void Probes::Parts::Prepare() {
       refusal = error.what();
     }
   }
-  if (!uprobes) throw Error(refusal);
+  return uprobes.has_value();
+}
+
+HitCosts Probes::Parts::Prepare() {
+  if (!TryToPrepare()) throw Error(refusal);
+  return uprobes->costs();
 }
 
 std::string Probes::Parts::ExamineNew() {
@@ -70,11 +79,14 @@ ProbeChoice::Modules Probes::Parts::AllModules() {
 }
 
 void Probes::Parts::TellCost() {
-  const size_t count = std::ranges::count_if(choice.functions(), &ProbedFunction::is_on);
-  if (count == 0 || std::exchange(has_told_cost, true)) return;
+  std::multiset<uint32_t> costs_ns;
+  for (const ProbedFunction& function : choice.functions()) costs_ns.insert(function.cost_ns);
+  if (costs_ns.empty() || std::exchange(has_told_cost, true)) return;
+  const std::string least = FormatDuration(*costs_ns.begin());
+  const std::string most = FormatDuration(*costs_ns.rbegin());
   capture.options.notify(fmt::format("probing {} function{} without hooks, at about {} a call",
-                                     count, count == 1 ? "" : "s",
-                                     FormatDuration(uprobes->call_cost_ns())));
+                                     costs_ns.size(), costs_ns.size() == 1 ? "" : "s",
+                                     least == most ? most : least + " to " + most));
 }
 
 Probes::Probes(CaptureState& capture, std::function<void()> poll_kernel)
@@ -118,9 +130,8 @@ void Probes::FollowLaunched(pid_t pid) {
 
 void Probes::FollowRunning(pid_t pid) {
   for (const stacks::Mapping& mapping : stacks::ReadMappings(ProcessEntry(pid, ""))) {
-    NoteMapping(pid, mapping, ProbedProcess::kFromTheStart);
+    NoteMapping(pid, mapping, ProbedProcess::kNotYet);
   }
-  parts_->starting = pid;
 }
 
 void Probes::Fetch() {
@@ -134,8 +145,14 @@ void Probes::TakeHitsUntil(int64_t ts_ns) {
   if (p.events == nullptr) return;
   for (; !p.events->empty() && p.events->front().ts_ns <= ts_ns; p.events->pop_front()) {
     const probe_event& event = p.events->front();
-    if (const ProbeSite* site = p.sites->Find(event.cookie)) p.threads.Add(event, *site);
+    if ((event.cookie & PROBE_HOLDS) != 0) {
+      p.ProcessOf(event.pid).NoteHeld(event.ts_ns);
+      p.changed.insert(event.pid);
+    } else if (const ProbeSite* site = p.sites->Find(event.cookie)) {
+      p.threads.Add(event, *site);
+    }
   }
+  p.seen_ns = ts_ns;
   if (p.events->empty()) p.threads.NoteDropped(p.dropped, NowNs());
 }
 
@@ -163,47 +180,60 @@ void Probes::NoteThreadExit(format::ProcessId process, pid_t tid, const std::str
 
 void Probes::NoteProcessExit(pid_t pid) {
   Parts& p = *parts_;
-  if (p.sites) p.ProcessOf(pid).WriteSwitches(*p.sites);
+  if (p.sites) p.ProcessOf(pid).WriteSwitches(*p.sites, /*is_last=*/true);
   p.ProcessOf(pid).NoteUnmappedAll();
   p.ended.insert(pid);
 }
 
-void Probes::Add(std::span<const Rule> rules) { parts_->choice.Add(rules, parts_->AllModules()); }
+void Probes::Add(std::span<const Rule> rules) {
+  parts_->choice.Add(rules, parts_->AllModules());
+  if (parts_->sites) parts_->sites->NoteNewRule();
+}
 
-void Probes::Update() {
-  constexpr int64_t kReviewEveryNs = 100'000'000;
-  Parts& p = *parts_;
-  std::erase_if(p.ended, [&](pid_t pid) {
+void Probes::Parts::ForgetEnded() {
+  std::erase_if(ended, [&](pid_t pid) {
     const std::optional<ProcessStatus> status = StatusOf(pid);
     if (status && !status->has_ended) return false;  // It is in `exec`, or still on its way out.
-    auto gone = p.processes.extract(pid);
-    if (gone && p.uprobes) gone.mapped().Detach(*p.uprobes);
-    p.changed.erase(pid);
+    auto gone = processes.extract(pid);
+    if (gone && uprobes) gone.mapped().Detach(*uprobes);
+    changed.erase(pid);
     return true;
   });
-  if (IsWanted()) p.AllModules();
-  const uint64_t version = p.capture.selection.version();
-  if (p.sites && (version != p.followed_version || NowNs() >= p.review_ns ||
-                  p.shelf.opened().size() != p.followed_modules)) {
-    for (ProbedFunction& function : p.choice.functions()) {
-      function.is_on = p.capture.selection[function.id] == State::kOn;
-    }
-    const bool is_draining = p.sites->Update(p.choice.functions(), p.shelf.opened());
-    p.review_ns = is_draining ? NowNs() + kReviewEveryNs : INT64_MAX;
-    p.followed_version = version;
-    p.followed_modules = p.shelf.opened().size();
-    for (const auto& [pid, process] : p.processes) p.changed.insert(pid);
-    p.TellCost();
+}
+
+void Probes::Parts::FollowChoice() {
+  constexpr int64_t kReviewEveryNs = 100'000'000;
+  if (choice.IsLooking()) AllModules();
+  const bool holds = choice.AwaitsCode() && TryToPrepare();
+  const uint64_t version = capture.selection.version();
+  if (!sites || (version == followed_version && holds == holds_loader && NowNs() < review_ns &&
+                 shelf.opened().size() == followed_modules)) {
+    return;
   }
+  for (ProbedFunction& function : choice.functions()) {
+    function.is_on = capture.selection[function.id] == State::kOn;
+  }
+  const bool is_draining = sites->Update(choice.functions(), shelf.opened(), holds);
+  review_ns = is_draining ? NowNs() + kReviewEveryNs : INT64_MAX;
+  holds_loader = holds;
+  followed_version = version;
+  followed_modules = shelf.opened().size();
+  for (const auto& [pid, process] : processes) changed.insert(pid);
+  TellCost();
+}
+
+void Probes::Update() {
+  Parts& p = *parts_;
+  p.ForgetEnded();
+  if (p.processes.empty()) return;
+  p.FollowChoice();
   for (const pid_t pid : std::exchange(p.changed, {})) {
-    if (!p.sites) break;
-    p.ProcessOf(pid).Attach(*p.sites, *p.uprobes);
-    p.ProcessOf(pid).WriteSwitches(*p.sites);
+    ProbedProcess& process = p.ProcessOf(pid);
+    if (p.sites) process.Attach(*p.sites, *p.uprobes);
+    if (p.sites) process.WriteSwitches(*p.sites);
+    process.Settle();
   }
-  if (const auto started = p.processes.find(std::exchange(p.starting, 0));
-      started != p.processes.end()) {
-    started->second.NoteStarted(NowNs());
-  }
+  if (p.uprobes) p.uprobes->Release(p.seen_ns);
 }
 
 size_t Probes::Feed(int64_t until_ns) {
@@ -218,8 +248,9 @@ void Probes::Finish(int64_t ts_ns) {
   Parts& p = *parts_;
   p.threads.Finish(ts_ns);
   if (!p.uprobes) return;
+  p.uprobes->Release(INT64_MAX);
   for (auto& [pid, process] : p.processes) {
-    process.WriteSwitches(*p.sites);
+    process.WriteSwitches(*p.sites, /*is_last=*/true);
     process.Detach(*p.uprobes);
   }
 }

@@ -5,12 +5,12 @@
 namespace hookline::recorder {
 
 bool SiteTable::Update(const std::deque<ProbedFunction>& functions,
-                       std::span<PlainModule* const> modules) {
+                       std::span<PlainModule* const> modules, bool hold_loader) {
   std::map<const PlainModule*, std::map<uint64_t, ProbeSite>> wanted;
   std::map<const PlainModule*, std::vector<format::FunctionId>> on;
   bool is_draining = false;
   for (const ProbedFunction& function : functions) {
-    if (!function.is_on && function.was_called.use_count() == 1) continue;
+    if (!function.is_on && function.open_zones.use_count() == 1) continue;
     is_draining |= !function.is_on;
     std::map<uint64_t, ProbeSite>& sites = wanted[function.module];
     sites[function.plan.entry].entered = &function;
@@ -21,12 +21,16 @@ bool SiteTable::Update(const std::deque<ProbedFunction>& functions,
     }
   }
   const bool has_any = !wanted.empty();
+  const std::vector<ProbeExit> none;
   for (PlainModule* module : modules) {
     std::map<uint64_t, ProbeSite>& sites = wanted[module];
-    if (has_any) {
-      for (const ProbeExit& landing : module->landings()) sites[landing.address].exit = landing;
-    }
     SiteSet set = {.functions = std::move(on[module])};
+    for (const ProbeExit& landing : has_any || hold_loader ? module->landings() : none) {
+      const bool is_loader = landing.kind == ProbeExit::Kind::kLoader;
+      if (!(is_loader ? hold_loader : has_any) || sites.contains(landing.address)) continue;
+      sites[landing.address].exit = landing;
+      set.holds_loader |= is_loader;
+    }
     for (const auto& [address, site] : sites) {
       set.offsets.push_back(*module->code().OffsetOf(address));
       set.cookies.push_back(CookieOf(*module, address, site));
@@ -48,6 +52,7 @@ uint64_t SiteTable::CookieOf(const PlainModule& module, uint64_t address, const 
       !uprobes_.Describe(index, exit.jump)) {
     exit.kind = ProbeExit::Kind::kJump;
   }
+  if (exit.kind == ProbeExit::Kind::kLoader) return index | PROBE_HOLDS;
   return index | (exit.kind == ProbeExit::Kind::kComputedJump ? PROBE_IS_COMPUTED_JUMP : 0);
 }
 

@@ -9,6 +9,7 @@
 #include "probes/plain_module.h"
 #include "probes/probe_site.h"
 #include "probes/uprobes.h"
+#include "tick_clock.h"
 
 namespace hookline::recorder {
 
@@ -17,7 +18,8 @@ struct SiteSet {
   std::vector<uint64_t> offsets;
   std::vector<uint64_t> cookies;
   std::vector<format::FunctionId> functions;  // Those that are on.
-  uint32_t version = 0;                       // Changes with `cookies`.
+  bool holds_loader = false;
+  uint32_t version = 0;  // Changes with `cookies`.
 };
 
 // Every site that has been in use, since its hits may still be on their way.
@@ -26,7 +28,12 @@ class SiteTable {
   explicit SiteTable(Uprobes& uprobes) : uprobes_(uprobes) {}
 
   // Follows `is_on`. Returns true if it must be called again, once some open zones have ended.
-  bool Update(const std::deque<ProbedFunction>& functions, std::span<PlainModule* const> modules);
+  bool Update(const std::deque<ProbedFunction>& functions, std::span<PlainModule* const> modules,
+              bool hold_loader);
+
+  // A function was not expected to be on in code that ran before this time.
+  void NoteNewRule() { rules_changed_ns_ = NowNs(); }
+  [[nodiscard]] int64_t rules_changed_ns() const { return rules_changed_ns_; }
 
   // Null if it has never had any.
   [[nodiscard]] const SiteSet* SitesOf(const PlainModule& module) const;
@@ -37,6 +44,7 @@ class SiteTable {
   uint64_t CookieOf(const PlainModule& module, uint64_t address, const ProbeSite& site);
 
   Uprobes& uprobes_;
+  int64_t rules_changed_ns_ = 0;
   std::deque<ProbeSite> sites_{1};
   std::map<std::tuple<const PlainModule*, uint64_t, const ProbedFunction*, const ProbedFunction*>,
            uint32_t>

@@ -19,7 +19,7 @@
 // NOLINTNEXTLINE(modernize-avoid-c-arrays)
 extern "C" [[gnu::visibility("hidden")]] const char hookline_probe_begin[], hookline_probe_end[];
 
-// A call of the commonest shape, to measure probes on. Its `ret` is its third byte.
+// To measure probes on. The kernel emulates its `push`, and steps through its third byte, `ret`.
 extern "C" [[gnu::visibility("hidden")]] void hookline_probe_specimen();
 asm(".pushsection .text\n"
     ".balign 16\n"
@@ -63,12 +63,12 @@ int KeepProbeEvent(void* events, void* data, size_t /*size*/) {
 }
 
 // The median of several tries, since an interrupt may fall into any.
-int64_t TimeSpecimenNs() {
+uint32_t TimeCallNs(uintptr_t address) {
   constexpr int kCalls = 8;
   std::array<int64_t, 9> tries{};
   for (int64_t& ns : tries) {
     const int64_t start_ns = NowNs();
-    for (int i = 0; i < kCalls; ++i) hookline_probe_specimen();
+    for (int i = 0; i < kCalls; ++i) reinterpret_cast<void (*)()>(address)();
     ns = (NowNs() - start_ns) / kCalls;
   }
   std::ranges::sort(tries);
@@ -120,7 +120,10 @@ void Uprobes::MeasureCost() {
     File link = Link(*file, getpid(), std::array{offset, offset + 2}, std::array<uint64_t, 2>{});
     RequireForProbes(link.descriptor() >= 0);
     // On another thread, which some kernels leave out.
-    call_cost_ns_ = std::async(std::launch::async, TimeSpecimenNs).get();
+    const uint32_t both_ns = std::async(std::launch::async, TimeCallNs, address).get();
+    costs_.stepped_ns =
+        std::min(both_ns, std::async(std::launch::async, TimeCallNs, address + 2).get());
+    costs_.emulated_ns = both_ns - costs_.stepped_ns;
     Retire(std::move(link));
   }
   if (Read().empty()) Fail("probes do not see every thread here; use Linux 6.10 or later");
@@ -169,6 +172,8 @@ std::deque<probe_event>& Uprobes::Read() {
   }
   return events_;
 }
+
+void Uprobes::Release(int64_t ts_ns) { std::atomic_ref(shared_->released_ns) = ts_ns; }
 
 uint32_t Uprobes::dropped() const { return std::atomic_ref(shared_->dropped); }
 

@@ -11,6 +11,7 @@
 
 #include "hookline/support/file.h"
 #include "probes/probe_event.h"
+#include "probes/probe_plan.h"
 
 struct bpf_object;
 struct ring_buffer;
@@ -37,8 +38,10 @@ class Uprobes {
   std::deque<probe_event>& Read();
   [[nodiscard]] uint32_t dropped() const;
 
-  // What a probed call adds to the program's time.
-  [[nodiscard]] int64_t call_cost_ns() const { return call_cost_ns_; }
+  // Lets the threads go on that have been held since before this time.
+  void Release(int64_t ts_ns);
+
+  [[nodiscard]] const HitCosts& costs() const { return costs_; }
 
  private:
   void Load();
@@ -50,7 +53,7 @@ class Uprobes {
   int program_ = -1;
   std::deque<probe_event> events_;
   uint32_t received_ = 0;
-  int64_t call_cost_ns_ = 0;
+  HitCosts costs_;
   std::list<std::future<void>> closing_;
 };
 

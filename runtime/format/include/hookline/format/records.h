@@ -45,6 +45,7 @@ enum class BlockType : uint8_t {
   kNoteStacks,
   kHeapSites,
   kHeapEvents,
+  kProbeCosts = 56,
 };
 
 enum class FrameMode : uint8_t { kNone, kCall, kBetweenCalls };

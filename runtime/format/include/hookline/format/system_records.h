@@ -52,6 +52,19 @@ struct Disassembly {
   static auto Fields(auto& r) { return std::tie(r.module, r.name, r.items); }
 };
 
+struct ProbeCost {
+  FunctionId function = 0;
+  uint32_t cost_ns = 0;  // About what each call adds to the program's time.
+  static auto Fields(auto& r) { return std::tie(r.function, r.cost_ns); }
+};
+
+// These functions have probes in place of hooks. Written before their first zones.
+struct ProbeCosts {
+  static constexpr BlockType kType = BlockType::kProbeCosts;
+  std::vector<ProbeCost> items;
+  static auto Fields(auto& r) { return std::tie(r.items); }
+};
+
 // The events whose samples stand for time.
 inline constexpr const char* kUserEvent = "user";
 inline constexpr const char* kKernelEvent = "kernel";

@@ -22,9 +22,10 @@ struct Damage {
   uint64_t size_bytes = 0;
 };
 
-using Record = std::variant<Capture, Process, Track, Functions, Switch, Zones, Loss, TrackEnd,
-                            CaptureEnd, Notes, Locations, Disassembly, Samples, ThreadStates,
-                            Usages, NoteStacks, HeapSites, HeapEvents, GpuReport, Damage>;
+using Record =
+    std::variant<Capture, Process, Track, Functions, Switch, Zones, Loss, TrackEnd, CaptureEnd,
+                 Notes, Locations, Disassembly, Samples, ThreadStates, Usages, NoteStacks,
+                 HeapSites, HeapEvents, GpuReport, ProbeCosts, Damage>;
 
 // Whether a file that starts with these bytes is a trace, of any version.
 // Reads a trace from front to back in bounded memory, stepping over damage.

@@ -28,6 +28,7 @@ struct Profile {
   std::function<bool(const FunctionKey&)> was_on;  // It exists, and was on throughout these frames.
   int64_t frames = 0;
   int64_t zone_cost_ps = 0;
+  std::unordered_map<uint32_t, uint32_t> probe_costs_ns;  // In its place, by id.
 };
 
 // A mean for each frame, on both sides.
