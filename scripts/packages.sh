@@ -82,6 +82,10 @@ install_viewer_packages() {
   command -v npm >/dev/null || install_packages npm
 }
 
+perf_package() {
+  if apt-cache show linux-perf &>/dev/null; then echo linux-perf; else echo linux-tools-generic; fi
+}
+
 install_browser() {
   [[ ${HOOKLINE_TEST_BROWSER:-} ]] || install_packages chromium fonts-dejavu-core
 }

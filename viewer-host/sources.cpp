@@ -44,8 +44,11 @@ std::map<std::string, std::string> ReadSources(const db::Database& database, Htm
   std::map<std::string, std::string> texts;
   size_t room_bytes = kMostBytes;
   db::Rows rows = database.Query(R"(
-    SELECT file FROM function_stats JOIN function ON id = function_id
-    WHERE typeof(file) = 'text' AND file != '' GROUP BY file ORDER BY total(self_dur) DESC)");
+    SELECT file FROM (SELECT file, self_dur FROM function_stats JOIN function ON id = function_id
+                      UNION ALL SELECT file, 0 FROM stack_function WHERE file LIKE '/%')
+    WHERE typeof(file) = 'text' AND file != '' AND file NOT GLOB '/usr/include/*'
+      AND file NOT GLOB '/usr/lib*'
+    GROUP BY file ORDER BY total(self_dur) DESC)");
   for (std::vector<db::Value> row; rows.Next(row);) {
     const std::string& name = std::get<std::string>(row.front());
     try {

@@ -55,8 +55,8 @@ TEST_P(DoctorMachine, AWorkingMachinePasses) {
   EXPECT_THAT(Finding(Compiler()), StartsWith("ok: "));
   EXPECT_THAT(Finding("clock"), HasSubstr("a zone costs about"));
   EXPECT_THAT(Finding("shared memory"), HasSubstr("room to record"));
-  EXPECT_THAT(Finding("perf"), HasSubstr("no Hookline feature needs this yet"));
-  EXPECT_THAT(Finding("BPF"), HasSubstr("no Hookline feature needs this yet"));
+  EXPECT_THAT(Finding("perf"), HasSubstr("samples"));
+  EXPECT_THAT(Finding("BPF"), ::testing::ContainsRegex("scheduler|wake-ups"));
 }
 
 TEST_P(DoctorMachine, AMissingCompilerIsNamed) {

@@ -63,7 +63,11 @@ void ProgramTest::Clang(const Words& arguments, bool cxx) {
 Outcome ProgramTest::Run(const Words& command) const { return RunCommand(command, dir_.path()); }
 
 Words ProgramTest::Hookline(const Words& arguments) {
-  return Words{HOOKLINE_BUILD_DIR "/bin/hookline"} + arguments;
+  Words command = Words{HOOKLINE_BUILD_DIR "/bin/hookline"} + arguments;
+  if (!arguments.empty() && arguments.front() == "record") {
+    command.insert(command.begin() + 2, {"--sample-rate", "off", "--scheduler", "off"});
+  }
+  return command;
 }
 
 std::string ProgramTest::Check(const Words& command) const {

@@ -42,6 +42,7 @@ class ProgramTest : public ::testing::TestWithParam<int> {
   std::string Record(const Words& options = {}, const Words& command = {"./app"}) const;
 
   [[nodiscard]] Outcome Run(const Words& command) const;
+  // `record` leaves the kernel out, which is quicker and lists no process that lacks hooks.
   [[nodiscard]] static Words Hookline(const Words& arguments);
 
   // Of run.hlt: cells joined by spaces, rows by "; ".

@@ -19,6 +19,20 @@ struct {
   __uint(max_entries, 2 << 20);
 } events SEC(".maps");
 
+// The thread that has lately had most of a core. The very last one is often a brief visitor.
+struct tenancy {
+  __s64 switched_ns;
+  __s64 worth_ns;  // Its time there, less the time since.
+  struct scheduler_party tenant;
+};
+
+struct {
+  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, __u32);
+  __type(value, struct tenancy);
+} tenancies SEC(".maps");
+
 static __s32 thread_id(struct task_struct* task) { return id_in(shared.pid_namespace, task); }
 
 static __s32 process_id(struct task_struct* task) { return thread_id(task->group_leader); }
@@ -39,20 +53,23 @@ static struct blocked_call call_of(struct task_struct* task) {
 #endif
 }
 
-static __always_inline void send(enum scheduler_event_kind kind, struct task_struct* task,
-                                 struct task_struct* other) {
-  struct scheduler_event event = {.ts_ns = bpf_ktime_get_ns(),
+static void describe(struct task_struct* task, struct scheduler_party* party) {
+  party->tid = thread_id(task);
+  bpf_probe_read_kernel(party->name, sizeof party->name, task->comm);
+  if (task->pid == 0) party->name[0] = 0;
+}
+
+static __always_inline void send(enum scheduler_event_kind kind, __s64 ts_ns,
+                                 struct task_struct* task, const struct scheduler_party* other) {
+  struct scheduler_event event = {.ts_ns = ts_ns,
                                   .kind = kind,
                                   .cpu = bpf_get_smp_processor_id(),
-                                  .tid = thread_id(task)};
+                                  .tid = thread_id(task),
+                                  .other = *other};
   __u64 size = __builtin_offsetof(struct scheduler_event, call);
   if (kind >= SCHEDULER_SLEEP) {
     event.call = call_of(task);
     size = sizeof event;
-  } else if (other != 0 && other->pid != 0) {
-    event.other_tid = thread_id(other);
-    event.other_pid = process_id(other);
-    bpf_probe_read_kernel(event.other_name, sizeof event.other_name, other->comm);
   }
   if (bpf_ringbuf_output(&events, &event, size, BPF_RB_NO_WAKEUP) != 0) {
     __sync_fetch_and_add(&shared.dropped, 1);
@@ -67,15 +84,28 @@ struct switch_arguments {
 
 SEC("tp_btf/sched_switch")
 int on_switch(const struct switch_arguments* at) {
-  if (shared.is_paused) return 0;
-  if (is_followed(at->previous)) {
-    const unsigned int state = at->is_preemption ? 0 : at->previous->__state;
-    send(state == 0                       ? SCHEDULER_PREEMPT
-         : (state & TASK_UNINTERRUPTIBLE) ? SCHEDULER_SLEEP_UNINTERRUPTIBLY
-                                          : SCHEDULER_SLEEP,
-         at->previous, at->next);
+  const __u32 only = 0;
+  struct tenancy* core = bpf_map_lookup_elem(&tenancies, &only);
+  if (shared.is_paused || core == 0) return 0;
+  const __s64 now_ns = bpf_ktime_get_ns();
+  const __s64 ran_ns = now_ns - core->switched_ns;
+  core->switched_ns = now_ns;
+  core->worth_ns -= ran_ns;
+  if (ran_ns >= core->worth_ns || at->previous->pid == 0) {
+    core->worth_ns = at->previous->pid != 0 ? ran_ns : 0;
+    describe(at->previous, &core->tenant);
   }
-  if (is_followed(at->next)) send(SCHEDULER_RUN, at->next, at->previous);
+  if (is_followed(at->next)) send(SCHEDULER_RUN, now_ns, at->next, &core->tenant);
+  if (!is_followed(at->previous)) return 0;
+
+  core->worth_ns = 0;  // It is no rival of its own.
+  struct scheduler_party taker = {};
+  const unsigned int state = at->is_preemption ? 0 : at->previous->__state;
+  if (state == 0) describe(at->next, &taker);
+  send(state == 0                       ? SCHEDULER_PREEMPT
+       : (state & TASK_UNINTERRUPTIBLE) ? SCHEDULER_SLEEP_UNINTERRUPTIBLY
+                                        : SCHEDULER_SLEEP,
+       now_ns, at->previous, &taker);
   return 0;
 }
 
@@ -84,7 +114,9 @@ int on_waking(struct task_struct* const* woken) {
   if (shared.is_paused || !is_followed(*woken)) return 0;
   // An interrupt wakes from whichever thread it found running; a thread does so by a system call.
   struct task_struct* current = bpf_get_current_task_btf();
-  send(SCHEDULER_WAKE, *woken, call_of(current).number >= 0 ? current : 0);
+  const struct scheduler_party waker = {.tid =
+                                            call_of(current).number >= 0 ? thread_id(current) : 0};
+  send(SCHEDULER_WAKE, bpf_ktime_get_ns(), *woken, &waker);
   return 0;
 }
 

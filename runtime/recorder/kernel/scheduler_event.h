@@ -20,16 +20,18 @@ struct blocked_call {
   __u64 pc, sp, fp, other;
 };
 
+struct scheduler_party {
+  __s32 tid;
+  char name[16];  // Empty for nobody.
+};
+
 struct scheduler_event {
   __s64 ts_ns;
   __u16 kind;
   __u16 cpu;
   __s32 tid;
-  // The waker; or who had the core before, or has it next. The name is empty if that is nobody.
-  __s32 other_tid;
-  __s32 other_pid;
-  char other_name[16];
-  struct blocked_call call;  // Sent only with a sleep.
+  struct scheduler_party other;  // The waker; or who had the core before, or has it next.
+  struct blocked_call call;      // Sent only with a sleep.
 };
 
 struct scheduler_shared {

@@ -11,9 +11,9 @@ namespace {
 using format::RunState;
 
 std::string OtherOf(const scheduler_event& event) {
-  const std::string_view name(event.other_name, strnlen(event.other_name, sizeof event.other_name));
-  if (name.empty() || event.other_tid == 0) return std::string(name);
-  return fmt::format("{} ({})", name, event.other_tid);
+  const std::string_view name(event.other.name, strnlen(event.other.name, sizeof event.other.name));
+  if (name.empty() || event.other.tid == 0) return std::string(name);
+  return fmt::format("{} ({})", name, event.other.tid);
 }
 
 }  // namespace
@@ -90,7 +90,7 @@ void ThreadStates::Take(const scheduler_event& event) {
   switch (event.kind) {
     case SCHEDULER_WAKE:
       // No thread ends another's sleep, so that is a timer which struck during a system call.
-      thread.early_waker = thread.state.cause != "sleep" ? TrackOrNone(event.other_tid) : 0;
+      thread.early_waker = thread.state.cause != "sleep" ? TrackOrNone(event.other.tid) : 0;
       if (thread.early_waker == thread.state.track) thread.early_waker = 0;
       if (!IsBlocked(thread)) return;
       Enter(thread, RunState::kRunnable, event.ts_ns, thread.state.cpu);
@@ -102,8 +102,8 @@ void ThreadStates::Take(const scheduler_event& event) {
         thread.state.cause.clear();
         thread.state.waker = std::exchange(thread.early_waker, 0);
       }
-      // Who leaves the core tells more than who took it, which is often a brief kernel thread.
-      if (event.other_name[0] != '\0') thread.state.cause = OtherOf(event);
+      // If it goes on at an idle core, whoever took the old one stays the cause.
+      if (event.other.name[0] != '\0') thread.state.cause = OtherOf(event);
       return Enter(thread, RunState::kRunning, event.ts_ns, event.cpu);
     case SCHEDULER_PREEMPT:
       Enter(thread, RunState::kRunnable, event.ts_ns, event.cpu);

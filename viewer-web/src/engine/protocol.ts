@@ -9,6 +9,7 @@ export interface Rows {
 }
 
 export interface Scope {
+  samples?: string;
   thread?: string;
   frameId?: number;
   fromNs?: number;

@@ -1,6 +1,6 @@
 import { batch } from "@preact/signals";
 import { type Item, select } from "./capture";
-import { SINCE_START } from "./kinds";
+import { KINDS } from "./kinds";
 import { USUAL_LANES } from "./layout";
 import * as state from "./state";
 import { clampRange, panRange, type TimeRange, widthOf, zoomRange } from "./viewport";
@@ -61,12 +61,6 @@ export function zoomToSelection(): void {
   if (detail.thread_id) scrollToLane(detail.thread_id, Number(detail.depth ?? 0));
 }
 
-const FLOW_SQL = `
-  SELECT b.thread_id AS threadId, b.ts ${SINCE_START} AS ts
-  FROM flow a JOIN thread ta ON ta.id = a.thread_id
-    CROSS JOIN flow b ON b.key = a.key AND b.name = a.name JOIN thread tb ON tb.id = b.thread_id
-  WHERE a.rowid = ? AND ta.process_id = tb.process_id AND abs(a.step - b.step) < 500 ORDER BY b.step`;
-
 export async function selectItem(item: Item): Promise<void> {
   const capture = state.capture.value;
   if (!capture) return;
@@ -88,8 +82,8 @@ export async function selectItem(item: Item): Promise<void> {
     state.frame.value = { id: item.id, threadId: detail.thread_id ?? 0, fromNs, toNs };
     state.range.value = undefined;
   });
-  if (item.kind === "flow")
-    state.flowSteps.value = await select(capture.source, FLOW_SQL, [item.id]);
+  const { arrowsSql } = KINDS[item.kind];
+  if (arrowsSql) state.flowSteps.value = await select(capture.source, arrowsSql, [item.id]);
 }
 
 export async function goTo(item: Item): Promise<void> {

@@ -21,6 +21,8 @@ interface Facts {
   problems: number;
   command: string | null;
   hasLocks: number;
+  hasSamples: number;
+  hasStates: number;
   hasAllocations: number;
 }
 
@@ -52,6 +54,7 @@ export class Capture {
         `SELECT dur, zones, is_excerpt AS isExcerpt, (SELECT total(items) FROM track WHERE kind = 'frame') AS frames,
            (SELECT count(*) FROM problem) AS problems,
            (SELECT coalesce(nullif(cmdline, ''), name) FROM process ORDER BY id = 0, id) AS command,
+           EXISTS (SELECT * FROM sample) AS hasSamples, EXISTS (SELECT * FROM thread_state) AS hasStates,
            EXISTS (SELECT * FROM lock) AS hasLocks, EXISTS (SELECT * FROM allocation) AS hasAllocations
          FROM capture`,
       ),

@@ -48,10 +48,11 @@ export function formatTime(ns: number, stepNs: number): string {
 export function formatCell(column: string, value: Value): string {
   if (typeof value !== "number") return value ?? "";
   if (column === "value") return formatValue(value);
+  if (column === "percent") return `${value.toFixed(1)}%`;
   if (column.endsWith("change_dur")) return formatChange(value);
   if (/(^|_)dur$/.test(column)) return formatDuration(value);
   if (/(^|_)ts$/.test(column)) return formatTime(value, 1000);
-  return /(^|_)(id|key)$/.test(column) ? String(value) : formatNumber(value);
+  return /(^|_)(id|key|line)$/.test(column) ? String(value) : formatNumber(value);
 }
 
 export function columnTitle(column: string): string {

@@ -5,12 +5,14 @@ export interface Kind {
   title: string;
   shape: "bar" | "mark" | "plot";
   lanePx: number;
-  /** By a span's label. Zones have their function's colour instead. */
+  /** By a span's label. Without any, each label has a colour of its own. */
   colors: ThemeColor[];
   /** The id and text of the rows `IN (?)`, to write on or beside them. */
   textSql?: string;
   /** One row for an id: `title`, `ts`, `dur`, `thread_id`, and any others for people. */
   detailSql: string;
+  /** For an id, the `threadId` and `ts` of each point that arrows lead through. */
+  arrowsSql?: string;
 }
 
 /** Turns a stored time into one since the capture's start. */
@@ -30,6 +32,47 @@ const lockSql = (verb: string, ts: string, dur: string) => `
 const switchText = `(SELECT name FROM function WHERE id = function_id) ||
   iif(enabled, ' switched on', iif(by_budget, ' muted by the budget', ' switched off'))`;
 
+/** A line for each function, innermost first. */
+export const stackText = (id: string): string => `
+  (WITH RECURSIVE step(level, parent_id, location_id) AS (
+     SELECT 0, parent_id, location_id FROM stack WHERE id = ${id}
+     UNION ALL
+     SELECT level + 1, iif(inlined_at_id, step.parent_id, stack.parent_id),
+       coalesce(inlined_at_id, stack.location_id)
+     FROM step JOIN location ON location.id = step.location_id
+       LEFT JOIN stack ON stack.id = step.parent_id
+     WHERE level < 200)
+   SELECT group_concat(f.name || coalesce(':' || l.line, ''), char(10))
+   FROM step CROSS JOIN location l ON l.id = location_id
+     CROSS JOIN stack_function f ON f.id = function_id)`;
+
+const stateText = `CASE state WHEN 'Running' THEN 'running on core ' || cpu
+  WHEN 'R' THEN 'waits for a core' || coalesce(', which ' || cause || ' has', '')
+  ELSE 'blocked' || coalesce(': ' || cause, '') END`;
+
+/** From the waker to where the thread next runs, for any state on either side of a wake-up. */
+const WAKE_SQL = `
+  WITH wake AS (
+    SELECT r.* FROM thread_state t JOIN thread_state r ON r.thread_id = t.thread_id AND r.ts =
+      CASE t.state WHEN 'R' THEN t.ts
+        WHEN 'Running' THEN (SELECT max(ts) FROM thread_state WHERE thread_id = t.thread_id AND ts < t.ts)
+        ELSE t.ts + t.dur END
+    WHERE t.rowid = ? AND r.waker_thread_id NOT NULL)
+  SELECT waker_thread_id AS threadId, ts ${SINCE_START} AS ts FROM wake
+  UNION ALL SELECT thread_id, ts + dur ${SINCE_START} FROM wake`;
+
+const FLOW_SQL = `
+  SELECT b.thread_id AS threadId, b.ts ${SINCE_START} AS ts
+  FROM flow a JOIN thread ta ON ta.id = a.thread_id
+    CROSS JOIN flow b ON b.key = a.key AND b.name = a.name JOIN thread tb ON tb.id = b.thread_id
+  WHERE a.rowid = ? AND ta.process_id = tb.process_id AND abs(a.step - b.step) < 500 ORDER BY b.step`;
+
+/** Columns for the row `z` of a view of thread states, if the capture has any. */
+const split = (view: string) =>
+  ["running_dur", "runnable_dur", "blocked_dur"]
+    .map((column) => `(SELECT nullif(${column}, 0) FROM ${view} WHERE id = z.id) AS ${column}`)
+    .join();
+
 /** In the order in which a thread shows them. */
 export const KINDS: Record<string, Kind> = {
   frame: {
@@ -38,9 +81,20 @@ export const KINDS: Record<string, Kind> = {
     lanePx: 20,
     colors: ["frame", "faint"],
     detailSql: `
-      SELECT 'Frame ' || id AS title, ${place()}, dur, name, overhead_dur,
+      SELECT 'Frame ' || id AS title, ${place()}, dur, ${split("frame_state")}, name, overhead_dur,
         iif(settling, 'left out of percentiles: the budget was still settling', NULL) AS note
-      FROM frame WHERE id = ?`,
+      FROM frame z WHERE id = ?`,
+  },
+  core: {
+    title: "Core",
+    shape: "bar",
+    lanePx: 16,
+    colors: [],
+    textSql: `SELECT rowid, ${threadName("thread_id")} FROM thread_state WHERE rowid IN (?)`,
+    detailSql: `
+      SELECT ${threadName("thread_id")} AS title, ${place()}, dur, cpu AS core
+      FROM thread_state WHERE rowid = ?`,
+    arrowsSql: WAKE_SQL,
   },
   marked_frame: {
     title: "Frames",
@@ -57,7 +111,7 @@ export const KINDS: Record<string, Kind> = {
     textSql: "SELECT rowid, replace(reason, '_', ' ') FROM loss WHERE rowid IN (?)",
     detailSql: `
       SELECT CASE reason WHEN 'stall' THEN 'Stall: waited for the recorder'
-        WHEN 'left_out' THEN 'Left out of this excerpt' ELSE 'Loss: ' || reason END AS title,
+        WHEN 'kernel_paused' THEN 'Sampling was paused' WHEN 'left_out' THEN 'Left out of this excerpt' ELSE 'Loss: ' || reason END AS title,
         ${place()}, dur, events AS missing_events FROM loss WHERE rowid = ?`,
   },
   function_switch: {
@@ -107,6 +161,7 @@ export const KINDS: Record<string, Kind> = {
     colors: ["span"],
     textSql: "SELECT rowid, name || ' ' || key FROM flow WHERE rowid IN (?)",
     detailSql: `SELECT name AS title, ${place()}, 0 AS dur, key, step FROM flow WHERE rowid = ?`,
+    arrowsSql: FLOW_SQL,
   },
   lock_wait: {
     title: "Lock waits",
@@ -124,13 +179,38 @@ export const KINDS: Record<string, Kind> = {
     textSql: "SELECT rowid, 'holds ' || name FROM lock WHERE rowid IN (?)",
     detailSql: lockSql("Holds", "ts + wait_dur", "hold_dur"),
   },
+  sample: {
+    title: "Samples",
+    shape: "mark",
+    lanePx: 12,
+    colors: ["accent", "warn", "faint", "span"],
+    detailSql: `
+      SELECT 'Sample: ' || event AS title, ${place()}, iif(event = 'blocked', dur, 0) AS dur,
+        nullif(count, 1) AS count, ${stackText("stack_id")} AS stack
+      FROM sample WHERE rowid = ?`,
+  },
+  thread_state: {
+    title: "Thread states",
+    shape: "bar",
+    lanePx: 14,
+    colors: ["good", "bad", "line", "warn"],
+    textSql: `SELECT rowid, ${stateText} FROM thread_state WHERE rowid IN (?)`,
+    detailSql: `
+      SELECT ${stateText} AS title, ${place()}, dur, cpu AS core,
+        ${threadName(`coalesce(t.waker_thread_id, (SELECT waker_thread_id FROM thread_state
+          WHERE thread_id = t.thread_id AND ts = t.ts + t.dur AND t.state IN ('S', 'D')))`)} AS woken_by,
+        ${stackText(`(SELECT stack_id FROM sample
+          WHERE thread_id = t.thread_id AND ts = t.ts AND event = 'blocked')`)} AS stack
+      FROM thread_state t WHERE rowid = ?`,
+    arrowsSql: WAKE_SQL,
+  },
   zone: {
     title: "Zones",
     shape: "bar",
     lanePx: 19,
     colors: [],
     detailSql: `
-      SELECT z.name AS title, ${place()}, dur, z.self_dur, depth, parent_id,
+      SELECT z.name AS title, ${place()}, dur, z.self_dur, ${split("zone_state")}, depth, parent_id,
         iif(unfinished, 'unfinished: it lasted longer than this', NULL) AS note,
         (SELECT group_concat(coalesce(text, value), '; ') FROM zone_note WHERE zone_id = z.id) AS notes,
         s.calls AS calls_in_capture, p50_dur, p99_dur, file, line, module

@@ -83,6 +83,7 @@ export function groupTracks(processes: Process[], threads: Thread[], tracks: Tra
   );
   const byThread = new Map(threads.map(({ id, name, tid }) => [id, heading(`t${id}`, name, tid)]));
   const top: Group[] = [];
+  const cores = { ...heading("cores", "Cores", null), children: [] as Group[] };
   const rank = (track: Track) => KIND_ORDER.indexOf(track.kind);
   for (const track of [...tracks].sort((a, b) => rank(a) - rank(b))) {
     const thread = byThread.get(track.threadId ?? -1);
@@ -92,13 +93,14 @@ export function groupTracks(processes: Process[], threads: Thread[], tracks: Tra
     }
     const key = [track.kind, track.processId, track.name].filter((part) => part !== null).join(":");
     const group = { ...heading(key, track.name ?? KINDS[track.kind].title, null), tracks: [track] };
-    (byProcess.get(track.processId ?? -1)?.children ?? top).push(group);
+    const parent = track.kind === "core" ? cores : byProcess.get(track.processId ?? -1);
+    (parent?.children ?? top).push(group);
   }
   for (const { id, processId } of threads) {
     const thread = byThread.get(id);
     if (thread?.tracks.length) (byProcess.get(processId)?.children ?? top).push(thread);
   }
-  return [...top, ...[...byProcess.values()].filter(({ children }) => children.length > 0)];
+  return [...top, ...[...byProcess.values(), cores].filter(({ children }) => children.length > 0)];
 }
 
 function reorder(groups: Group[], moves: Arrangement["moves"]): Group[] {

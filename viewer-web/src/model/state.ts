@@ -54,6 +54,8 @@ export const tab = signal("why");
 /** The name of the function whose histogram shows. */
 export const focus = signal("");
 export const threadFilter = signal("");
+/** What the profiles are of: a kind of sample, or nothing for zones. */
+export const samples = signal("");
 export const showsHelp = signal(false);
 /** Live: whether the page moves on to each new version. */
 export const isFollowing = signal(config.live ?? false);

@@ -11,22 +11,25 @@ import * as state from "../model/state";
 const UNLISTED = new Set(["title", "thread_id", "parent_id", "line"]);
 const [LINES_BEFORE, LINES_AFTER] = [2, 40];
 
-function Source({ file, line }: { file: string; line: number }) {
+/** If the page was exported with that file. */
+export function sourceLines(file: string): string[] | undefined {
   const { sources = {} } = state.config;
   const isOwnCapture = state.capture.value?.source.key === "embedded";
-  if (!isOwnCapture || !Object.hasOwn(sources, file) || line < 1) return null;
+  return isOwnCapture && Object.hasOwn(sources, file) ? sources[file].split(/\r?\n/) : undefined;
+}
+
+function Source({ file, line }: { file: string; line: number }) {
+  const lines = sourceLines(file);
+  if (!lines || line < 1) return null;
   const first = Math.max(line - LINES_BEFORE, 1);
   return (
     <pre aria-label="Source">
-      {sources[file]
-        .split(/\r?\n/)
-        .slice(first - 1, line + LINES_AFTER)
-        .map((text, i) => (
-          <div class={first + i === line ? "here" : ""}>
-            <small>{first + i}</small>
-            {text}
-          </div>
-        ))}
+      {lines.slice(first - 1, line + LINES_AFTER).map((text, i) => (
+        <div class={first + i === line ? "here" : ""}>
+          <small>{first + i}</small>
+          {text}
+        </div>
+      ))}
     </pre>
   );
 }
@@ -65,7 +68,7 @@ export function Details() {
           .map(([name, value]) => (
             <>
               <dt>{columnTitle(name)}</dt>
-              <dd>{formatCell(name, value)}</dd>
+              <dd class={name === "stack" ? "stack" : undefined}>{formatCell(name, value)}</dd>
             </>
           ))}
       </dl>

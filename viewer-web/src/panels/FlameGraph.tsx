@@ -1,11 +1,11 @@
 import { useMemo, useState } from "preact/hooks";
-import type { Value } from "../engine/protocol";
-import { formatCount, formatDuration } from "../model/format";
+import type { Rows } from "../engine/protocol";
+import { formatCount, formatDuration, formatNumber } from "../model/format";
 import { Answered, Hint } from "../ui/Answer";
 import { colorOfName, toCss } from "../ui/theme";
 import { hideTooltip, tooltip } from "../ui/Tooltip";
 import { MOST_TREE_ROWS } from "./Profiles";
-import { type PanelProps, ScopeBar, useView } from "./scope";
+import { type PanelProps, SamplePicker, samplesOf, ScopeBar, useView } from "./scope";
 
 const LEVEL_PX = 20;
 const LEAST_SHARE = 0.001;
@@ -20,31 +20,36 @@ interface Box {
 }
 
 /** From the rows of the top-down view, under a root that stands for all of them. */
-function placeBoxes(rows: Value[][]): Box[] {
+function placeBoxes({ columns, rows }: Rows): Box[] {
   const nextOffsets = [0];
-  const boxes = (rows as [number, number, number, number, string][]).map(
-    ([totalDur, selfDur, calls, depth, name]) => {
-      const offset = (nextOffsets[depth + 1] = nextOffsets[depth]);
-      nextOffsets[depth] += totalDur;
-      return { name, depth: depth + 1, offset, totalDur, selfDur, calls };
-    },
+  // Counted samples have `total_count` and `self_count`, and no samples have calls.
+  const places = ["total_", "self_", "calls", "depth"].map((start) =>
+    columns.findIndex((column) => column.startsWith(start)),
   );
+  const boxes = rows.map((row) => {
+    const [totalDur, selfDur, calls, depth] = places.map((at) => Number(row[at] ?? 0));
+    const offset = (nextOffsets[depth + 1] = nextOffsets[depth]);
+    nextOffsets[depth] += totalDur;
+    return { name: String(row.at(-1)), depth: depth + 1, offset, totalDur, selfDur, calls };
+  });
   return [
     { name: "all", depth: 0, offset: 0, totalDur: nextOffsets[0], selfDur: 0, calls: 0 },
     ...boxes,
   ];
 }
 
-function Boxes({ rows }: { rows: Value[][] }) {
-  const boxes = useMemo(() => placeBoxes(rows), [rows]);
+function Boxes(table: Rows) {
+  const boxes = useMemo(() => placeBoxes(table), [table.rows]);
+  const amount = table.columns.includes("total_dur") ? formatDuration : formatNumber;
   const [picked, setPicked] = useState<Box>();
   const root = picked && boxes.includes(picked) ? picked : boxes[0];
-  if (root.totalDur === 0) return <Hint>No zones here.</Hint>;
+  if (root.totalDur === 0) return <Hint>Nothing here.</Hint>;
   const shareAt = (offset: number) =>
     Math.min(Math.max((offset - root.offset) / root.totalDur, 0), 1);
   const describe = (box: Box, { clientX: x, clientY: y }: MouseEvent) => {
-    const total = `${formatDuration(box.totalDur)}, ${((100 * box.totalDur) / boxes[0].totalDur).toFixed(1)}%`;
-    const own = `${formatDuration(box.selfDur)} of its own, in ${formatCount(box.calls, "call")}`;
+    const total = `${amount(box.totalDur)}, ${((100 * box.totalDur) / boxes[0].totalDur).toFixed(1)}%`;
+    const calls = table.columns.includes("calls") ? `, in ${formatCount(box.calls, "call")}` : "";
+    const own = `${amount(box.selfDur)} of its own${calls}`;
     tooltip.value = { x, y, title: box.name, lines: box.depth > 0 ? [total, own] : [total] };
   };
   return (
@@ -77,9 +82,13 @@ function Boxes({ rows }: { rows: Value[][] }) {
 export function FlameGraph({ capture }: PanelProps) {
   return (
     <>
-      <ScopeBar capture={capture} />
-      <Answered answer={useView(capture, "top-down", MOST_TREE_ROWS)}>
-        {({ rows }) => <Boxes rows={rows} />}
+      <ScopeBar capture={capture}>
+        <SamplePicker capture={capture} />
+      </ScopeBar>
+      <Answered
+        answer={useView(capture, "top-down", MOST_TREE_ROWS, undefined, samplesOf(capture))}
+      >
+        {(table) => <Boxes {...table} />}
       </Answered>
     </>
   );

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import type { ComponentType } from "preact";
 import * as state from "../model/state";
 import { trackDrag } from "../ui/drag";
+import { Code } from "./Code";
 import { Compare } from "./Compare";
 import { Console } from "./Console";
 import { Details } from "./Details";
@@ -10,6 +11,7 @@ import { Functions } from "./Functions";
 import { Histogram } from "./Histogram";
 import { Problems } from "./Problems";
 import { Statistics, viewPanel } from "./Profiles";
+import { Scheduler } from "./Scheduler";
 import type { PanelProps } from "./scope";
 import { Why } from "./Why";
 
@@ -24,6 +26,8 @@ const PANELS: Record<string, [title: string, Panel: ComponentType<PanelProps>]> 
   flame: ["Flame graph", FlameGraph],
   "top-down": ["Top-down", viewPanel("top-down", "total_dur", 4)],
   "bottom-up": ["Bottom-up", viewPanel("bottom-up", "self_dur", 0)],
+  code: ["Code", Code],
+  scheduler: ["Scheduler", Scheduler],
   histogram: ["Histogram", Histogram],
   locks: ["Locks", viewPanel("locks", "wait_dur")],
   memory: ["Memory", viewPanel("memory")],
@@ -49,6 +53,8 @@ export function Panels({ capture }: PanelProps) {
   const hidden: Record<string, boolean> = {
     functions: !state.config.live,
     why: !frames,
+    code: !capture.facts.hasSamples,
+    scheduler: !capture.facts.hasStates,
     locks: !hasLocks,
     memory: !hasAllocations,
   };

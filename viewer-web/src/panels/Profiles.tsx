@@ -7,7 +7,7 @@ import { formatNumber } from "../model/format";
 import * as state from "../model/state";
 import { Answered, useAnswer } from "../ui/Answer";
 import { Table } from "../ui/Table";
-import { isWhole, type PanelProps, ScopeBar, useView } from "./scope";
+import { isWhole, type PanelProps, SamplePicker, samplesOf, ScopeBar, useView } from "./scope";
 
 const MOST_FUNCTIONS = 1 << 20;
 export const MOST_TREE_ROWS = 5000;
@@ -16,13 +16,19 @@ const STORED_STATISTICS = `
   SELECT name, self_dur, total_dur, calls, p50_dur, p99_dur, max_dur, partial FROM function_stats
   ORDER BY self_dur DESC, function_id`;
 
-const pickFunction = (row: Row) => showHistogram(String(row.name));
+/** A row of samples has a percentage. */
+export function pickFunction(row: Row): void {
+  if (!("percent" in row)) return showHistogram(String(row.name));
+  state.focus.value = String(row.name);
+  state.tab.value = "code";
+}
 
 function FunctionTable({ columns, rows, filter }: Rows & { filter: string }) {
   const table = useMemo(() => {
     const [nameAt, partialAt] = [columns.indexOf("name"), columns.indexOf("partial")];
     const wanted = filter.trim().toLowerCase();
     const shown = rows.filter((row) => String(row[nameAt]).toLowerCase().includes(wanted));
+    if (partialAt < 0) return { columns, rows: shown };
     return rows.some((row) => row[partialAt])
       ? {
           columns,
@@ -40,7 +46,7 @@ function FunctionTable({ columns, rows, filter }: Rows & { filter: string }) {
 
 export function Statistics({ capture }: PanelProps) {
   const [filter, setFilter] = useState("");
-  const scope = state.scope.value;
+  const scope = { ...state.scope.value, samples: samplesOf(capture) };
   const answer = useAnswer(
     (signal) =>
       isWhole(scope)
@@ -56,6 +62,7 @@ export function Statistics({ capture }: PanelProps) {
   return (
     <>
       <ScopeBar capture={capture}>
+        <SamplePicker capture={capture} />
         <input
           type="search"
           placeholder="Filter functions"
@@ -69,11 +76,14 @@ export function Statistics({ capture }: PanelProps) {
 
 export function viewPanel(view: string, barColumn?: string, openLevels?: number) {
   return function ViewPanel({ capture }: PanelProps) {
-    const answer = useView(capture, view, MOST_TREE_ROWS);
+    const isTree = openLevels !== undefined;
+    const samples = isTree ? samplesOf(capture) : undefined;
+    const answer = useView(capture, view, MOST_TREE_ROWS, undefined, samples);
     const isCut = (answer.value?.rows.length ?? 0) >= MOST_TREE_ROWS;
     return (
       <>
         <ScopeBar capture={capture}>
+          {isTree && <SamplePicker capture={capture} />}
           {isCut && <span class="faint">The largest {formatNumber(MOST_TREE_ROWS)} rows</span>}
         </ScopeBar>
         <Answered answer={answer}>
@@ -82,7 +92,7 @@ export function viewPanel(view: string, barColumn?: string, openLevels?: number)
               {...rows}
               barColumn={barColumn}
               openLevels={openLevels}
-              onPick={openLevels === undefined ? undefined : pickFunction}
+              onPick={isTree ? pickFunction : undefined}
             />
           )}
         </Answered>

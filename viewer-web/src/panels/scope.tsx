@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import { engines } from "../engine/engine";
 import type { Rows, Scope } from "../engine/protocol";
 import { clearSelection } from "../model/actions";
-import type { Capture } from "../model/capture";
+import { type Capture, select } from "../model/capture";
 import { formatDuration, formatTime } from "../model/format";
 import * as state from "../model/state";
 import { widthOf } from "../model/viewport";
@@ -20,11 +20,53 @@ export const isWhole = (scope: Scope): boolean =>
   Object.values(scope).every((value) => value === undefined);
 
 /** One of the views of `hookline profile`, over the selection. */
-export function useView(capture: Capture, view: string, top: number, name?: string): Answer<Rows> {
-  const scope = state.scope.value;
+export function useView(
+  capture: Capture,
+  view: string,
+  top: number,
+  name?: string,
+  samples?: string,
+): Answer<Rows> {
+  const scope = { ...state.scope.value, samples };
   return useAnswer(
     (signal) => engines.analysis.call([capture.source], "view", { view, scope, top, name }, signal),
     [capture, view, JSON.stringify(scope), name],
+  );
+}
+
+const SAMPLE_KINDS = {
+  "": "Zones",
+  cpu: "Samples: running",
+  wall: "Samples: running and blocked",
+  blocked: "Samples: blocked",
+};
+
+/** The kind that the profiles are of; none for zones. */
+export function samplesOf({ facts }: Capture, needsSamples = false): string | undefined {
+  if (!facts.hasSamples) return undefined;
+  return state.samples.value || (needsSamples || !facts.zones ? "cpu" : undefined);
+}
+
+export function SamplePicker({ capture, needsSamples }: PanelProps & { needsSamples?: boolean }) {
+  // Every event begins within the first samples, and reading them all could take seconds.
+  const sql = `SELECT DISTINCT event FROM (SELECT event FROM sample LIMIT 20000)
+    WHERE event NOT IN ('user', 'kernel', 'blocked')`;
+  const events = useAnswer(() => select<{ event: string }>(capture.source, sql), [capture]);
+  if (!capture.facts.hasSamples) return null;
+  const kinds = [
+    ...Object.entries(SAMPLE_KINDS).slice(needsSamples || !capture.facts.zones ? 1 : 0),
+    ...(events.value ?? []).map(({ event }) => [event, `Samples: ${event}`]),
+  ];
+  return (
+    <select
+      aria-label="Profile of"
+      value={samplesOf(capture, needsSamples) ?? ""}
+      onChange={(event) => (state.samples.value = event.currentTarget.value)}
+    >
+      {kinds.map(([kind, title]) => (
+        <option value={kind}>{title}</option>
+      ))}
+    </select>
   );
 }
 

@@ -4,7 +4,7 @@ import { KINDS } from "../model/kinds";
 import * as state from "../model/state";
 import { shortName } from "../model/format";
 import type { Scale } from "../model/viewport";
-import { fromCss, palette } from "../ui/theme";
+import { colorOfNumber, fromCss, palette } from "../ui/theme";
 import type { Band } from "./scene";
 import type { TileStore } from "./tile-store";
 import { COUNT, END_TS, forEachSpan, ID, LABEL, LANE, PEAK_DUR, TS } from "./tiles";
@@ -83,7 +83,9 @@ export function drawBars(
       const label = spans[at + LABEL];
       const look = isZone ? store.functions.get(label) : undefined;
       const isLate = isFrame && spans[at + PEAK_DUR] > budgetNs;
-      const color = isLate ? overBudget : (look?.color ?? colors[label] ?? 0x999999);
+      const color = isLate
+        ? overBudget
+        : (look?.color ?? colors[label] ?? (isZone ? 0x999999 : colorOfNumber(label)));
       const isMerged = spans[at + COUNT] > 1;
       const isDimmed = isZone && matches !== undefined && !matches.has(label);
       let startNs = Math.max(spans[at + TS], patch.fromNs);

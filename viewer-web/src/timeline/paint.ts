@@ -66,10 +66,11 @@ function outlineSelection(context: Context, scale: Scale, bands: Band[]): void {
 function drawFlow(context: Context, scale: Scale): void {
   if (state.flowSteps.value.length === 0) return;
   const { pinned, rest } = state.layout.value;
+  const kind = state.selection.value?.kind.replace("core", "thread_state");
   const yOfThread = new Map<number | null, number>();
   [pinned, rest].forEach((section, i) => {
     for (const row of section.rows) {
-      const flows = row.tracks.find(({ track }) => track.kind === "flow") ?? row.tracks[0];
+      const flows = row.tracks.find(({ track }) => track.kind === kind) ?? row.tracks[0];
       if (flows)
         yOfThread.set(flows.track.threadId, flows.y + flows.lanePx / 2 + panes.value[i].offset);
     }

@@ -50,11 +50,14 @@ const FUNCTION_COLORS = [
   0x94a8ee, 0xd7a0e0, 0x7cc4e8, 0xd9b98c, 0x7dd3b5,
 ];
 
+export const colorOfNumber = (number: number): number =>
+  FUNCTION_COLORS[number % FUNCTION_COLORS.length];
+
 /** The same for a name in every capture. */
 export function colorOfName(name: string): number {
   let hash = 2166136261;
   for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 16777619);
-  return FUNCTION_COLORS[(hash >>> 8) % FUNCTION_COLORS.length];
+  return colorOfNumber(hash >>> 8);
 }
 
 export const toCss = (rgb: number): string => `#${rgb.toString(16).padStart(6, "0")}`;

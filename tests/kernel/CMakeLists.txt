@@ -1,0 +1,1 @@
+hookline_test(kernel SOURCES sampling_test.cpp scheduler_test.cpp LIBRARIES hookline_program_testing)
