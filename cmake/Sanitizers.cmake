@@ -7,7 +7,7 @@ endif()
 
 # The plugin shares two libraries with the rest, and Clang has no sanitizer runtime to offer them.
 add_library(hookline_unsanitized STATIC)
-target_link_libraries(hookline_unsanitized PUBLIC hookline_abi fmt::fmt-header-only
+target_link_libraries(hookline_unsanitized PUBLIC hookline_abi fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json)
 foreach(shared support selector)
   get_target_property(sources hookline_${shared} SOURCES)

@@ -38,6 +38,33 @@ tidy() {
     sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
+# Most of clang-tidy's time would go to parsing the same few system headers.
+# precompile NAME HEADER...
+precompile() {
+  printf '#include <%s>\n' algorithm array chrono filesystem functional map memory mutex optional \
+    set span sstream string thread unordered_map variant vector "${@:2}" >"build/lint-$1.h"
+  "clang++-$lint_clang" -std=c++20 -fpch-instantiate-templates -x c++-header "build/lint-$1.h" \
+    -o "build/lint-$1.pch"
+}
+
+# tidy_units [PATH...]: what CMake compiles.
+tidy_units() {
+  local units status=0 options=(-p build --checks=-bugprone-suspicious-include)
+  # The rest is C, or goes without exceptions or RTTI.
+  local usual='\.(cpp|cxx)$' unusual='(^|/)(clang-plugin|runtime/(hooks|heap))/' tests='(^|/)tests/'
+  units=$(list_files '\.(c|cpp)$' "$@" | sed -E "\#$samples|$engine_files|$bpf_files#d" |
+    to_translation_units | sed "s#^$PWD/##")
+  with_header() {
+    tidy "${options[@]}" --extra-arg=-include-pch "--extra-arg=$PWD/build/lint-$1.pch" \
+      --extra-arg=-Xclang --extra-arg=-fno-validate-pch
+  }
+  precompile product fmt/format.h && precompile tests fmt/format.h gmock/gmock.h || return
+  sed -E "\#$usual#{\#$unusual#!d}; /^$/d" <<<"$units" | tidy "${options[@]}" || status=1
+  sed -E "\#$usual#!d; \#$unusual|$tests#d" <<<"$units" | with_header product || status=1
+  sed -E "\#$usual#!d; \#$unusual#d; \#$tests#!d" <<<"$units" | with_header tests || status=1
+  return "$status"
+}
+
 tidy_samples() {
   tidy --checks=-readability-identifier-naming,-bugprone-unchecked-string-to-number-conversion \
     -- -Ibuild/include/hookline -isystem build/workloads/box2d/include "$@"
@@ -55,8 +82,7 @@ lint() {
   list_files "$python_files" "$@" | with_files "$python_tools/mypy" --no-error-summary ||
     failed+=(mypy)
   list_files "$shell_files" "$@" | with_files shellcheck --external-sources || failed+=(shellcheck)
-  list_files '\.(c|cpp)$' "$@" | sed -E "\#$samples|$engine_files|$bpf_files#d" | to_translation_units |
-    tidy -p build --checks=-bugprone-suspicious-include || failed+=(clang-tidy)
+  tidy_units "$@" || failed+=(clang-tidy)
   list_files "$samples.*\.c$" "$@" | tidy_samples || failed+=(clang-tidy-c-samples)
   list_files "$samples.*\.cpp$" "$@" | tidy_samples -std=c++20 || failed+=(clang-tidy-c++-samples)
   list_files "$bpf_files" "$@" | tidy --checks=-readability-identifier-naming -- -target bpf -O2 -g \

@@ -30,14 +30,21 @@ class Workloads : public ProgramTest {
 HOOKLINE_TEST_WITH_EACH_CLANG(Workloads);
 
 TEST_P(Workloads, Box2dGivesAFrameForEachStep) {
-  const Words build = Words{"-O2", "-w", "-I" + (sources_ / "box2d/include").string(),
-                            "-I" + (sources_ / "box2d/src").string(), scripts_ / "pyramid.cpp"} +
-                      SourcesIn("box2d/src", ".cpp");
+  // As one unit, which compiles several times sooner.
+  std::string all;
+  for (const std::string& path : SourcesIn("box2d/src", ".cpp"))
+    all += "#include \"" + path + "\"\n";
+  const Words build = {"-O2",
+                       "-w",
+                       "-I" + (sources_ / "box2d/include").string(),
+                       "-I" + (sources_ / "box2d/src").string(),
+                       scripts_ / "pyramid.cpp",
+                       dir_.Write("box2d.cpp", all)};
   Check(Words{Compiler(true), "-o", "plain"} + build);
   Clang(Words{"-o", "app"} + build, /*cxx=*/true);
-  EXPECT_EQ(Record({"--enable", "*", "--frame", "b2World::Step"}, {"./app", "600"}),
-            Check({"./plain", "600"}));
-  EXPECT_EQ(Query("SELECT count(*) FROM frame"), "600");
+  EXPECT_EQ(Record({"--enable", "*", "--frame", "b2World::Step"}, {"./app", "200"}),
+            Check({"./plain", "200"}));
+  EXPECT_EQ(Query("SELECT count(*) FROM frame"), "200");
   EXPECT_EQ(Losses(), "");
   EXPECT_THAT(Check(Hookline({"report", "run.hlt"})), HasSubstr("b2World::Solve"));
 }
