@@ -1,5 +1,7 @@
 #include "check_output.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 

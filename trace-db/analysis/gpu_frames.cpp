@@ -1,6 +1,6 @@
 #include "analysis/gpu_frames.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,5 +1,7 @@
 #include "analysis/views.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 

@@ -1,4 +1,6 @@
 // docs/check.md specifies the format.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 

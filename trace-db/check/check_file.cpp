@@ -1,5 +1,7 @@
 #include "check/check_file.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 

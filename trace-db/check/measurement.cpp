@@ -1,5 +1,7 @@
 #include "check/measurement.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include <csignal>
 #include <set>
 #include <utility>
 
@@ -91,16 +92,19 @@ bool KernelWatch::FollowRunning(pid_t pid) {
     Poll();
     for (const pid_t tid : tids) {
       if (threads_.contains(tid) || !tried.insert(tid).second) continue;
-      if (!Follow(tid, /*from_next_exec=*/false)) continue;
-      if (threads_.empty()) capture_.ReadMappings(pid);
-      BeginThread(
-          pid, tid,
-          {.track = capture_.roster.TrackOf(pid, tid), .name = ThreadName(pid, tid).value_or("")},
-          NowNs(), std::nullopt);
+      if (Follow(tid, /*from_next_exec=*/false)) Adopt(pid, tid);
     }
   }
   if (!threads_.empty()) uprobes_.FollowRunning(pid);
   return !threads_.empty();
+}
+
+void KernelWatch::Adopt(pid_t pid, pid_t tid) {
+  if (!thread_counts_.contains(pid)) capture_.ReadMappings(pid);
+  BeginThread(
+      pid, tid,
+      {.track = capture_.roster.TrackOf(pid, tid), .name = ThreadName(pid, tid).value_or("")},
+      NowNs(), std::nullopt);
 }
 
 void KernelWatch::BeginThread(pid_t pid, pid_t tid, Thread thread, int64_t ts_ns,
@@ -180,6 +184,9 @@ void KernelWatch::TakeFork(const PerfRecord& record) {
 void KernelWatch::Take(const PerfRecord& record) {
   switch (record.header.type) {
     case PERF_RECORD_SAMPLE:
+      if (!threads_.contains(record.tid) && ThreadName(record.pid, record.tid)) {
+        Adopt(record.pid, record.tid);
+      }
       if (const auto found = threads_.find(record.tid);
           found != threads_.end() && record.event >= kFirstSampled) {
         Thread& thread = found->second;
@@ -200,6 +207,7 @@ void KernelWatch::Take(const PerfRecord& record) {
       return TakeFork(record);
     case PERF_RECORD_LOST: {
       std::string_view body = record.body.substr(sizeof(uint64_t));
+      lacks_records_ = true;
       return NoteDropped(TakeField(body), record.ts_ns);
     }
     default:
@@ -236,8 +244,26 @@ void KernelWatch::Poll() {
   schedule_until(now_ns);
   if (probe_) NoteDropped(probe_->TakeDropped(), now_ns);
   polled_ns_ = now_ns;
+  CatchUp(now_ns);
   FollowPauses(now_ns);
   if (states_) states_->LookAtBlocked();
+}
+
+// What was dropped may have told of new code, or of a thread's end.
+void KernelWatch::CatchUp(int64_t now_ns) {
+  constexpr int64_t kLeastIntervalNs = 200'000'000;
+  if (!lacks_records_ || now_ns - caught_up_ns_ < kLeastIntervalNs) return;
+  lacks_records_ = false;
+  caught_up_ns_ = now_ns;
+  std::vector<pid_t> gone;
+  for (const auto& [tid, thread] : threads_) {
+    if (tgkill(thread.pid, tid, 0) != 0 && errno == ESRCH) gone.push_back(tid);
+  }
+  for (const pid_t tid : gone) {
+    if (states_) states_->Forget(tid);
+    EndThread(tid, now_ns);
+  }
+  for (const auto& [pid, count] : thread_counts_) capture_.ReadMappings(pid);
 }
 
 void KernelWatch::FollowPauses(int64_t now_ns) {

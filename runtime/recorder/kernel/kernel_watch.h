@@ -48,6 +48,8 @@ class KernelWatch {
   enum Event : uint8_t { kProcesses, kSwitches, kFirstSampled };
 
   bool Follow(pid_t tid, bool from_next_exec);
+  // One whose start was not seen.
+  void Adopt(pid_t pid, pid_t tid);
   void Take(const PerfRecord& record);
   void TakeMapping(const PerfRecord& record);
   void TakeName(const PerfRecord& record);
@@ -56,6 +58,7 @@ class KernelWatch {
                    std::optional<format::RunState> first, pid_t parent_tid = 0);
   void EndThread(pid_t tid, int64_t ts_ns);
   void NoteDropped(uint64_t events, int64_t until_ns);
+  void CatchUp(int64_t now_ns);
   void FollowPauses(int64_t now_ns);
 
   CaptureState& capture_;
@@ -68,6 +71,8 @@ class KernelWatch {
   std::unordered_map<pid_t, Thread> threads_;
   std::unordered_map<pid_t, size_t> thread_counts_;  // By process.
   int64_t polled_ns_ = 0;
+  int64_t caught_up_ns_ = 0;
+  bool lacks_records_ = false;
   bool wants_samples_ = true;
   bool is_sampling_ = true;
   bool is_following_switches_ = true;
