@@ -94,7 +94,7 @@ void Recorder::Welcome(int32_t control_id, int64_t since_ns) {
     const bool is_late = awaited != lobby_id();
     if (is_late && SegmentExists(awaited)) return;  // A recorder that the program itself started.
     kernel_.Poll();                                 // For its `fork` or `exec`, which came first.
-    probes_.Update();
+    probes_.Update(/*waits=*/true);
     const pid_t pid = processes_.emplace_back(std::move(*control), lobby_, capture_).pid();
     newcomers_.push_back(pid);
     if (is_late) {
@@ -204,7 +204,7 @@ Snapshot Recorder::TakeSnapshot() {
 
 void Recorder::FollowSelection() {
   for (RecordedProcess& process : processes_) process.FollowSelection();
-  probes_.Update();
+  probes_.Update(/*waits=*/true);
 }
 
 size_t Recorder::Poll() {
@@ -248,7 +248,7 @@ void Recorder::Step() {
     kernel_.Poll();
     usage_.Poll();
   }
-  probes_.Update();
+  probes_.Update(/*waits=*/false);
   SaveIfDue();
 
   const bool is_first = first_process_ns_ == 0 && capture_.output.totals().processes != 0;

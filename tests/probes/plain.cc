@@ -86,6 +86,9 @@ FUNCTION(shape_computed,
 // A probe on what looks like a second `ret` would change the result.
 FUNCTION(with_data, "mov 1f(%rip), %eax; ret; 1: .byte 0xc3, 0x90, 0x90, 0x90");
 
+// Tail calls into another file: one caller is known, and one is not.
+KEEP void Present() { getppid(); }
+
 extern "C" {
 KEEP static void Picked() { WORK(); }
 KEEP static void (*Pick())() { return Picked; }
@@ -166,6 +169,11 @@ int main(int /*count*/, char** words) {
     RunWorker();
   }
   for (int i = 0; is("libc") && i < 4; ++i) printf("%d", getppid() > 0);
+  if (is("away")) {
+    Present();
+    Deep(Leaf);
+    Deep(Present);
+  }
   if (is("unwind")) Unwind();
   if (is("shapes")) Shapes();
   if (is("serve")) Serve();

@@ -33,10 +33,12 @@ class Probes : public ProgramTest {
   }
 
   void BuildPlugin() {
-    dir_.Write(
-        "plugin.c",
-        "void plugin_step(void) {}\n__attribute__((constructor)) void plugin_start(void) {}");
-    Check({"gcc", "-shared", "plugin.c", "-o", "plugin.so"});
+    dir_.Write("plugin.c",
+               R"(
+      void plugin_draw(void) {}
+      void plugin_step(void) { plugin_draw(); }
+      __attribute__((constructor)) void plugin_start(void) {})");
+    Check({"gcc", "-O2", "-fPIC", "-Wl,-z,now", "-shared", "plugin.c", "-o", "plugin.so"});
   }
 
   [[nodiscard]] std::string ShortTree() const {
@@ -70,6 +72,13 @@ TEST_P(Probes, AFrameLastsThroughItsTailCalls) {
                   "WHERE f.id = function_id AND f.name = 'game::Leaf' AND cost_dur > 100 "
                   "AND abs(overhead_dur - min(frame.dur, 3 * cost_dur)) <= zone_cost_ps / 250"),
             "3");
+}
+
+TEST_P(Probes, ATailCallIntoAnotherFileIsFollowedBackToAKnownCaller) {
+  const Outcome outcome = Probe(
+      {"--enable", "Present", "--enable", "getppid", "--enable", "game::Leaf"}, {kPlain, "away"});
+  EXPECT_EQ(ShortTree(), "Present(getppid) Leaf Present getppid");
+  EXPECT_THAT(outcome.err, HasSubstr("some zones of 'Present' end early"));
 }
 
 TEST_P(Probes, ExceptionsAndLongJumpsPassThroughAndEndTheZones) {
@@ -109,7 +118,7 @@ TEST_P(Probes, NothingIsMissedAfterExecOrDlopen) {
   BuildPlugin();
   Probe({"--enable", "plugin_*", "--enable", "game::Early"},
         {"sh", "-c", fmt::format("exec '{}' plugin", kPlain)});
-  EXPECT_EQ(ShortTree(), "Early plugin_start plugin_step");
+  EXPECT_EQ(ShortTree(), "Early plugin_start plugin_step(plugin_draw)");
   EXPECT_EQ(Query("SELECT max(partial) FROM function_stats WHERE calls > 0"), "0");
 }
 

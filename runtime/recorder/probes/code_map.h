@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hookline/stacks/symbols.h"
+#include "probes/linkage.h"
 
 namespace hookline::recorder {
 
@@ -36,6 +37,9 @@ class CodeMap {
   // True only if the tables show that the return address is not on top of the stack here.
   [[nodiscard]] bool HasFrameAt(uint64_t address) const;
 
+  [[nodiscard]] const Linkage& linkage() const {
+    return linkage_ ? *linkage_ : linkage_.emplace(code_);
+  }
   [[nodiscard]] const stacks::CodeFile& code() const { return code_; }
   [[nodiscard]] const std::vector<stacks::Symbol>& symbols() const { return symbols_; }
 
@@ -54,6 +58,7 @@ class CodeMap {
   std::unique_ptr<Dwarf_CFI, int (*)(Dwarf_CFI*)> rules_;
   std::vector<Described> described_;  // By address.
   std::vector<CodeRange> stubs_;
+  mutable std::optional<Linkage> linkage_;  // Few functions need it.
 };
 
 }  // namespace hookline::recorder

@@ -60,14 +60,6 @@ MachineStep StepOf(const stacks::DecodedInstruction& decoded, std::string_view b
   return step;
 }
 
-// 0 unless it names an address by its distance.
-uint64_t AddressNamedBy(const MachineStep& step) {
-  const size_t at = step.operands.find("[rip ");
-  if (at == std::string::npos) return 0;
-  const int64_t distance = NumberOf(step.operands.substr(at + "[rip + "sv.size()));
-  return step.next + (step.operands[at + "[rip "sv.size()] == '-' ? -distance : distance);
-}
-
 int8_t PlaceOfRegister(std::string_view name) {
   static constexpr std::array kSaved = {"r15", "r14", "r13", "r12", "rbp", "rbx", "r11",
                                         "r10", "r9",  "r8",  "rax", "rcx", "rdx", "rsi",
@@ -77,6 +69,13 @@ int8_t PlaceOfRegister(std::string_view name) {
 }
 
 }  // namespace
+
+uint64_t AddressNamedBy(const MachineStep& step) {
+  const size_t at = step.operands.find("[rip ");
+  if (at == std::string::npos) return 0;
+  const int64_t distance = NumberOf(step.operands.substr(at + "[rip + "sv.size()));
+  return step.next + (step.operands[at + "[rip "sv.size()] == '-' ? -distance : distance);
+}
 
 MachineSteps DecodeRange(const stacks::CodeFile& code, CodeRange range) {
   constexpr uint64_t kMostBytes = 1 << 20;

@@ -31,6 +31,9 @@ using MachineSteps = std::map<uint64_t, MachineStep>;
 // Throws `Error`, with the reason, unless the range is instructions from end to end.
 MachineSteps DecodeRange(const stacks::CodeFile& code, CodeRange range);
 
+// 0 unless it names an address by its distance.
+uint64_t AddressNamedBy(const MachineStep& step);
+
 // Nothing if it goes through a pointer at a fixed place, and so to another function.
 std::optional<computed_jump> ParseComputedJump(const MachineStep& step);
 

@@ -3,8 +3,6 @@
 #include "../kernel/task_ids.bpf.h"
 #include "probe_event.h"
 
-// Places in x86-64's `pt_regs`.
-enum { IP = 16, FLAGS = 18, SP = 19 };
 enum { MOST_TURNS = 1 << 23 };  // The kernel's limit.
 
 struct probe_shared shared;
@@ -22,7 +20,7 @@ struct {
 } events SEC(".maps");
 
 static __always_inline __u64 value_of(const __u64* registers, __u64 place) {
-  return place <= SP ? registers[place] : 0;
+  return place <= PROBE_SP ? registers[place] : 0;
 }
 
 static __always_inline __u64 target_of(const __u64* registers, const struct computed_jump* jump) {
@@ -31,6 +29,11 @@ static __always_inline __u64 target_of(const __u64* registers, const struct comp
   // This may sleep, since a table of jumps need not be in memory yet.
   if (jump->reads_memory) bpf_copy_from_user(&target, sizeof target, (void*)target);
   return target;
+}
+
+// What is farther lies in another file.
+static __always_inline __s32 within_32_bits(__s64 distance) {
+  return distance == (__s32)distance ? distance : 0x7fffffff;
 }
 
 struct hold {
@@ -53,17 +56,19 @@ int on_hit(__u64* registers) {
   struct task_struct* task = bpf_get_current_task_btf();
   struct probe_event event = {.ts_ns = bpf_ktime_get_ns(),
                               .cookie = bpf_get_attach_cookie(registers),
-                              .detail = registers[FLAGS],
-                              .sp = registers[SP],
+                              .detail = registers[PROBE_FLAGS],
+                              .sp = registers[PROBE_SP],
                               .pid = id_in(shared.pid_namespace, task->group_leader),
                               .tid = id_in(shared.pid_namespace, task)};
-  const __u64 ip = registers[IP];
-  if (event.cookie & PROBE_IS_COMPUTED_JUMP) {
+  const __u64 ip = registers[PROBE_IP];
+  if (event.cookie & PROBE_IS_JUMP) {
     const __u32 site = event.cookie;
     const struct computed_jump* jump = bpf_map_lookup_elem(&computed_jumps, &site);
-    __u64 copy[SP + 1];  // The kernel allows no variable index into the original.
+    __u64 copy[PROBE_SP + 1];  // The kernel allows no variable index into the original.
     bpf_probe_read_kernel(copy, sizeof copy, registers);
-    if (jump != 0) event.detail = target_of(copy, jump) - ip;
+    if (jump != 0) event.detail = within_32_bits(target_of(copy, jump) - ip);
+    const struct computed_jump back = {.base = PROBE_SP, .index = -1, .reads_memory = 1};
+    event.return_distance = within_32_bits(target_of(copy, &back) - ip);
   }
   event.dropped = shared.dropped;
   if (bpf_ringbuf_output(&events, &event, sizeof event, BPF_RB_NO_WAKEUP) == 0) {
@@ -72,7 +77,7 @@ int on_hit(__u64* registers) {
     __sync_fetch_and_add(&shared.dropped, 1);
   }
   if (event.cookie & PROBE_HOLDS) {
-    struct hold hold = {event.ts_ns, (void*)registers[SP]};
+    struct hold hold = {event.ts_ns, (void*)registers[PROBE_SP]};
     bpf_loop(MOST_TURNS, wait_a_little, &hold, 0);
   }
   return 0;

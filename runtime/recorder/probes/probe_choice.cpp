@@ -206,17 +206,6 @@ void ProbeChoice::Explain(const Wish& wish, const std::string& message) {
   capture_.NotifyOnce(message);
 }
 
-void ProbeChoice::Warn(const std::string& name, const ProbePlan& plan) {
-  if (plan.may_end_early) {
-    capture_.NotifyOnce(fmt::format(
-        "'{}' has a tail call that probes cannot follow; a zone that takes it ends there", name));
-  }
-  if (plan.loops_to_entry) {
-    capture_.NotifyOnce(fmt::format(
-        "'{}' loops back to its first instruction, so each turn pays for a probe", name));
-  }
-}
-
 void ProbeChoice::Grant(Wish& wish, const std::vector<Candidate>& candidates) {
   const Selector& selector = wish.rule.selector;
   HitCosts hit_costs;
@@ -245,8 +234,11 @@ void ProbeChoice::Grant(Wish& wish, const std::vector<Candidate>& candidates) {
       capture_.selection.Admit(function);
       news.push_back(function);
       probed_ids_.insert(ids_[key] = probed.id = function.id);
-      if (selector.ExactName() || capture_.selection.IsFrame(probed.id))
-        Warn(symbol->name, probed.plan);
+      if (probed.plan.loops_to_entry && selector.ExactName()) {
+        capture_.NotifyOnce(
+            fmt::format("'{}' loops back to its first instruction, so each turn pays for a probe",
+                        symbol->name));
+      }
       probed.cost_ns = hit_costs.OfCall(probed.plan);
       costs.items.push_back({probed.id, probed.cost_ns});
       functions_.push_back(std::move(probed));

@@ -62,7 +62,7 @@ class ProbeChoice {
                                                                         size_t first_wish) const;
   std::string Choose(Modules modules, size_t first_wish);
   void Grant(Wish& wish, const std::vector<Candidate>& candidates);
-  void Warn(const std::string& name, const ProbePlan& plan);
+
   void Explain(const Wish& wish, const std::string& message);
 
   CaptureState& capture_;

@@ -102,7 +102,8 @@ class FlowWalk {
     }
     if (FollowTailCall(step.target)) return;
     if (step.flow == Flow::kBranch && !step.condition) Fail("it leaves by an unusual branch");
-    plan_.may_end_early = true;
+    if (step.flow == Flow::kJump && FollowSlot(step, map_.linkage().SlotOfStub(step.target)))
+      return;
     AddExit(step, step.flow == Flow::kJump ? ProbeExit::Kind::kJump : ProbeExit::Kind::kBranch);
   }
 
@@ -116,9 +117,21 @@ class FlowWalk {
     const std::optional<computed_jump> jump = ParseComputedJump(step);
     if (jump) ReachSwitchCases(step.address);
     if (step.is_switch || map_.HasFrameAt(step.address)) return;
-    plan_.may_end_early |= !jump;
+    if (!jump && FollowSlot(step, AddressNamedBy(step))) return;
     AddExit(step, jump ? ProbeExit::Kind::kComputedJump : ProbeExit::Kind::kJump);
     plan_.exits.back().jump = jump.value_or(computed_jump{});
+  }
+
+  // A library reaches its own exported functions through pointers, which may lead elsewhere.
+  bool FollowSlot(const MachineStep& step, std::optional<uint64_t> slot) {
+    const std::optional<uint64_t> function = map_.linkage().OwnFunctionAt(slot.value_or(0));
+    if (!function || !FollowTailCall(*function)) return false;
+    AddExit(step, ProbeExit::Kind::kComputedJump);
+    plan_.exits.back().jump = {.displacement = static_cast<int64_t>(*slot - step.address),
+                               .base = PROBE_IP,
+                               .index = -1,
+                               .reads_memory = 1};
+    return true;
   }
 
   bool FollowTailCall(uint64_t target) {
@@ -159,6 +172,22 @@ MachineSteps StepsIfCertain(const CodeMap& map, uint64_t address) try {
   return {};
 }
 
+std::set<uint64_t> FindReturnPlaces(const CodeMap& map, uint64_t function) {
+  constexpr size_t kMostCallers = 16;
+  std::vector<uint64_t> calls = map.linkage().LikelyCallsOf(function);
+  calls.resize(std::min(calls.size(), kMostCallers));
+  std::set<uint64_t> places;
+  MachineSteps steps;
+  for (const uint64_t address : calls) {
+    if (!steps.contains(address)) steps = StepsIfCertain(map, address);
+    const auto call = steps.find(address);
+    if (call == steps.end() || call->second.flow != Flow::kCall) continue;
+    const auto next = std::next(call);
+    if (next != steps.end() && next->second.can_be_probed) places.insert(next->first);
+  }
+  return places;
+}
+
 // The C library leaves the jump itself to a helper that has no public name.
 void AddLongJumps(const CodeMap& map, uint64_t address, std::vector<ProbeExit>& landings) {
   std::set<uint64_t> candidates = {address};
@@ -189,6 +218,8 @@ ProbePlan PlanProbes(const CodeMap& map, uint64_t address,
                      const std::function<bool(uint64_t)>& has_hooks) {
   ProbePlan plan;
   FlowWalk(map, has_hooks, plan, address, /*is_own=*/true).Run();
+  if (std::ranges::any_of(plan.exits, &ProbeExit::IsJump))
+    plan.return_places = FindReturnPlaces(map, address);
   return plan;
 }
 

@@ -31,6 +31,8 @@ struct ProbeExit {
   bool is_own = false;  // Not in a function that was reached by a tail call.
   uint8_t condition = 0;
   computed_jump jump{};
+
+  [[nodiscard]] bool IsJump() const { return kind >= Kind::kJump && kind <= Kind::kComputedJump; }
 };
 
 struct ProbePlan {
@@ -40,7 +42,8 @@ struct ProbePlan {
   std::set<uint64_t> tail_callees;  // Their returns end this function's calls too.
   bool entry_is_emulated = false;
   bool loops_to_entry = false;
-  bool may_end_early = false;  // It has a tail call that cannot be followed.
+  // Where its direct callers resume, if it has a tail call that cannot be followed.
+  std::set<uint64_t> return_places;
 };
 
 // What one hit adds to the program's time.

@@ -32,12 +32,15 @@ class ProbeStack {
     uint32_t sp;
     uint32_t tail_calls;  // How many calls below it have the same `sp`.
     std::shared_ptr<void> share;
+    bool is_away = false;  // In code that has no probes, from which it returns to one.
   };
   using Tell = std::function<void(uint32_t kind, uint32_t sp, format::FunctionId function)>;
 
   void Land(uint32_t sp, const Tell& tell);
   void Enter(const ProbedFunction& function, uint32_t sp, const Tell& tell);
   void Leave(const ProbeHit& hit, const Tell& tell);
+  bool AwaitReturn(const ProbeHit& hit);
+  void EndAt(uint32_t sp, const Tell& tell);
   [[nodiscard]] bool IsOpenAt(uint32_t sp) const { return !empty() && calls_.back().sp == sp; }
 
   std::optional<uint32_t> top_;

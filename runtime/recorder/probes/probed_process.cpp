@@ -30,7 +30,9 @@ void ProbedProcess::InheritFrom(const ProbedProcess& parent, int64_t ts_ns) {
 }
 
 void ProbedProcess::NoteUnmappedAll() {
-  std::erase_if(uses_, [](const auto& use) { return use.second.runs_from_ns && !use.second.link; });
+  std::erase_if(uses_, [](const auto& use) {
+    return use.second.runs_from_ns && use.second.version == 0 && !use.second.next_link.valid();
+  });
   for (auto& [file, use] : uses_) {
     use.runs_from_ns.reset();
     use.awaits_hold = false;
@@ -39,58 +41,72 @@ void ProbedProcess::NoteUnmappedAll() {
 }
 
 void ProbedProcess::NoteHeld(int64_t ts_ns) {
+  is_held_ = true;
   for (auto& [file, use] : uses_) {
     if (std::exchange(use.awaits_hold, false)) use.runs_from_ns = ts_ns + PROBE_LONGEST_HOLD_NS;
   }
 }
 
 void ProbedProcess::Settle() {
+  is_held_ = false;
   for (auto& [file, use] : uses_) {
     if (use.runs_from_ns) use.runs_from_ns = std::min(*use.runs_from_ns, NowNs());
   }
 }
 
-void ProbedProcess::Attach(const SiteTable& sites, Uprobes& uprobes) {
+bool ProbedProcess::Attach(const SiteTable& sites, Uprobes& uprobes, bool waits) {
   const SiteSet none;
   // Where exceptions land matters only to a process that has probed functions.
   const bool has_functions = std::ranges::any_of(uses_, [&](const auto& use) {
     const SiteSet* wanted = WantedIn(*use.first, sites);
     return wanted != nullptr && !wanted->functions.empty();
   });
-  bool is_held = false;
+  bool is_done = true;
+  bool holds_loader = false;
   for (auto& [file, use] : uses_) {
     const SiteSet* wanted = WantedIn(*file, sites);
-    if (wanted == nullptr || !(has_functions || wanted->holds_loader || use.link)) continue;
-    Attach(*file->module, file->module->HasChanged() ? none : *wanted, use, uprobes);
-    is_held |= wanted->holds_loader && use.link;
+    if (wanted == nullptr || !(has_functions || wanted->holds_loader || use.version != 0)) continue;
+    if (file->module->HasChanged()) wanted = &none;
+    while (use.next_link.valid() || use.version != wanted->version) {
+      if (!use.next_link.valid()) StartLink(*file->module, *wanted, use, uprobes);
+      if (!waits && use.next_link.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+        break;
+      TakeLink(*file->module, use, uprobes);
+    }
+    is_done &= !use.next_link.valid();
+    holds_loader |= wanted->holds_loader && use.link;
   }
-  held_since_ns_ = is_held ? std::min(held_since_ns_, NowNs()) : INT64_MAX;
+  held_since_ns_ = holds_loader ? std::min(held_since_ns_, NowNs()) : INT64_MAX;
+  return is_done;
 }
 
-// The new link comes before the old one goes, so that no call falls between them.
-void ProbedProcess::Attach(const PlainModule& module, const SiteSet& wanted, Use& use,
-                           Uprobes& uprobes) {
-  if (std::exchange(use.version, wanted.version) != wanted.version) {
-    std::optional<File> old = std::move(use.link);
+void ProbedProcess::StartLink(const PlainModule& module, const SiteSet& wanted, Use& use,
+                              Uprobes& uprobes) const {
+  use.version = wanted.version;
+  use.next_link = std::async(std::launch::async, [&module, &uprobes, pid = pid_,
+                                                  set = wanted]() mutable {
+    if (set.cookies.empty()) return std::shared_ptr<Link>();
+    for (uint64_t& cookie : set.cookies) cookie |= uint64_t{set.version} << 32;
+    File file = uprobes.Link(module.code().file(), pid, set.offsets, set.cookies);
+    const int error = file.descriptor() < 0 ? errno : 0;
+    return std::make_shared<Link>(Link{std::move(file), error, NowNs(), std::move(set.functions)});
+  });
+}
+
+// The new link has come before the old one goes, so that no call falls between them.
+void ProbedProcess::TakeLink(const PlainModule& module, Use& use, Uprobes& uprobes) {
+  if (auto old = std::exchange(use.link, use.next_link.get())) uprobes.Retire(std::move(old));
+  if (const int error = use.link ? use.link->error : 0) {
     use.link.reset();
-    if (!wanted.cookies.empty()) {
-      std::vector<uint64_t> cookies = wanted.cookies;
-      for (uint64_t& cookie : cookies) cookie |= uint64_t{wanted.version} << 32;
-      use.link.emplace(uprobes.Link(module.code().file(), pid_, wanted.offsets, cookies));
+    if (error != ESRCH) {
+      capture_.NotifyOnce(fmt::format("cannot attach probes to {}: {}", module.path(),
+                                      std::generic_category().message(error)));
     }
-    if (const int error = errno; use.link && use.link->descriptor() < 0) {
-      use.link.reset();
-      if (error != ESRCH) {
-        capture_.NotifyOnce(fmt::format("cannot attach probes to {}: {}", module.path(),
-                                        std::generic_category().message(error)));
-      }
-    }
-    if (old) uprobes.Retire(std::move(*old));
   }
   std::map<format::FunctionId, int64_t> earlier = std::exchange(use.probed_since_ns, {});
   if (!use.link) return;
-  for (const format::FunctionId id : wanted.functions) {
-    use.probed_since_ns[id] = earlier.try_emplace(id, NowNs()).first->second;
+  for (const format::FunctionId id : use.link->functions) {
+    use.probed_since_ns[id] = earlier.try_emplace(id, use.link->since_ns).first->second;
   }
 }
 
@@ -128,7 +144,7 @@ void ProbedProcess::WriteSwitches(const SiteTable& sites, bool is_last) {
 
 void ProbedProcess::Detach(Uprobes& uprobes) {
   for (auto& [file, use] : std::exchange(uses_, {})) {
-    if (use.link) uprobes.Retire(std::move(*use.link));
+    if (use.link || use.next_link.valid()) uprobes.Retire(std::make_shared<Use>(std::move(use)));
   }
 }
 

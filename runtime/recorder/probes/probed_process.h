@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <future>
 #include <map>
 #include <optional>
 
@@ -30,25 +31,38 @@ class ProbedProcess {
   // After `Attach` and `WriteSwitches`: from now on, all its code may run.
   void Settle();
 
-  void Attach(const SiteTable& sites, Uprobes& uprobes);
+  // A link takes the kernel tens of milliseconds, so another thread makes it. Returns false, unless
+  // `waits`, while any is under way.
+  bool Attach(const SiteTable& sites, Uprobes& uprobes, bool waits);
+  [[nodiscard]] bool is_held() const { return is_held_; }
   void WriteSwitches(const SiteTable& sites, bool is_last = false);
   void Detach(Uprobes& uprobes);
 
  private:
+  struct Link {
+    File file;
+    int error;
+    int64_t since_ns;
+    std::vector<format::FunctionId> functions;
+  };
   struct Use {
     std::optional<int64_t> runs_from_ns;  // If it is mapped.
     bool awaits_hold = false;
-    std::optional<File> link;
+    std::shared_ptr<Link> link;
+    std::future<std::shared_ptr<Link>> next_link;
     uint32_t version = 0;
     std::map<format::FunctionId, int64_t> probed_since_ns;
     std::map<format::FunctionId, bool> written;
   };
 
-  void Attach(const PlainModule& module, const SiteSet& wanted, Use& use, Uprobes& uprobes);
+  void StartLink(const PlainModule& module, const SiteSet& wanted, Use& use,
+                 Uprobes& uprobes) const;
+  void TakeLink(const PlainModule& module, Use& use, Uprobes& uprobes);
 
   pid_t pid_;
   CaptureState& capture_;
   std::map<ModuleShelf::Entry*, Use> uses_;
+  bool is_held_ = false;
   int64_t held_since_ns_ = INT64_MAX;  // From when its loader waits for us.
 };
 

@@ -37,7 +37,7 @@ void ProbedThreads::Add(const probe_event& event, const ProbeSite& site) {
   thread->pid = event.pid;
 
   // While one link takes over from another, both report the same hit.
-  const ProbeHit hit = {event.ts_ns, &site, event.detail, event.sp};
+  const ProbeHit hit = {event.ts_ns, &site, event.detail, event.return_distance, event.sp};
   const ProbeHit last = std::exchange(thread->last_hit, hit);
   const bool link_differs = std::exchange(thread->last_cookie, event.cookie) != event.cookie;
   if (link_differs && last.site == hit.site && last.sp == hit.sp) {

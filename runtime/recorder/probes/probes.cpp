@@ -29,6 +29,7 @@ struct Probes::Parts {
     return processes.try_emplace(pid, pid, capture).first->second;
   }
   void TellCost();
+  void TellOfEarlyEnds();
 
   CaptureState& capture;
   ModuleShelf shelf;
@@ -89,6 +90,20 @@ void Probes::Parts::TellCost() {
                                      least == most ? most : least + " to " + most));
 }
 
+void Probes::Parts::TellOfEarlyEnds() {
+  std::vector<format::FunctionId> ids;
+  for (const ProbedFunction& function : choice.functions()) {
+    if (function.has_ended_early) ids.push_back(function.id);
+  }
+  if (ids.empty()) return;
+  const auto frame =
+      std::ranges::find_if(ids, [&](auto id) { return capture.selection.IsFrame(id); });
+  capture.options.notify(
+      fmt::format("some zones of '{}'{} end early, at a tail call that probes cannot follow",
+                  capture.catalog.functions()[(frame != ids.end() ? *frame : ids.front()) - 1].name,
+                  ids.size() > 1 ? fmt::format(" and {} more", ids.size() - 1) : ""));
+}
+
 Probes::Probes(CaptureState& capture, std::function<void()> poll_kernel)
     : parts_(std::make_unique<Parts>(capture, std::move(poll_kernel))) {}
 
@@ -125,13 +140,16 @@ void Probes::Foresee(const Launch& launch) {
 void Probes::FollowLaunched(pid_t pid) {
   for (ModuleShelf::Entry* file : parts_->foreseen) parts_->ProcessOf(pid).Foresee(*file);
   parts_->changed.insert(pid);
-  Update();
+  Update(/*waits=*/true);
 }
 
 void Probes::FollowRunning(pid_t pid) {
   for (const stacks::Mapping& mapping : stacks::ReadMappings(ProcessEntry(pid, ""))) {
     NoteMapping(pid, mapping, ProbedProcess::kNotYet);
   }
+  if (const std::string refusal = IsWanted() ? parts_->ExamineNew() : ""; !refusal.empty())
+    throw Error(refusal);
+  Update(/*waits=*/true);
 }
 
 void Probes::Fetch() {
@@ -222,18 +240,23 @@ void Probes::Parts::FollowChoice() {
   TellCost();
 }
 
-void Probes::Update() {
+void Probes::Update(bool waits) {
   Parts& p = *parts_;
   p.ForgetEnded();
   if (p.processes.empty()) return;
   p.FollowChoice();
+  bool may_release = true;
   for (const pid_t pid : std::exchange(p.changed, {})) {
     ProbedProcess& process = p.ProcessOf(pid);
-    if (p.sites) process.Attach(*p.sites, *p.uprobes);
+    if (p.sites && !process.Attach(*p.sites, *p.uprobes, waits)) {
+      p.changed.insert(pid);
+      may_release &= !process.is_held();
+      continue;
+    }
     if (p.sites) process.WriteSwitches(*p.sites);
     process.Settle();
   }
-  if (p.uprobes) p.uprobes->Release(p.seen_ns);
+  if (p.uprobes && may_release) p.uprobes->Release(p.seen_ns);
 }
 
 size_t Probes::Feed(int64_t until_ns) {
@@ -249,6 +272,7 @@ void Probes::Finish(int64_t ts_ns) {
   p.threads.Finish(ts_ns);
   if (!p.uprobes) return;
   p.uprobes->Release(INT64_MAX);
+  p.TellOfEarlyEnds();
   for (auto& [pid, process] : p.processes) {
     process.WriteSwitches(*p.sites, /*is_last=*/true);
     process.Detach(*p.uprobes);

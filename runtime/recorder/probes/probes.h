@@ -28,6 +28,7 @@ class Probes {
   void Foresee(const Launch& launch);
   // A child that has yet to call `exec`.
   void FollowLaunched(pid_t pid);
+  // Throws as `Foresee` does.
   void FollowRunning(pid_t pid);
   [[nodiscard]] bool IsWanted() const;
 
@@ -42,8 +43,9 @@ class Probes {
 
   // Before the selection gets them. Throws `Error` if one means too many functions.
   void Add(std::span<const Rule> rules);
-  // Attaches and removes probes to suit the selection and the processes' code.
-  void Update();
+  // Attaches and removes probes to suit the selection and the processes' code. Unless
+  // `waits`, a later call finishes that.
+  void Update(bool waits);
 
   // After the hooks' events have been read to this time or later. Returns the hits taken.
   size_t Feed(int64_t until_ns);

@@ -15,6 +15,7 @@ bool SiteTable::Update(const std::deque<ProbedFunction>& functions,
     std::map<uint64_t, ProbeSite>& sites = wanted[function.module];
     sites[function.plan.entry].entered = &function;
     if (function.is_on) on[function.module].push_back(function.id);
+    for (const uint64_t place : function.plan.return_places) sites.try_emplace(place);
     for (const ProbeExit& exit : function.plan.exits) {
       ProbeSite& site = sites[exit.address];
       if (site.left == nullptr || exit.is_own) site = {site.entered, &function, exit};
@@ -36,7 +37,8 @@ bool SiteTable::Update(const std::deque<ProbedFunction>& functions,
       set.cookies.push_back(CookieOf(*module, address, site));
     }
     SiteSet& old = sets_[module];
-    set.version = old.version + (set.cookies != old.cookies ? 1 : 0);
+    set.version =
+        old.version + (set.cookies != old.cookies || set.functions != old.functions ? 1 : 0);
     old = std::move(set);
   }
   return is_draining;
@@ -53,7 +55,7 @@ uint64_t SiteTable::CookieOf(const PlainModule& module, uint64_t address, const 
     exit.kind = ProbeExit::Kind::kJump;
   }
   if (exit.kind == ProbeExit::Kind::kLoader) return index | PROBE_HOLDS;
-  return index | (exit.kind == ProbeExit::Kind::kComputedJump ? PROBE_IS_COMPUTED_JUMP : 0);
+  return index | (exit.IsJump() ? PROBE_IS_JUMP : 0);
 }
 
 const SiteSet* SiteTable::SitesOf(const PlainModule& module) const {

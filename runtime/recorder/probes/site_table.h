@@ -19,7 +19,7 @@ struct SiteSet {
   std::vector<uint64_t> cookies;
   std::vector<format::FunctionId> functions;  // Those that are on.
   bool holds_loader = false;
-  uint32_t version = 0;  // Changes with `cookies`.
+  uint32_t version = 0;  // Changes with them.
 };
 
 // Every site that has been in use, since its hits may still be on their way.

@@ -124,7 +124,7 @@ void Uprobes::MeasureCost() {
     costs_.stepped_ns =
         std::min(both_ns, std::async(std::launch::async, TimeCallNs, address + 2).get());
     costs_.emulated_ns = both_ns - costs_.stepped_ns;
-    Retire(std::move(link));
+    Retire(std::make_shared<File>(std::move(link)));
   }
   if (Read().empty()) Fail("probes do not see every thread here; use Linux 6.10 or later");
   events_.clear();
@@ -145,13 +145,14 @@ File Uprobes::Link(const File& file, pid_t pid, std::span<const uint64_t> offset
 }
 
 // Threads that close at the same time share one wait.
-void Uprobes::Retire(File link) {
+void Uprobes::Retire(std::shared_ptr<void> link) {
   constexpr size_t kMostClosing = 64;
   closing_.remove_if([](const std::future<void>& each) {
     return each.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   });
   if (closing_.size() == kMostClosing) closing_.pop_front();
-  closing_.push_back(std::async(std::launch::async, [](File /*closed*/) {}, std::move(link)));
+  closing_.push_back(
+      std::async(std::launch::async, [link = std::move(link)]() mutable { link.reset(); }));
 }
 
 bool Uprobes::Describe(uint32_t site, const computed_jump& jump) {

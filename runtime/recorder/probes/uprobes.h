@@ -29,8 +29,8 @@ class Uprobes {
   // The process need not have mapped the file yet. A descriptor below 0 has its cause in `errno`.
   [[nodiscard]] File Link(const File& file, pid_t pid, std::span<const uint64_t> offsets,
                           std::span<const uint64_t> cookies) const;
-  // Closes it without making the caller wait.
-  void Retire(File link);
+  // Destroys what holds a link, without making the caller wait.
+  void Retire(std::shared_ptr<void> link);
   // False if there is no room.
   bool Describe(uint32_t site, const computed_jump& jump);
 
