@@ -52,7 +52,8 @@ int Record(RecordRequest& request) {
   } else if (result.totals.processes == 0) {
     Tell(fmt::format(
         "{}: {} ran no instrumented code within reach; compile and link it with the flag that "
-        "`hookline flags` prints, and keep it in this IPC namespace",
+        "`hookline flags` prints, and keep it in this IPC namespace; or name functions with "
+        "--enable, to probe them",
         wrote_trace ? "there are no zones" : "nothing was recorded",
         request.pid ? "process " + *request.pid : request.command.front()));
   }

@@ -7,9 +7,9 @@
 
 #include "hookline/names/qualified_name.h"
 #include "hookline/stacks/disassembler.h"
+#include "hookline/stacks/source_index.h"
 #include "hookline/stacks/symbols.h"
 #include "hookline/support/error.h"
-#include "source_index.h"
 
 namespace hookline::stacks {
 

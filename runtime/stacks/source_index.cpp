@@ -1,4 +1,4 @@
-#include "source_index.h"
+#include "hookline/stacks/source_index.h"
 
 #include <dwarf.h>
 
@@ -37,6 +37,22 @@ std::optional<Dwarf_Die> ScopeInside(Dwarf_Die& scope, uint64_t address) {
     }
   }
   return std::nullopt;
+}
+
+// What a function's copies, inlined or not, have in common. Null if it has none.
+const void* OriginOf(Dwarf_Die& copy) {
+  Dwarf_Attribute attribute;
+  Dwarf_Die origin{};
+  dwarf_formref_die(dwarf_attr(&copy, DW_AT_abstract_origin, &attribute), &origin);
+  return origin.addr;
+}
+
+void AddInlinedOrigins(Dwarf_Die scope, std::unordered_set<const void*>& origins) {
+  Dwarf_Die child;
+  for (int end = dwarf_child(&scope, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
+    if (dwarf_tag(&child) == DW_TAG_inlined_subroutine) origins.insert(OriginOf(child));
+    AddInlinedOrigins(child, origins);
+  }
 }
 
 format::SourceFrame NamedAfter(Dwarf_Die& function) {
@@ -102,6 +118,18 @@ format::SourceFrame SourceIndex::LineAt(uint64_t address) {
   if (dwarf_lineno(line, &number) != 0) return {};
   return {.file = WholePath(*unit, dwarf_linesrc(line, nullptr, nullptr)),
           .line = static_cast<uint32_t>(number)};
+}
+
+bool SourceIndex::HasInlinedCopies(uint64_t address) {
+  const std::optional<Dwarf_Die> unit = Find(units_, address);
+  std::optional<Dwarf_Die> function = unit ? Find(FunctionsOf(*unit), address) : std::nullopt;
+  const void* origin = function ? OriginOf(*function) : nullptr;
+  if (origin == nullptr) return false;
+  const auto [origins, is_new] = inlined_origins_.try_emplace(function->cu);
+  if (Dwarf_Die whole; is_new && dwarf_diecu(&*function, &whole, nullptr, nullptr) != nullptr) {
+    AddInlinedOrigins(whole, origins->second);
+  }
+  return origins->second.contains(origin);
 }
 
 std::vector<format::SourceFrame> SourceIndex::FramesAt(uint64_t address) {

@@ -86,6 +86,8 @@ FUNCTION(shape_computed,
 // A probe on what looks like a second `ret` would change the result.
 FUNCTION(with_data, "mov 1f(%rip), %eax; ret; 1: .byte 0xc3, 0x90, 0x90, 0x90");
 
+inline __attribute__((always_inline)) void Inlined() { WORK(); }
+
 // Tail calls into another file: one caller is known, and one is not.
 KEEP void Present() { getppid(); }
 
@@ -173,6 +175,8 @@ int main(int /*count*/, char** words) {
     Present();
     Deep(Leaf);
     Deep(Present);
+ Inlined();
+ Deep(Inlined);
   }
   if (is("unwind")) Unwind();
   if (is("shapes")) Shapes();

@@ -81,6 +81,15 @@ TEST_P(Probes, ATailCallIntoAnotherFileIsFollowedBackToAKnownCaller) {
   EXPECT_THAT(outcome.err, HasSubstr("some zones of 'Present' end early"));
 }
 
+TEST_P(Probes, DebugInformationGivesThePlaceAndShowsInlinedCopies) {
+  const Outcome outcome = Probe({"--enable", "Inlined", "--enable", "Present"}, {kPlain, "away"});
+  EXPECT_THAT(outcome.err, HasSubstr("'Inlined' has copies whose calls leave no zone"));
+  EXPECT_EQ(
+      Query("SELECT f.name, calls, partial, file LIKE '%/plain.cc' AND line > 0 FROM function f "
+            "JOIN function_stats ON function_id = id WHERE calls > 0 ORDER BY 1"),
+      "Inlined 1 1 1; Present 2 0 1");
+}
+
 TEST_P(Probes, ExceptionsAndLongJumpsPassThroughAndEndTheZones) {
   const Outcome outcome =
       Probe({"--enable", "game::*", "--disable", "game::Start"}, {kPlain, "unwind"});

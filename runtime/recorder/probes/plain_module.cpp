@@ -107,8 +107,15 @@ ProbePlan PlainModule::Plan(const PlainSymbol& symbol) {
   });
 }
 
-format::Function PlainModule::Describe(const PlainSymbol& symbol) const {
-  return {.name = symbol.name, .symbol = symbol.symbol, .module = path()};
+format::Function PlainModule::Describe(const PlainSymbol& symbol) {
+  if (!source_) source_.emplace(code_.file());
+  format::SourceFrame place = source_->FramesAt(symbol.address).front();
+  return {.name = symbol.name,
+          .symbol = symbol.symbol,
+          .file = std::move(place.file),
+          .line = place.line,
+          .module = path(),
+          .has_unguarded_copies = source_->HasInlinedCopies(symbol.address)};
 }
 
 }  // namespace hookline::recorder

@@ -10,6 +10,7 @@
 
 #include "hookline/abi/control.h"
 #include "hookline/format/records.h"
+#include "hookline/stacks/source_index.h"
 #include "probes/probe_plan.h"
 
 namespace hookline::recorder {
@@ -37,7 +38,8 @@ class PlainModule {
 
   // Throws `Error`, with the reason, if it cannot be probed.
   ProbePlan Plan(const PlainSymbol& symbol);
-  [[nodiscard]] format::Function Describe(const PlainSymbol& symbol) const;
+  // With what the module's own debug information says. A system's separate files take seconds.
+  format::Function Describe(const PlainSymbol& symbol);
 
   // What was read of a file that has since been overwritten would put probes inside instructions.
   [[nodiscard]] bool HasChanged() const;
@@ -54,6 +56,7 @@ class PlainModule {
   std::set<std::string> hooked_symbols_;
   std::vector<stacks::Symbol> all_symbols_;
   std::optional<CodeMap> map_;
+  std::optional<stacks::SourceIndex> source_;
   std::optional<std::vector<PlainSymbol>> symbols_;
   std::optional<std::vector<ProbeExit>> landings_;
 };

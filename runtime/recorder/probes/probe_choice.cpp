@@ -287,8 +287,11 @@ std::string ProbeChoice::DescribeMiss(const Selector& selector, Modules modules,
   const std::vector<format::Function>& functions = capture_.catalog.functions();
   const bool has_hooks = functions.size() > probed_ids_.size();
   if (!IsSpecific(selector)) {
-    return recorder::DescribeMiss(selector, functions) +
-           (has_hooks ? "" : "; to probe code without hooks, give a name or module:FILE");
+    if (has_hooks) return recorder::DescribeMiss(selector, functions);
+    return fmt::format(
+        "'{}' matches no instrumented function; to probe code without hooks, give a name or "
+        "module:FILE",
+        selector.text());
   }
   if (!ListUnprobed(selector, modules).empty()) {
     return is_live ? fmt::format("'{}' matches only functions that are not probed", selector.text())

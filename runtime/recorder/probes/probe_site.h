@@ -18,6 +18,7 @@ struct ProbedFunction {
   uint32_t cost_ns = 0;
   bool is_split_off = false;  // GCC's `f.part.0`, which is the rest of a call of `f`.
   bool is_on = false;
+  mutable bool was_called = false;
   mutable bool has_ended_early = false;  // A zone of it, at a tail call.
   // Each open zone has a share. Until the last has ended, the function's exits stay probed.
   std::shared_ptr<void> open_zones = std::make_shared<char>();

@@ -63,6 +63,7 @@ void ProbeStack::Enter(const ProbedFunction& function, uint32_t sp, const Tell& 
     tell(HOOKLINE_EXIT_MANUAL, sp, caller->id);
     calls_.pop_back();
   }
+  function.was_called = true;
   cost_ns_ += function.cost_ns;
   calls_.push_back({&function, sp, is_tail_call ? calls_.back().tail_calls + 1 : 0,
                     function.open_zones, is_away});

@@ -273,6 +273,11 @@ void Probes::Finish(int64_t ts_ns) {
   if (!p.uprobes) return;
   p.uprobes->Release(INT64_MAX);
   p.TellOfEarlyEnds();
+  const std::deque<ProbedFunction>& functions = p.choice.functions();
+  if (std::ranges::any_of(functions, &ProbedFunction::is_on) &&
+      std::ranges::none_of(functions, &ProbedFunction::was_called)) {
+    p.capture.options.notify("no probed function was called; calls that were inlined are not seen");
+  }
   for (auto& [pid, process] : p.processes) {
     process.WriteSwitches(*p.sites, /*is_last=*/true);
     process.Detach(*p.uprobes);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "hookline/format/system_records.h"
@@ -23,6 +24,8 @@ class SourceIndex {
   std::vector<format::SourceFrame> FramesAt(uint64_t address);
   // Only the innermost file and line.
   format::SourceFrame LineAt(uint64_t address);
+  // Whether the function here is also inlined somewhere in its own unit.
+  bool HasInlinedCopies(uint64_t address);
 
  private:
   struct Extent {
@@ -43,6 +46,7 @@ class SourceIndex {
   // for each address.
   Extents units_;
   std::unordered_map<Dwarf_CU*, Extents> functions_;
+  std::unordered_map<Dwarf_CU*, std::unordered_set<const void*>> inlined_origins_;
 };
 
 }  // namespace hookline::stacks
