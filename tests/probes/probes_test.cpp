@@ -29,7 +29,7 @@ class Probes : public ProgramTest {
   }
 
   Outcome Probe(const Words& options, const Words& command) {
-    return Run(Hookline(Words{"record", "--sample-rate", "off"} + options + Words{"--"} + command));
+    return Run(Hookline(Words{"record"} + options + Words{"--"} + command));
   }
 
   void BuildPlugin() {
@@ -138,7 +138,8 @@ TEST_P(Probes, WhatAChildDoesBeforeItIsProbedIsToldAsMissing) {
 }
 
 TEST_P(Probes, BroadSelectorsProbeNothing) {
-  const Outcome everything = Probe({"--enable", "*", "--enable", "g*"}, {kPlain, "libc"});
+  const Outcome everything =
+      Probe({"--scheduler", "on", "--enable", "*", "--enable", "g*"}, {kPlain, "libc"});
   EXPECT_THAT(everything.err, HasSubstr("give a name or module:FILE"));
   EXPECT_EQ(Query("SELECT count(*) FROM zone"), "0");
 
@@ -173,9 +174,8 @@ TEST_P(Probes, TheyNestWithHooks) {
 }
 
 TEST_P(Probes, WithoutPrivilegesOneLineSaysWhatIsMissing) {
-  const Outcome outcome = Run(
-      Words{"setpriv", "--bounding-set=-bpf,-sys_admin"} +
-      Hookline({"record", "--scheduler", "off", "--enable", "game::*", "--", kPlain, "unwind"}));
+  const Outcome outcome = Run(Words{"setpriv", "--bounding-set=-bpf,-sys_admin"} +
+                              Hookline({"record", "--enable", "game::*", "--", kPlain, "unwind"}));
   EXPECT_EQ(outcome.out, "0 5 6");
   EXPECT_THAT(outcome.err, ::testing::StartsWith(
                                "hookline: code without hooks is not recorded: probes are refused"));
@@ -235,7 +235,7 @@ class LiveProbes : public Probes {
 
 TEST_P(LiveProbes, CtlSwitchesThemInThreadsChildrenAndLaterLibraries) {
   BuildPlugin();
-  Attach({});
+  Attach({"--scheduler", "on"});
   EXPECT_THAT(Ctl({"list", "game::Up*", "--format", "csv"}).out, HasSubstr("off,game::Update"));
   Order("u");
   EXPECT_THAT(Ctl({"enable", "game::Update", "game::Leaf"}).err, HasSubstr("enabled 1 function"));
@@ -269,7 +269,7 @@ TEST_P(LiveProbes, TheyTouchNoOtherProcessAndGoWithTheRecorder) {
 }
 
 TEST_P(LiveProbes, DropsAreCounted) {
-  Attach({"--sample-rate", "off", "--scheduler", "off", "--enable", "game::Leaf"});
+  Attach({"--enable", "game::Leaf"});
   Await([&] { return HasProbes(*program_); });
   kill(recorder_->pid(), SIGSTOP);
   Order("mm");

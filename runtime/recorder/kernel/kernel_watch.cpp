@@ -71,6 +71,8 @@ bool KernelWatch::Follow(pid_t tid, bool from_next_exec) {
 }
 
 void KernelWatch::FollowLaunched(pid_t pid) {
+  // By now the selectors may have turned out to mean instrumented functions.
+  if (!states_ && sampler_.events().empty() && !uprobes_.IsWanted()) perf_.reset();
   if (!perf_ || !Follow(pid, /*from_next_exec=*/true)) return;
   if (probe_) probe_->Follow(pid);
   uprobes_.FollowLaunched(pid);
