@@ -13,11 +13,6 @@ constexpr uint32_t kHeapBlockEvents = 1U << 15;
 constexpr int kHeapKindBits = 2;
 constexpr uint64_t kLatestHeapUnits = INT64_MAX / 4 / kTimeUnitNs;
 
-void AppendNumber(std::string& stream, uint64_t number) {
-  for (; number >= 0x80; number >>= 7) stream.push_back(static_cast<char>(number | 0x80));
-  stream.push_back(static_cast<char>(number));
-}
-
 // Keeps small negative numbers small.
 uint64_t Zigzag(int64_t number) {
   return (static_cast<uint64_t>(number) << 1) ^ (number < 0 ? UINT64_MAX : 0);
@@ -47,20 +42,36 @@ class HeapNumbers {
 
 }  // namespace
 
+char* HeapEncoder::Stream::End() {
+  constexpr size_t kMostEventBytes = 3 * kMaxVarintBytes;
+  if (room.size() < size + kMostEventBytes) room.resize(2 * (size + kMostEventBytes));
+  return &room[size];
+}
+
+std::string HeapEncoder::Stream::TakeFrame() {
+  return Compress({room.data(), std::exchange(size, 0)}, 1);
+}
+
 void HeapEncoder::Add(const HeapEvent& event) {
+  char* codes = codes_.End();
+  char* times = times_.End();
   const int64_t units = std::max(last_units_, event.ts_ns / kTimeUnitNs);
   if (block_.event_count == 0) block_.ts_ns = (last_units_ = units) * kTimeUnitNs;
-  AppendNumber(times_, units - std::exchange(last_units_, units));
-  AppendNumber(codes_, (uint64_t{event.site} << kHeapKindBits) | static_cast<uint8_t>(event.kind));
+  times = PutVarint(times, units - std::exchange(last_units_, units));
+  codes =
+      PutVarint(codes, (uint64_t{event.site} << kHeapKindBits) | static_cast<uint8_t>(event.kind));
   if (event.kind == HeapEvent::Kind::kCarry) {
-    AppendNumber(codes_, Zigzag(event.blocks));
-    AppendNumber(codes_, Zigzag(event.bytes));
+    codes = PutVarint(codes, Zigzag(event.blocks));
+    codes = PutVarint(codes, Zigzag(event.bytes));
   } else {
     const bool is_free = event.kind == HeapEvent::Kind::kFree;
-    AppendNumber(codes_, event.track);
-    AppendNumber(codes_, is_free ? -event.bytes : event.bytes);
-    if (is_free) AppendNumber(times_, units - std::min(units, event.allocated_ns / kTimeUnitNs));
+    codes = PutVarint(codes, event.track);
+    codes = PutVarint(codes, is_free ? -event.bytes : event.bytes);
+    if (is_free)
+      times = PutVarint(times, units - std::min(units, event.allocated_ns / kTimeUnitNs));
   }
+  codes_.SetEnd(codes);
+  times_.SetEnd(times);
   if (++block_.event_count == kHeapBlockEvents) Flush();
 }
 
@@ -78,13 +89,11 @@ void HeapEncoder::Carry(const HeapBalance& balance, int64_t ts_ns) {
 void HeapEncoder::Flush() {
   if (block_.event_count == 0) return;
   block_.duration_ns = (last_units_ * kTimeUnitNs) - block_.ts_ns;
-  block_.codes = Compress(codes_, 1);
-  block_.times = Compress(times_, 1);
+  block_.codes = codes_.TakeFrame();
+  block_.times = times_.TakeFrame();
   PadFrame(block_.times, WeightOf(block_) / (kMaxWeightPerStoredByte - 1));
   sink_(block_);
   block_.event_count = 0;
-  codes_.clear();
-  times_.clear();
 }
 
 bool DecodeHeapEvents(const HeapEvents& block, std::vector<HeapEvent>& events) {

@@ -19,8 +19,10 @@ namespace {
 // DWARF's numbers.
 #ifdef __aarch64__
 constexpr uint64_t kStackRegister = 31, kFrameRegister = 29;
+constexpr int64_t kDeepestReturn = INT64_MIN;
 #else
 constexpr uint64_t kStackRegister = 7, kFrameRegister = 6;
+constexpr int64_t kDeepestReturn = -8;  // The walk looks nowhere else.
 #endif
 
 struct Bytes {
@@ -150,7 +152,7 @@ FrameRule Packed(const Row& row) {
                           .return_below_frame = static_cast<uint32_t>(row.return_address / -8),
                           .pointer_below_frame = static_cast<uint32_t>(row.frame_pointer / -8)};
   const bool fits = (row.base_register == kStackRegister || row.base_register == kFrameRegister) &&
-                    row.return_address < 0 &&
+                    row.return_address < 0 && row.return_address >= kDeepestReturn &&
                     int64_t{rule.frame_above_base} * 8 == row.base_offset &&
                     int64_t{rule.return_below_frame} * -8 == row.return_address &&
                     int64_t{rule.pointer_below_frame} * -8 == row.frame_pointer;

@@ -5,8 +5,15 @@
 namespace hookline::heap {
 namespace {
 
-// Above these bits, AArch64 may sign a return address.
-constexpr uintptr_t kAddressMask = (uintptr_t{1} << 48) - 1;
+// Each step of a walk waits for this, so x86-64 is spared what only AArch64 needs.
+uintptr_t ReturnAddressIn(const uintptr_t* frame, [[maybe_unused]] FrameRule rule) {
+#ifdef __x86_64__
+  return frame[-1];
+#else
+  constexpr uintptr_t kBelowSignature = (uintptr_t{1} << 48) - 1;
+  return *(frame - rule.return_below_frame) & kBelowSignature;
+#endif
+}
 
 // Keeps the stack's hash and depth in registers.
 struct Collector {
@@ -17,12 +24,18 @@ struct Collector {
 
   // False once the stack is full.
   bool Add(uintptr_t return_address) {
-    if (depth == 0 && return_address != first) return true;
-    const bool is_last = depth + 1 == stack.return_addresses.size();
-    stack.return_addresses[depth++] = return_address = is_last ? 0 : return_address;
+    if (depth == 0 && return_address != first) [[unlikely]] {
+      return true;
+    }
+    if (depth + 1 == stack.return_addresses.size()) [[unlikely]] {
+      stack.return_addresses[depth++] = 0;
+      ++hash;
+      return false;
+    }
+    stack.return_addresses[depth++] = return_address;
     hash = (hash ^ return_address) * 0x9e3779b97f4a7c15;
     hash ^= hash >> 32;
-    return !is_last;
+    return true;
   }
   void Finish() {
     if (depth == 0) Add(first);
@@ -81,7 +94,7 @@ struct Collector {
     const uintptr_t* frame =
         (rule.base == FrameRule::kStackPointer ? sp : fp) + rule.frame_above_base;
     if (rule.base == FrameRule::kOutermost || frame <= sp) break;
-    pc = *(frame - rule.return_below_frame) & kAddressMask;
+    pc = ReturnAddressIn(frame, rule);
     if (rule.pointer_below_frame != 0) {
       fp = *reinterpret_cast<const uintptr_t* const*>(frame - rule.pointer_below_frame);
     }

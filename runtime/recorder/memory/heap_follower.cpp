@@ -9,6 +9,8 @@ namespace hookline::recorder {
 
 using abi::HeapNote;
 
+constexpr size_t kRecentSites = 1024;
+
 void HeapFollower::Add(uint64_t ticks, format::TrackId track, const abi::Note& fields,
                        std::string_view text) {
   if (!capture_.options.heap_library) return;  // It was preloaded for an earlier recorder.
@@ -51,6 +53,7 @@ void HeapFollower::EndRound(const TickScale& scale) {
   constexpr size_t kPrefetchAhead = 8;
   if (notes_.empty()) return;
   if (!encoder_) {
+    recent_sites_.resize(kRecentSites);
     encoder_.emplace(process_.id, [this](const auto& block) { capture_.output.Write(block); });
   }
   MergeRuns();
@@ -89,11 +92,10 @@ void HeapFollower::Follow(const Note& note, int64_t ts_ns) {
 
 void HeapFollower::Allocate(const Note& note, int64_t ts_ns) {
   if (note.key == 0) return;
-  const auto site = sites_.find(note.text);
   const LiveBlock block = {.address = note.key,
                            .bytes = static_cast<int64_t>(note.bytes & INT64_MAX),
                            .allocated_ns = ts_ns,
-                           .site = site != sites_.end() ? site->second : 0,
+                           .site = SiteOf(note.text),
                            .track = note.track};
   Free(live_.Put(block), ts_ns);  // One whose release went unseen.
   encoder_->Add({.kind = format::HeapEvent::Kind::kAllocation,
@@ -122,6 +124,13 @@ void HeapFollower::Free(const std::optional<LiveBlock>& block, int64_t ts_ns) {
                  .bytes = -block->bytes});
 }
 
+format::HeapSiteId HeapFollower::SiteOf(uint64_t key) {
+  auto& recent = recent_sites_[key % kRecentSites];
+  if (recent.first == key) return recent.second;
+  const auto site = sites_.find(key);
+  return site != sites_.end() ? (recent = *site).second : 0;
+}
+
 void HeapFollower::DefineStack(uint64_t key, std::string_view text) {
   std::vector<uint64_t> addresses(text.size() / sizeof(uint64_t));
   text.copy(reinterpret_cast<char*>(addresses.data()), addresses.size() * sizeof(uint64_t));
@@ -130,6 +139,7 @@ void HeapFollower::DefineStack(uint64_t key, std::string_view text) {
       capture_.heap_sites.size() + 1);
   if (is_new) unwritten_sites_.items.push_back({site->second, site->first});
   sites_[key] = site->second;
+  recent_sites_[key % kRecentSites] = {key, site->second};
 }
 
 void HeapFollower::NoteStart(abi::HeapReach reach) {

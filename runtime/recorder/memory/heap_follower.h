@@ -39,6 +39,7 @@ class HeapFollower {
   void Allocate(const Note& note, int64_t ts_ns);
   void EndResize(const Note& note, int64_t ts_ns);
   void Free(const std::optional<LiveBlock>& block, int64_t ts_ns);
+  format::HeapSiteId SiteOf(uint64_t key);
   void DefineStack(uint64_t key, std::string_view text);
   void NoteStart(abi::HeapReach reach);
 
@@ -52,7 +53,8 @@ class HeapFollower {
   std::vector<std::string> texts_;
 
   stacks::Stacks::Space code_;
-  std::unordered_map<uint64_t, format::HeapSiteId> sites_;  // By the program's key.
+  std::unordered_map<uint64_t, format::HeapSiteId> sites_;             // By the program's key.
+  std::vector<std::pair<uint64_t, format::HeapSiteId>> recent_sites_;  // A cache of those.
   format::HeapSites unwritten_sites_;
   LiveBlocks live_;
   int64_t last_ns_ = 0;

@@ -26,7 +26,9 @@ class LiveBlocks {
 
   // Returns the block that was at its address, if one was.
   std::optional<LiveBlock> Put(const LiveBlock& block) {
-    if (count_ >= slots_.size() / 8 * 5) Grow();
+    // While that takes little memory, it stays sparse enough for searches to be predictable.
+    constexpr size_t kSmallSlots = size_t{1} << 16;
+    if (count_ >= slots_.size() / 8 * (slots_.size() < kSmallSlots ? 1 : 5)) Grow();
     const LiveBlock earlier = std::exchange(slots_[Find(block.address)], block);
     if (earlier.address != 0) return earlier;
     ++count_;

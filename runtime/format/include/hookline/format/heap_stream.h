@@ -54,10 +54,20 @@ class HeapEncoder {
   void Flush();
 
  private:
+  // Written through a pointer, since appending checks the room for each byte.
+  struct Stream {
+    std::string room;
+    size_t size = 0;
+
+    char* End();  // With room for one more event.
+    void SetEnd(const char* end) { size = end - room.data(); }
+    std::string TakeFrame();
+  };
+
   HeapEvents block_;
   Sink sink_;
-  std::string codes_;
-  std::string times_;
+  Stream codes_;
+  Stream times_;
   int64_t last_units_ = 0;
 };
 
