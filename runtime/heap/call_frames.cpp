@@ -11,6 +11,7 @@ struct EhBases {
   void* data;
   uintptr_t function;
 };
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" const uint8_t* _Unwind_Find_FDE(uintptr_t address, EhBases* bases);
 
 namespace hookline::heap {

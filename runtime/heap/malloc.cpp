@@ -100,7 +100,7 @@ class Call {
 
 }  // namespace
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved.
+// NOLINTBEGIN(readability-*-name,readability-*-naming): libc has chosen the names.
 #pragma GCC visibility push(default)
 extern "C" {
 
@@ -150,6 +150,6 @@ void* pvalloc(size_t bytes) noexcept {
 }
 }
 #pragma GCC visibility pop
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(readability-*-name,readability-*-naming)
 
 }  // namespace hookline::heap

@@ -65,7 +65,8 @@ Outcome ProgramTest::Run(const Words& command) const { return RunCommand(command
 Words ProgramTest::Hookline(const Words& arguments) {
   Words command = Words{HOOKLINE_BUILD_DIR "/bin/hookline"} + arguments;
   if (!arguments.empty() && arguments.front() == "record") {
-    command.insert(command.begin() + 2, {"--sample-rate", "off", "--scheduler", "off"});
+    command.insert(command.begin() + 2,
+                   {"--sample-rate", "off", "--scheduler", "off", "--usage", "off"});
   }
   return command;
 }

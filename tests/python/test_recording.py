@@ -10,7 +10,7 @@ import pytest
 import hookline
 from hookline import Capture, RecordingError
 
-ONLY_ZONES = ["--sample-rate", "off", "--scheduler", "off"]
+ONLY_ZONES = ["--sample-rate", "off", "--scheduler", "off", "--usage", "off"]
 
 
 def request(program: hookline.Recording | subprocess.Popen[bytes], count: int = 1) -> None:

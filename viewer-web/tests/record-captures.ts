@@ -20,7 +20,7 @@ function record(
 export default function recordCaptures() {
   mkdirSync(scratch(""), { recursive: true });
   const source = (name: string) => inRepository(`tests/programs/${name}`);
-  const hooksOnly = ["--sample-rate", "off", "--scheduler", "off"];
+  const hooksOnly = ["--sample-rate", "off", "--scheduler", "off", "--usage", "off"];
   run("gcc", "-O2", "-g", "-c", source("outside_library.c"), "-o", scratch("library.o"));
   record("outside", [source("outside.cpp"), scratch("library.o")], ["--frame", "Tick"], {
     outside: ["mutex", "100"],
