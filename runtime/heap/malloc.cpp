@@ -9,6 +9,8 @@
 #include "channel.h"
 #include "code_map.h"
 
+extern "C" [[gnu::weak, gnu::visibility("default")]] size_t __sanitizer_get_heap_size();
+
 namespace hookline::heap {
 namespace {
 
@@ -21,13 +23,18 @@ CodeMap* code_map = nullptr;
 uintptr_t loader_begin = 0;
 uintptr_t loader_bytes = 0;
 
+void Join() {
+  __hookline_start();
+  if (code_map == nullptr) code_map = CodeMap::Create();
+}
+
 // Other libraries' constructors may allocate before this one's runs.
 [[gnu::noinline]] void Start() {
   const int saved_errno = errno;
   has_started = is_inside = true;
   FindAllocator();
-  __hookline_start();
-  code_map = CodeMap::Create();
+  // A sanitizer allocates while it starts, when libc's functions do not work yet.
+  if (__sanitizer_get_heap_size == nullptr) Join();
   is_inside = false;
   errno = saved_errno;
 }
@@ -36,6 +43,7 @@ void Construct() {
   if (!has_started) Start();
   const int saved_errno = errno;
   is_inside = true;
+  Join();
   if (dl_find_object loader;
       _dl_find_object(reinterpret_cast<void*>(_r_debug.r_brk), &loader) == 0) {
     loader_begin = reinterpret_cast<uintptr_t>(loader.dlfo_map_start);
@@ -103,6 +111,9 @@ class Call {
 // NOLINTBEGIN(readability-*-name,readability-*-naming): libc has chosen the names.
 #pragma GCC visibility push(default)
 extern "C" {
+
+// GCC's AddressSanitizer otherwise ends a program in which a library comes before its own.
+const char* __asan_default_options() { return "verify_asan_link_order=0"; }
 
 void* malloc(size_t bytes) noexcept {
   const Call call(__builtin_return_address(0));

@@ -176,6 +176,8 @@ TEST_F(Heap, UsesAPreloadedAllocatorAndSaysWhatItCannotReach) {
   EXPECT_THAT(Run(Recording({"./own"})).err,
               HasSubstr("heap of own is not recorded: it has its own"));
   EXPECT_THAT(Run(Hookline({"profile", "run.hlt", "--by", "heap"})).err, HasSubstr("has no heap"));
+  Gcc("empty.c", "int main(void) {}", {"-fsanitize=address", "-o", "checked"});
+  Check(Recording({"./checked"}));
   Gcc("empty.c", "int main(void) {}", {"-static", "-o", "static"});
   EXPECT_THAT(Run(Recording({"./static"})).err, HasSubstr("linked statically"));
   const Child running({"cat"}, dir_.path());
