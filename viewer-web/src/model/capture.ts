@@ -24,6 +24,7 @@ interface Facts {
   hasSamples: number;
   hasStates: number;
   hasAllocations: number;
+  hasHeap: number;
 }
 
 export async function select<T = Row>(
@@ -55,6 +56,7 @@ export class Capture {
            (SELECT count(*) FROM problem) AS problems,
            (SELECT coalesce(nullif(cmdline, ''), name) FROM process ORDER BY id = 0, id) AS command,
            EXISTS (SELECT * FROM sample) AS hasSamples, EXISTS (SELECT * FROM thread_state) AS hasStates,
+           EXISTS (SELECT * FROM heap_site) AS hasHeap,
            EXISTS (SELECT * FROM lock) AS hasLocks, EXISTS (SELECT * FROM allocation) AS hasAllocations
          FROM capture`,
       ),

@@ -135,6 +135,25 @@ export const KINDS: Record<string, Kind> = {
     colors: ["accent"],
     detailSql: `SELECT name AS title, ${place()}, 0 AS dur, value FROM counter WHERE rowid = ?`,
   },
+  process_usage: {
+    title: "Usage",
+    shape: "plot",
+    lanePx: 30,
+    colors: ["span"],
+    detailSql: `
+      SELECT name || ' used' AS title, ts ${SINCE_START} AS ts, dur, cpu_dur, rss_bytes,
+        minor_faults, major_faults
+      FROM process_usage JOIN process ON id = process_id WHERE process_usage.rowid = ?`,
+  },
+  heap_level: {
+    title: "Heap",
+    shape: "plot",
+    lanePx: 44,
+    colors: ["accent"],
+    detailSql: `
+      SELECT 'Heap' AS title, ts ${SINCE_START} AS ts, 0 AS dur, live_bytes, live_blocks
+      FROM heap_level WHERE rowid = ?`,
+  },
   async_span: {
     title: "Spans",
     shape: "bar",
@@ -152,7 +171,22 @@ export const KINDS: Record<string, Kind> = {
     lanePx: 16,
     colors: ["accent"],
     textSql: "SELECT rowid, substr(text, 1, 200) FROM message WHERE rowid IN (?)",
-    detailSql: `SELECT text AS title, ${place()}, 0 AS dur FROM message WHERE rowid = ?`,
+    detailSql: `
+      SELECT text AS title, ${place()}, 0 AS dur, ${stackText("m.stack_id")} AS stack
+      FROM message NATURAL LEFT JOIN message_stack m WHERE message.rowid = ?`,
+  },
+  allocation_stack: {
+    title: "Allocations",
+    shape: "mark",
+    lanePx: 16,
+    colors: ["good"],
+    textSql: "SELECT rowid, pool FROM allocation_stack WHERE rowid IN (?)",
+    detailSql: `
+      SELECT 'Allocation from ' || pool AS title, ${place()}, 0 AS dur, size AS bytes,
+        printf('0x%x', address) AS address, free_ts - ts AS lifetime_dur,
+        coalesce(${threadName("free_thread_id")}, 'never') AS freed_on,
+        ${stackText("a.stack_id")} AS stack
+      FROM allocation_stack a NATURAL LEFT JOIN allocation WHERE a.rowid = ?`,
   },
   flow: {
     title: "Flows",
@@ -213,6 +247,7 @@ export const KINDS: Record<string, Kind> = {
       SELECT z.name AS title, ${place()}, dur, z.self_dur, ${split("zone_state")}, depth, parent_id,
         iif(unfinished, 'unfinished: it lasted longer than this', NULL) AS note,
         (SELECT group_concat(coalesce(text, value), '; ') FROM zone_note WHERE zone_id = z.id) AS notes,
+        ${stackText("(SELECT stack_id FROM zone_stack WHERE zone_id = z.id)")} AS stack,
         s.calls AS calls_in_capture, p50_dur, p99_dur, file, line, module
       FROM zone z LEFT JOIN function f ON f.id = z.function_id
         LEFT JOIN function_stats s USING (function_id) WHERE z.id = ?`,

@@ -9,6 +9,7 @@ import { Details } from "./Details";
 import { FlameGraph } from "./FlameGraph";
 import { Functions } from "./Functions";
 import { Histogram } from "./Histogram";
+import { Memory } from "./Memory";
 import { Problems } from "./Problems";
 import { Statistics, viewPanel } from "./Profiles";
 import { Scheduler } from "./Scheduler";
@@ -30,7 +31,7 @@ const PANELS: Record<string, [title: string, Panel: ComponentType<PanelProps>]> 
   scheduler: ["Scheduler", Scheduler],
   histogram: ["Histogram", Histogram],
   locks: ["Locks", viewPanel("locks", "wait_dur")],
-  memory: ["Memory", viewPanel("memory")],
+  memory: ["Memory", Memory],
   compare: ["Compare", Compare],
   sql: ["SQL", Console],
 };
@@ -56,7 +57,7 @@ export function Panels({ capture }: PanelProps) {
     code: !capture.facts.hasSamples,
     scheduler: !capture.facts.hasStates,
     locks: !hasLocks,
-    memory: !hasAllocations,
+    memory: !hasAllocations && !capture.facts.hasHeap,
   };
   const keys = Object.keys(PANELS).filter((key) => !hidden[key]);
   const current = keys.includes(state.tab.value) ? state.tab.value : "statistics";
