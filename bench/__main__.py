@@ -16,6 +16,7 @@ from bench.rows import (
     default_record,
     gate,
     heap,
+    gpu,
     hooks_off,
     kernel,
     live,
@@ -39,6 +40,7 @@ ROW_GROUPS: dict[str, Callable[[Subject], list[Row]]] = {
     "answers": answers.measure,
     "gate": gate.measure,
     "python": python.measure,
+    "gpu": gpu.measure,
     "viewer": viewer.measure,
 }
 

@@ -27,9 +27,12 @@ int64_t Percentile(py::handle on_progress, SharedDatabase& shared, double percen
 }
 
 py::list Profile(py::handle on_progress, SharedDatabase& shared, const std::string& view,
-                 py::handle scope, const std::string& function, int32_t top) {
-  const db::ViewRequest request = {
-      .view = view, .scope = ToScope(scope), .function = function, .top = top};
+                 py::handle scope, const std::string& function, int32_t top, int64_t command_id) {
+  const db::ViewRequest request = {.view = view,
+                                   .scope = ToScope(scope),
+                                   .function = function,
+                                   .top = top,
+                                   .command_id = command_id};
   const auto read = [&](const db::Database& database, const Job& job) {
     db::Table table = db::View(database, request);
     return Columns(table, std::numeric_limits<size_t>::max(), job);

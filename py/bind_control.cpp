@@ -4,6 +4,7 @@
 #include "columns.h"
 #include "conversions.h"
 #include "hookline/recorder/control.h"
+#include "hookline/recorder/gpu.h"
 
 namespace hookline::python {
 namespace {
@@ -33,11 +34,16 @@ py::bytes SaveSnapshot(py::handle on_progress, pid_t pid) {
   return Job::Run(on_progress, [&](const Job&) { return recorder::SaveSnapshot(pid); });
 }
 
+void RequestGpuFrame(py::handle on_progress, pid_t pid) {
+  Job::Await(on_progress, [&](const Job&) { recorder::RequestGpuFrame(pid); });
+}
+
 }  // namespace
 
 void BindControl(py::module_& module) {
   module.def("list_functions", ListFunctions);
   module.def("switch_functions", SwitchFunctions);
+  module.def("request_gpu_frame", RequestGpuFrame);
   module.def("save_snapshot", SaveSnapshot);
 }
 

@@ -90,6 +90,9 @@ install_browser() {
   [[ ${HOOKLINE_TEST_BROWSER:-} ]] || install_packages chromium fonts-dejavu-core
 }
 
+# A Vulkan driver that needs no GPU, with vkcube and a screen for it.
+install_lavapipe() { install_packages mesa-vulkan-drivers vulkan-tools xauth xvfb; }
+
 install_test_clangs() {
   local major majors=("${tested_clangs[@]}") packages=()
   if printf '%s\n' "${majors[@]}" | grep -qvFx "$(offered_clangs)"; then
@@ -111,8 +114,8 @@ install_test_packages() {
     install_packages qemu-user binutils-aarch64-linux-gnu \
       "libstdc++-$(/usr/bin/g++ -dumpversion)-dev-arm64-cross"
   fi
-  install_packages glslang-tools libxcb1-dev mesa-vulkan-drivers vulkan-tools \
-    vulkan-validationlayers xauth xvfb
+  install_lavapipe
+  install_packages glslang-tools libxcb1-dev vulkan-validationlayers
   install_test_clangs
 }
 

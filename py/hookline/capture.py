@@ -26,6 +26,7 @@ from hookline._requests import (
 )
 from hookline._tables import Tables
 from hookline.errors import AnalysisError, CaptureError, CaptureNotFoundError, ExportError
+from hookline.gpu import Gpu
 from hookline.toolchain import prefix
 
 _ALL_ROWS = 2**31 - 1
@@ -113,8 +114,25 @@ class Capture(Tables):
             **part: `thread`, `frame`, `slowest`, `last`, `start`, `end` and `samples`; see `Part`.
         """
         top = _ALL_ROWS if top is None else to_count(top, "top")
-        request = (view, self._scope(**part), function or "", top)
+        request = (view, self._scope(**part), function or "", top, 0)
         return data_frame(call("profiling", AnalysisError, _core.profile, self._database, *request))
+
+    @property
+    def gpu(self) -> Gpu:
+        """The frames, calls, draws and hangs of a recording with `gpu=True`."""
+
+        def view(name: str, search: str, frame: FrameIds | None, command_id: int) -> pd.DataFrame:
+            request = (
+                self._database,
+                name,
+                self._scope(frame=frame),
+                search,
+                _ALL_ROWS,
+                command_id,
+            )
+            return data_frame(call("profiling", AnalysisError, _core.profile, *request))
+
+        return Gpu(view)
 
     def functions(self, name: str | None = None, **part: Unpack[Part]) -> pd.DataFrame:
         """Calls and times by function, the most self time first.

@@ -47,6 +47,7 @@ class RecordOptions(TypedDict, total=False):
         keep_last: Keeps only so many frames, or a time such as `'2s'`, in memory.
         save_over: Saves what is kept whenever a frame takes longer.
         heap: Records every `malloc` and `new`, for the heap views of `Capture.profile`.
+        gpu: Records Vulkan work too. Frames in `gpu_frames` are captured in depth.
         options: Any further words for `hookline record`, such as `['--sample-rate', 'off']`.
     """
 
@@ -61,6 +62,8 @@ class RecordOptions(TypedDict, total=False):
     keep_last: int | str | None
     save_over: Duration | None
     heap: bool
+    gpu: bool
+    gpu_frames: Sequence[int]
     options: Sequence[str]
 
 
@@ -185,6 +188,10 @@ class Recording:
         path = call("saving", RecordingError, _core.save_snapshot, self._running_pid())
         return Capture(Path(os.fsdecode(path)), FrameRule(), self._folder)
 
+    def capture_gpu_frame(self) -> None:
+        """Has one of the next four frames captured in depth, in a recording with `gpu=True`."""
+        call("asking", RecordingError, _core.request_gpu_frame, self._running_pid())
+
     def wait(self, timeout_s: float | None = None) -> Self:
         """Waits for the end, after closing `stdin` unless there is a timeout. Ctrl-C stops it.
 
@@ -254,6 +261,8 @@ def _words(
     keep_last: int | str | None = None,
     save_over: Duration | None = None,
     heap: bool = False,
+    gpu: bool = False,
+    gpu_frames: Sequence[int] = (),
     options: Sequence[str] = (),
 ) -> list[str]:
     if isinstance(options, str):
@@ -264,6 +273,7 @@ def _words(
         ("--preset", None if preset is None else Path(preset).absolute()),
         *[("--enable", each) for each in ([enable] if isinstance(enable, str) else enable)],
         *[("--disable", each) for each in ([disable] if isinstance(disable, str) else disable)],
+        *[("--gpu-frame", each) for each in gpu_frames],
         ("--budget", budget),
         ("--duration", None if duration is None else f"{to_ns(duration, 'duration')}ns"),
         ("--keep-last", keep_last),

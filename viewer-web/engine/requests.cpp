@@ -90,7 +90,8 @@ void View(const Json& request) {
   db::ViewRequest view = {.view = request.at("view"),
                           .function = request.value("name", ""),
                           .is_name = true,
-                          .top = request.at("top")};
+                          .top = request.at("top"),
+                          .command_id = request.value("commandId", 0)};
   const Json& scope = request.at("scope");
   if (scope.contains("thread")) view.scope.threads.push_back(scope["thread"]);
   if (scope.contains("frameId"))
@@ -98,7 +99,7 @@ void View(const Json& request) {
   if (scope.contains("fromNs")) view.scope.from_ns = scope["fromNs"];
   view.scope.samples = scope.value("samples", "");
   if (scope.contains("toNs")) view.scope.to_ns = scope["toNs"];
-  ReplyWithRows(db::View(CaptureOf(request).database, view), SIZE_MAX);
+  ReplyWithRows(db::View(CaptureOf(request).database, view), request.value("mostRows", SIZE_MAX));
 }
 
 void Percentiles(const Json& request) {
@@ -124,7 +125,8 @@ void Why(const Json& request) {
                       {"detail", cause.Detail()}});
   }
   const auto group = [](const db::FrameGroup& frames) {
-    return Json{{"frames", frames.frames}, {"meanDur", frames.mean_dur}};
+    return Json{
+        {"frames", frames.frames}, {"meanDur", frames.mean_dur}, {"bound", frames.gpu.Describe()}};
   };
   ReplyWith({{"slow", group(why.slow)},
              {"typical", group(why.typical)},
@@ -151,7 +153,10 @@ void Diff(const Json& /*request*/) {
              {"percentiles", std::move(percentiles)},
              {"foldedFunctions", difference.folded_functions},
              {"functions", rows(difference.functions)},
-             {"otherThreads", rows(difference.other_threads)}});
+             {"otherThreads", rows(difference.other_threads)},
+             {"gpuQueues", rows(difference.gpu_queues)},
+             {"bounds",
+              Json::array({difference.gpu_before.Describe(), difference.gpu_after.Describe()})}});
 }
 
 // Not JSON: ten doubles for each span.

@@ -6,6 +6,7 @@ import { fileSource, followAddress, givenSource, open, urlSource } from "./model
 import { config, otherSource, tab } from "./model/state";
 import "./styles/base.css";
 import "./styles/panels.css";
+import "./styles/gpu.css";
 import "./styles/timeline.css";
 
 if (config.live) {

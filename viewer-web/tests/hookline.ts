@@ -8,7 +8,7 @@ export const inRepository = (path: string) =>
   fileURLToPath(new URL(`../../${path}`, import.meta.url));
 export const scratch = (name: string) => inRepository(`build/viewer-test/${name}`);
 
-const executable = process.env.HOOKLINE ?? inRepository("build/bin/hookline");
+export const executable = process.env.HOOKLINE ?? inRepository("build/bin/hookline");
 
 export const run = (program: string, ...words: string[]) =>
   execFileSync(program, words, { encoding: "utf8", stdio: "pipe" }).trim();

@@ -23,8 +23,8 @@ export interface Percentiles {
 }
 
 export interface Explanation {
-  slow: { frames: number; meanDur: number };
-  typical: { frames: number; meanDur: number };
+  slow: { frames: number; meanDur: number; bound: string };
+  typical: { frames: number; meanDur: number; bound: string };
   foldedFunctions: number;
   causes: { name: string; path: string[]; extraDur: number; detail: string }[];
 }
@@ -35,6 +35,8 @@ export interface Difference {
   foldedFunctions: number;
   functions: Value[][];
   otherThreads: Value[][];
+  gpuQueues: Value[][];
+  bounds: [before: string, after: string];
 }
 
 export interface SpanRequest {
@@ -50,7 +52,17 @@ export interface SpanRequest {
 export interface Methods {
   open: [{ file: number; title: string }, startTs: string];
   query: [{ sql: string; parameters?: (string | number)[]; mostRows?: number }, Rows];
-  view: [{ view: string; scope: Scope; top: number; name?: string }, Rows];
+  view: [
+    {
+      view: string;
+      scope: Scope;
+      top: number;
+      name?: string;
+      commandId?: number;
+      mostRows?: number;
+    },
+    Rows,
+  ];
   percentiles: [object, Percentiles | { whyNone: string }];
   why: [{ frameId?: number; top: number }, Explanation];
   diff: [object, Difference];

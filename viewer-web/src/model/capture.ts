@@ -19,6 +19,7 @@ interface Facts {
   isExcerpt: number;
   frames: number;
   problems: number;
+  hasGpu: number;
   command: string | null;
   hasLocks: number;
   hasSamples: number;
@@ -54,6 +55,7 @@ export class Capture {
         source,
         `SELECT dur, zones, is_excerpt AS isExcerpt, (SELECT total(items) FROM track WHERE kind = 'frame') AS frames,
            (SELECT count(*) FROM problem) AS problems,
+           EXISTS (SELECT * FROM gpu_submission) OR EXISTS (SELECT * FROM gpu_report) AS hasGpu,
            (SELECT coalesce(nullif(cmdline, ''), name) FROM process ORDER BY id = 0, id) AS command,
            EXISTS (SELECT * FROM sample) AS hasSamples, EXISTS (SELECT * FROM thread_state) AS hasStates,
            EXISTS (SELECT * FROM heap_site) AS hasHeap,

@@ -57,7 +57,8 @@ export function formatCell(column: string, value: Value): string {
 
 export function columnTitle(column: string): string {
   const words = column.replace(/^dur$/, "duration").replace(/^ts$/, "start").replace(/_dur$/, "");
-  return words[0].toUpperCase() + words.slice(1).replaceAll("_", " ");
+  const title = words[0].toUpperCase() + words.slice(1).replaceAll("_", " ");
+  return title.replace(/\b[cg]pu\b/i, (initials) => initials.toUpperCase());
 }
 
 /** Without its scopes and template arguments. */

@@ -50,6 +50,14 @@ function Sides({ difference, others }: { difference: Difference; others: boolean
             </tr>
           ))}
         </table>
+        {difference.bounds.map(
+          (bound, i) =>
+            bound && (
+              <p>
+                {i ? "After" : "Before"}: {bound}.
+              </p>
+            ),
+        )}
         <p class="faint">
           {frames[0] > 0 && "Functions show means for a frame. "}
           {foldedFunctions > 0 &&
@@ -58,7 +66,10 @@ function Sides({ difference, others }: { difference: Difference; others: boolean
       </div>
       <Table
         columns={COLUMNS}
-        rows={others ? difference.otherThreads : difference.functions}
+        rows={[
+          ...(others ? difference.otherThreads : difference.functions),
+          ...difference.gpuQueues,
+        ]}
         barColumn="self_change_dur"
       />
     </div>

@@ -8,6 +8,7 @@ import { Console } from "./Console";
 import { Details } from "./Details";
 import { FlameGraph } from "./FlameGraph";
 import { Functions } from "./Functions";
+import { Gpu } from "./Gpu";
 import { Histogram } from "./Histogram";
 import { Memory } from "./Memory";
 import { Problems } from "./Problems";
@@ -23,6 +24,7 @@ const PANELS: Record<string, [title: string, Panel: ComponentType<PanelProps>]> 
   functions: ["Functions", Functions],
   why: ["Why slow", Why],
   problems: ["Problems", Problems],
+  gpu: ["GPU", Gpu],
   statistics: ["Statistics", Statistics],
   flame: ["Flame graph", FlameGraph],
   "top-down": ["Top-down", viewPanel("top-down", "total_dur", 4)],
@@ -54,6 +56,7 @@ export function Panels({ capture }: PanelProps) {
   const hidden: Record<string, boolean> = {
     functions: !state.config.live,
     why: !frames,
+    gpu: !capture.facts.hasGpu,
     code: !capture.facts.hasSamples,
     scheduler: !capture.facts.hasStates,
     locks: !hasLocks,

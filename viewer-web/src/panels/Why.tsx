@@ -23,6 +23,11 @@ function Causes({ why, frameId }: { why: Explanation; frameId?: number }) {
         <span class="faint">, against a typical {formatDuration(typical.meanDur)}</span>
         {!frameId && <button onClick={() => stepSlowest(1)}>Go to the slowest</button>}
       </h2>
+      {slow.bound && (
+        <p>
+          {slow.bound}. <span class="faint">Typical: {typical.bound}.</span>
+        </p>
+      )}
       {extraDur <= 0 ? (
         <p>That is no slower than usual.</p>
       ) : (
