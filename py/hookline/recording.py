@@ -280,4 +280,4 @@ def _words(
         ("--save-over", None if save_over is None else f"{to_ns(save_over, 'save_over')}ns"),
     ]
     words = [str(word) for pair in pairs if pair[1] is not None for word in pair]
-    return [*words, *(["--heap"] if heap else []), *options]
+    return [*words, *(["--heap"] if heap else []), *(["--gpu"] if gpu else []), *options]

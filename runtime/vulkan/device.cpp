@@ -15,7 +15,9 @@ Device::Device(VkDevice created, const Functions& next, DeviceTraits found)
             traits.tick_ns),
       monitor_(std::make_unique<Monitor>(*this)) {}
 
+// The program has waited for its own work, but not for the layer's fences.
 Device::~Device() {
+  vk.vkDeviceWaitIdle(handle);
   Finish();
   for (const auto& [pool, traits_of_pool] : pools_) CommandBuffer::RemovePool(*this, pool);
 }

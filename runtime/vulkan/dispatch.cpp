@@ -68,7 +68,6 @@ void Capturing(Call& call, auto pass_on, auto describe) {
 
 uint64_t InterceptForInstance(Command command, const void* arguments) {
   void* handle = Load<void*>(arguments);
-  if (command == Command::vkDestroyInstance) FrameCapture::Get().Abandon();
   const std::unique_ptr doomed =
       command == Command::vkDestroyInstance ? StateMap<Instance>::Get().Take(handle) : nullptr;
   Call call(command, arguments, (doomed != nullptr ? *doomed : InstanceOf(handle)).vk);

@@ -72,7 +72,9 @@ Table GpuFramesView(const Database& database, const ViewRequest& request) {
 
 Table GpuCallsView(const Database& database, const ViewRequest& request) {
   return TreeTable(database, request, "gpu_call",
-                   "id AS call_id, dur AS cpu_dur, result, depth, name, parameters",
+                   R"(
+    id AS call_id, dur AS cpu_dur, result, depth,
+    name || coalesce(' ' || (parameters ->> '$.pLabelInfo.pLabelName'), '') AS name, parameters)",
                    "name, parameters, result");
 }
 

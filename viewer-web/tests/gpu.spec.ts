@@ -33,7 +33,7 @@ test("an exported frame has its queue's track, its draws, their state and its ca
   await viewer.panel.getByRole("searchbox").fill("dispatch");
   await expect
     .poll(async () => (await viewer.rows()).map(([name]) => name))
-    .toEqual(["vkBeginCommandBuffer", "vkCmdBeginDebugUtilsLabelEXT", "vkCmdDispatch"]);
+    .toEqual(["vkBeginCommandBuffer", "vkCmdBeginDebugUtilsLabelEXT particles", "vkCmdDispatch"]);
 
   await viewer.panel.getByRole("button", { name: "Frames" }).click();
   await viewer.panel.getByRole("cell", { name: "3", exact: true }).click();

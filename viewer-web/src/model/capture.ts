@@ -65,7 +65,8 @@ export class Capture {
       select<Process>(source, "SELECT id, pid, name FROM process ORDER BY id"),
       select<Thread>(
         source,
-        "SELECT id, process_id AS processId, tid, name FROM thread ORDER BY id",
+        `SELECT id, process_id AS processId, tid, name FROM thread
+         ORDER BY id NOT IN (SELECT thread_id FROM gpu_queue), id`,
       ),
       select<Track>(
         source,

@@ -82,8 +82,9 @@ export const KINDS: Record<string, Kind> = {
     colors: ["frame", "faint"],
     detailSql: `
       SELECT 'Frame ' || id AS title, ${place()}, dur, ${split("frame_state")}, name, overhead_dur,
+        bound, cpu_dur, gpu_dur,
         iif(settling, 'left out of percentiles: the budget was still settling', NULL) AS note
-      FROM frame z WHERE id = ?`,
+      FROM frame z LEFT JOIN gpu_frame ON frame_id = id WHERE id = ?`,
   },
   core: {
     title: "Core",

@@ -138,7 +138,7 @@ function Views({ capture, reports }: PanelProps & { reports: Report[] }) {
         {!isOfFrames && (
           <input
             type="search"
-            placeholder="Search names and parameters"
+            placeholder="Search"
             value={text}
             onInput={(event) => setText(event.currentTarget.value)}
           />
