@@ -113,10 +113,8 @@ void FlightRing::KeepFrom(int64_t from_ns) {
   }
   const auto is_past = [this](const auto& entry) { return entry.second.ended_ns < from_ns_; };
   std::erase_if(tracks_, is_past);
-  for (const auto& entry : processes_) {
-    if (is_past(entry)) heap_past_.Drop(entry.first);
-  }
   std::erase_if(processes_, is_past);
+  heap_past_.KeepOnly(processes_);
 }
 
 FlightRing FlightRing::WithOnlyCalledOr(std::vector<bool> is_kept) const {

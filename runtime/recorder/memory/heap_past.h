@@ -12,7 +12,10 @@ namespace hookline::recorder {
 class HeapPast {
  public:
   void Absorb(const format::HeapEvents& forgotten);
-  void Drop(format::ProcessId process) { balances_.erase(process); }
+  void KeepOnly(const auto& processes_by_id) {
+    std::erase_if(balances_,
+                  [&](const auto& each) { return !processes_by_id.contains(each.first); });
+  }
 
   // Writes the blocks from this time on, after the net effect of all that came before.
   void WriteWith(std::span<const format::HeapEvents* const> blocks, int64_t from_ns,
