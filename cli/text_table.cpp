@@ -1,5 +1,6 @@
 #include "text_table.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
