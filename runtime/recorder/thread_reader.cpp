@@ -69,7 +69,7 @@ size_t ThreadReader::Read(const EventContext& context, bool last) {
       break;
     }
   }
-  if (!pending_switch_) total += TakeProbeHits(context.latest_ns());
+  if (!pending_switch_) total += TakeProbeHits(context.latest_ticks, context);
   if (holes.events != 0) capture_.output.AddLoss(holes);
   active_since_flush_ |= total != 0;
   if (capture_.selection.uses_budget()) {
@@ -100,9 +100,9 @@ size_t ThreadReader::TakeEvents(std::span<const abi::Event> events, const EventC
   const abi::Event& first = events.front();
   const bool is_late = first.ticks > context.latest_ticks;
   if (is_late && !IsMistimed(first, context, last)) return 0;
-  TakeProbeHits(context.ToNs(first.ticks));
+  TakeProbeHits(std::min(first.ticks, context.latest_ticks), context);
   if (first.what >= HOOKLINE_NOTE) return TakeNote(events, context);
-  if (probed_ != nullptr) events = probed_->BeforeNextHit(events, context);
+  if (probed_ != nullptr) events = probed_->BeforeNextHit(events, pool_.clock());
   Current().pairer().SetSignalStack(slot_.signal_stack);
   if (!is_late) return Current().pairer().Consume(events, context);
   Current().pairer().ConsumeMistimed(first, context);
@@ -116,9 +116,10 @@ void ThreadReader::AdoptProbeHits() {
   if (probed_ != nullptr && own_ == nullptr) own_ = std::move(probed_->own);
 }
 
-size_t ThreadReader::TakeProbeHits(int64_t until_ns) {
+size_t ThreadReader::TakeProbeHits(uint64_t until_ticks, const EventContext& context) {
   if (probed_ == nullptr) return 0;
-  return probed_->Feed(until_ns, [this]() -> Timeline& { return Current(); });
+  return probed_->Feed(until_ticks, pool_.clock(), context.scale,
+                       [this]() -> Timeline& { return Current(); });
 }
 
 // Waiting for an event's time to come would never end if the clock has stepped back since, and

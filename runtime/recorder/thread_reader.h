@@ -42,7 +42,7 @@ class ThreadReader {
   bool TurnPage();
   size_t TakeEvents(std::span<const abi::Event> events, const EventContext& context, bool last);
   void AdoptProbeHits();
-  size_t TakeProbeHits(int64_t until_ns);
+  size_t TakeProbeHits(uint64_t until_ticks, const EventContext& context);
   [[nodiscard]] bool IsMistimed(const abi::Event& late, const EventContext& context,
                                 bool last) const;
   size_t TakeNote(std::span<const abi::Event> events, const EventContext& context);

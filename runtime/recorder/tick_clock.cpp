@@ -17,21 +17,6 @@ __int128 FractionOf(int64_t ns) {
   return (static_cast<__int128>(ns) << TickScale::kFractionBits) / format::kTimeUnitNs;
 }
 
-// The tightest of several tries, since an interrupt may fall between the readings.
-ClockReading ReadBoth(abi::Clock source) {
-  ClockReading best;
-  int64_t best_width_ns = INT64_MAX;
-  for (int attempt = 0; attempt < 8; ++attempt) {
-    const int64_t before_ns = NowNs();
-    const uint64_t ticks = abi::ReadClock(source);
-    const int64_t width_ns = NowNs() - before_ns;
-    if (width_ns >= best_width_ns) continue;
-    best_width_ns = width_ns;
-    best = {.ticks = ticks, .ns = before_ns + (width_ns / 2)};
-  }
-  return best;
-}
-
 TickSteering Calibrate(abi::Clock source) {
   if (source == abi::Clock::kMonotonic) {
     const int64_t now_ns = NowNs();
@@ -46,6 +31,21 @@ TickSteering Calibrate(abi::Clock source) {
 }  // namespace
 
 int64_t NowNs() { return static_cast<int64_t>(abi::ReadClock(abi::Clock::kMonotonic)); }
+
+// The tightest of several tries, since an interrupt may fall between the readings.
+ClockReading ReadBoth(abi::Clock source) {
+  ClockReading best;
+  int64_t best_width_ns = INT64_MAX;
+  for (int attempt = 0; attempt < 8; ++attempt) {
+    const int64_t before_ns = NowNs();
+    const uint64_t ticks = abi::ReadClock(source);
+    const int64_t width_ns = NowNs() - before_ns;
+    if (width_ns >= best_width_ns) continue;
+    best_width_ns = width_ns;
+    best = {.ticks = ticks, .ns = before_ns + (width_ns / 2)};
+  }
+  return best;
+}
 
 bool CounterIsTrusted() {
   std::string source;

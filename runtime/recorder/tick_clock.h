@@ -69,6 +69,8 @@ struct ClockReading {
   int64_t ns = 0;
 };
 
+ClockReading ReadBoth(abi::Clock source);
+
 // Keeps a `TickScale` in step with the monotonic clock. It corrects drift by changing the slope, so
 // that no zone gains or loses a jump.
 class TickSteering {

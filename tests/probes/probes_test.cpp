@@ -151,7 +151,7 @@ TEST_P(Probes, BroadSelectorsProbeNothing) {
 
 TEST_P(Probes, TheyNestWithHooks) {
   Build("app.c", R"(
-    ZONE int Compare(const void* a, const void* b) { return getppid() < 0; }
+    ZONE int Compare(const void* a, const void* b) { HOOKLINE_ZONE("getpid_site"); return getppid() < 0; }
     ZONE void getpids(void) { int pair[2] = {0}; qsort(pair, 2, sizeof *pair, Compare); Work(); }
     void* Thread(void* unused) { getppid(); getpids(); return 0; }
     HOOKLINE_NEVER int main(void) {
@@ -167,8 +167,9 @@ TEST_P(Probes, TheyNestWithHooks) {
       {"--enable", "getpid*", "--enable", "Compare", "--enable", "qsort", "--enable", "getppid"},
       {"./app"});
   EXPECT_THAT(outcome.err, HasSubstr("from 3 threads of 2 processes"));
-  EXPECT_EQ(Query("SELECT depth, name, count(*) FROM zone GROUP BY 1, 2"),
-            "0 getpids 502; 0 getppid 1; 1 qsort 502; 2 Compare 502; 3 getppid 502");
+  EXPECT_EQ(
+      Query("SELECT depth, name, count(*) FROM zone GROUP BY 1, 2"),
+      "0 getpids 502; 0 getppid 1; 1 qsort 502; 2 Compare 502; 3 getpid_site 502; 4 getppid 502");
   EXPECT_EQ(Query("SELECT count(*) FROM thread"), "3");
   EXPECT_EQ(Losses(), "");
 }

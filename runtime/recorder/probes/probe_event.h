@@ -12,6 +12,8 @@
 #define PROBE_HOLDS (1ULL << 62)
 #define PROBE_LONGEST_HOLD_NS 2000000000LL
 
+// NOLINTBEGIN(readability-identifier-naming)
+
 // Places in x86-64's `pt_regs`.
 enum { PROBE_IP = 16, PROBE_FLAGS = 18, PROBE_SP = 19 };
 
@@ -41,3 +43,5 @@ struct probe_shared {
   __u32 sent;
   __u32 dropped;
 };
+
+// NOLINTEND(readability-identifier-naming)

@@ -37,6 +37,7 @@ struct ProbeHit {
   int32_t detail = 0;
   int32_t return_distance = 0;
   uint32_t sp = 0;
+  uint64_t counter_ticks = 0;
 };
 
 }  // namespace hookline::recorder

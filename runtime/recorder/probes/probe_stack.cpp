@@ -30,8 +30,11 @@ bool LeavesFunction(const ProbeHit& hit) {
 void ProbeStack::Take(const ProbeHit& hit, const TickScale& scale, ZonePairer& pairer) {
   const Tell tell = [&](uint32_t kind, uint32_t sp, format::FunctionId function) {
     const std::array<format::FunctionId, 2> functions = {0, function};
+    // A call lies below the manual and inlined zones of its caller, and above a thunk that it
+    // jumps to.
+    const uint32_t frame = sp - (kind == HOOKLINE_LANDED ? 8 : 4);
     const abi::Event event = {
-        .ticks = static_cast<uint64_t>(hit.ts_ns), .frame = sp, .what = kind | 1};
+        .ticks = static_cast<uint64_t>(hit.ts_ns), .frame = frame, .what = kind | 1};
     pairer.Consume({&event, 1}, {functions, scale, event.ticks});
   };
   if (!top_) top_ = TopAbove(hit.sp);

@@ -17,11 +17,12 @@ namespace hookline::recorder {
 
 // A thread's hits, waiting for their turn among its hooks' events.
 struct ProbedThread {
-  // Gives `timeline` those up to this time, and returns how many. It is made only if there is any.
-  size_t Feed(int64_t until_ns, const std::function<Timeline&()>& timeline);
+  // Gives `timeline` those up to this reading of `clock`, and returns how many.
+  size_t Feed(uint64_t until_ticks, abi::Clock clock, const TickScale& scale,
+              const std::function<Timeline&()>& timeline);
   // The first of the hooks' events, and some more of those that come before any hit.
   [[nodiscard]] std::span<const abi::Event> BeforeNextHit(std::span<const abi::Event> events,
-                                                          const EventContext& context) const;
+                                                          abi::Clock clock) const;
 
   pid_t pid = 0;
   std::string name;
@@ -41,6 +42,8 @@ class ProbedThreads {
   ProbedThreads(CaptureState& capture, std::function<void()> poll_kernel)
       : capture_(capture), poll_kernel_(std::move(poll_kernel)) {}
 
+  // Before each round of `Add`.
+  void ReadClocks();
   void Add(const probe_event& event, const ProbeSite& site);
   // `dropped` counts from the start of the capture.
   void NoteDropped(uint32_t dropped, int64_t until_ns);
@@ -58,11 +61,15 @@ class ProbedThreads {
  private:
   using Key = std::pair<format::ProcessId, pid_t>;
 
+  [[nodiscard]] uint64_t CounterAt(int64_t ts_ns) const;
   Timeline& TimelineOf(Key key, ProbedThread& thread);
 
   CaptureState& capture_;
   std::function<void()> poll_kernel_;
   std::map<Key, std::shared_ptr<ProbedThread>> threads_;
+  ClockReading now_ = ReadBoth(abi::Clock::kCounter);
+  ClockReading recent_ = now_;
+  ClockReading earlier_ = now_;
   uint32_t dropped_ = 0;
   int64_t last_ns_ = 0;
 };

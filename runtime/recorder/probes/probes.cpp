@@ -154,6 +154,7 @@ void Probes::FollowRunning(pid_t pid) {
 
 void Probes::Fetch() {
   if (!parts_->uprobes) return;
+  parts_->threads.ReadClocks();
   parts_->dropped = parts_->uprobes->dropped();
   parts_->events = &parts_->uprobes->Read();
 }

@@ -3,6 +3,18 @@
 #include <utility>
 
 namespace hookline::recorder {
+namespace {
+
+void AddSitesOf(const ProbedFunction& function, std::map<uint64_t, ProbeSite>& sites) {
+  sites[function.plan.entry].entered = &function;
+  for (const uint64_t place : function.plan.return_places) sites.try_emplace(place);
+  for (const ProbeExit& exit : function.plan.exits) {
+    ProbeSite& site = sites[exit.address];
+    if (site.left == nullptr || exit.is_own) site = {site.entered, &function, exit};
+  }
+}
+
+}  // namespace
 
 bool SiteTable::Update(const std::deque<ProbedFunction>& functions,
                        std::span<PlainModule* const> modules, bool hold_loader) {
@@ -12,14 +24,8 @@ bool SiteTable::Update(const std::deque<ProbedFunction>& functions,
   for (const ProbedFunction& function : functions) {
     if (!function.is_on && function.open_zones.use_count() == 1) continue;
     is_draining |= !function.is_on;
-    std::map<uint64_t, ProbeSite>& sites = wanted[function.module];
-    sites[function.plan.entry].entered = &function;
+    AddSitesOf(function, wanted[function.module]);
     if (function.is_on) on[function.module].push_back(function.id);
-    for (const uint64_t place : function.plan.return_places) sites.try_emplace(place);
-    for (const ProbeExit& exit : function.plan.exits) {
-      ProbeSite& site = sites[exit.address];
-      if (site.left == nullptr || exit.is_own) site = {site.entered, &function, exit};
-    }
   }
   const bool has_any = !wanted.empty();
   const std::vector<ProbeExit> none;

@@ -16,7 +16,7 @@
 #include "hookline/support/error.h"
 #include "tick_clock.h"
 
-// NOLINTNEXTLINE(modernize-avoid-c-arrays)
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" [[gnu::visibility("hidden")]] const char hookline_probe_begin[], hookline_probe_end[];
 
 // To measure probes on. The kernel emulates its `push`, and steps through its third byte, `ret`.
