@@ -2,12 +2,14 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
+#include <future>
 #include <span>
 #include <utility>
 
 #include "bindings.h"
 #include "buffer.h"
 #include "conversions.h"
+#include "hookline/db/zone_batches.h"
 #include "shared_database.h"
 
 namespace hookline::python {
@@ -28,8 +30,6 @@ class ZoneArrays {
     core::ZoneColumns::ForEachColumn([this](auto) { buffers_.emplace_back(); });
   }
 
-  [[nodiscard]] size_t size() const { return size_; }
-
   void Append(const core::ZoneColumns& zones, size_t count) {
     core::ZoneColumns::ForEachColumn([&, buffer = buffers_.begin()]<typename Item>(
                                          std::vector<Item> core::ZoneColumns::* column) mutable {
@@ -39,7 +39,6 @@ class ZoneArrays {
     if (code_bytes_ == 1) AppendCodes<int8_t>(functions);
     if (code_bytes_ == 2) AppendCodes<int16_t>(functions);
     if (code_bytes_ == 4) AppendCodes<int32_t>(functions);
-    size_ += count;
   }
 
   // Needs the GIL. All are signed, so that differences cannot wrap.
@@ -67,7 +66,6 @@ class ZoneArrays {
   size_t last_function_;
   size_t code_bytes_;
   std::vector<Buffer> buffers_;  // The codes come last.
-  size_t size_ = 0;
 };
 
 py::list ReadZones(py::handle on_progress, SharedDatabase& shared, py::handle request,
@@ -81,15 +79,27 @@ py::list ReadZones(py::handle on_progress, SharedDatabase& shared, py::handle re
   const auto all_zones = Field<double>(request, "all_zones");
   ZoneArrays arrays(name_codes);
   Job::Await(on_progress, [&](Job& job) {
-    const SharedDatabase::Turn turn(shared, job);
-    (*turn).ForEachZoneBatchWhile(filter, [&](const core::ZoneColumns& zones) {
-      job.Report(static_cast<double>(zones.id.back()) / all_zones);
-      // A batch is of one thread.
-      if (threads.empty() || std::ranges::binary_search(threads, zones.thread_id.front())) {
-        arrays.Append(zones, std::min(zones.size(), most_rows - arrays.size()));
-      }
-      return arrays.size() < most_rows;
-    });
+    // Filling fresh memory takes as long as decoding, so one batch is copied while the next is
+    // read.
+    constexpr size_t kLeastForThread = 4096;
+    db::SharedZones copied;
+    std::future<void> copying = std::async(std::launch::deferred, [] {});
+    size_t wanted = most_rows;
+    db::ReadZoneBatches(
+        *SharedDatabase::Turn(shared, job), filter, [&](const db::SharedZones& zones) {
+          job.Report(static_cast<double>(zones->id.back()) / all_zones);
+          if (!threads.empty() && !std::ranges::binary_search(threads, zones->thread_id.front())) {
+            return true;
+          }
+          copying.get();
+          copied = zones;
+          const size_t count = std::min(zones->size(), wanted);
+          copying = std::async(count < kLeastForThread ? std::launch::deferred : std::launch::async,
+                               [&arrays, &copied, count] { arrays.Append(*copied, count); });
+          wanted -= count;
+          return wanted != 0;
+        });
+    copying.get();
   });
   return std::move(arrays).Finish();
 }

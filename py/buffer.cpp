@@ -1,39 +1,71 @@
 #include "buffer.h"
 
-#include <malloc.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <new>
-#include <tuple>
 
 namespace hookline::python {
+namespace {
 
 namespace py = pybind11;
 
-// For a large block, `realloc` moves page tables and no bytes.
-void Buffer::Reallocate(size_t bytes) {
-  auto* moved = static_cast<char*>(std::realloc(bytes_.get(), bytes));
-  if (moved == nullptr) throw std::bad_alloc();
-  std::ignore = bytes_.release();
-  bytes_.reset(moved);
-  capacity_bytes_ = bytes;
+constexpr size_t kHugePageBytes = 2 << 20;
 
-  // Faults on small pages would cost more than decoding does. The advice covers the block's header
-  // too, since a mapping in two parts can no longer be moved.
-  constexpr size_t kLeastForHugePages = 4 << 20;
-  if (bytes < kLeastForHugePages) return;
-  const size_t header_bytes = reinterpret_cast<uintptr_t>(moved) % getpagesize();
-  madvise(moved - header_bytes, header_bytes + malloc_usable_size(moved), MADV_HUGEPAGE);
+size_t InHugePages(size_t bytes) { return (bytes + kHugePageBytes - 1) & ~(kHugePageBytes - 1); }
+
+// Faults on small pages would cost more than decoding does. Huge ones need an aligned address.
+char* MapHugePages(size_t bytes) {
+  void* mapped = mmap(nullptr, bytes + kHugePageBytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) throw std::bad_alloc();
+  const auto address = reinterpret_cast<uintptr_t>(mapped);
+  const size_t skipped_bytes = InHugePages(address) - address;
+  char* aligned = static_cast<char*>(mapped) + skipped_bytes;
+  if (skipped_bytes != 0) munmap(mapped, skipped_bytes);
+  munmap(aligned + bytes, kHugePageBytes - skipped_bytes);
+  madvise(aligned, bytes, MADV_HUGEPAGE);
+  return aligned;
+}
+
+}  // namespace
+
+Buffer::Block::~Block() {
+  if (is_mapped) {
+    munmap(bytes, capacity_bytes);
+  } else {
+    std::free(bytes);
+  }
+}
+
+void Buffer::Block::Grow(size_t used_bytes, size_t least_bytes) {
+  if (least_bytes < kHugePageBytes / 2) {
+    auto* moved = static_cast<char*>(std::realloc(bytes, least_bytes));
+    if (moved == nullptr) throw std::bad_alloc();
+    bytes = moved;
+    capacity_bytes = least_bytes;
+    return;
+  }
+  const size_t new_capacity = InHugePages(least_bytes);
+  char* mapped = MapHugePages(new_capacity);
+  if (!is_mapped) {
+    std::copy_n(bytes, used_bytes, mapped);
+    std::free(bytes);
+  } else if (mremap(bytes, capacity_bytes, new_capacity, MREMAP_MAYMOVE | MREMAP_FIXED, mapped) ==
+             MAP_FAILED) {
+    throw std::bad_alloc();  // `mapped` may be gone already, and so is left alone.
+  }
+  bytes = mapped;
+  capacity_bytes = new_capacity;
+  is_mapped = true;
 }
 
 py::array Buffer::ToArray(const py::dtype& type) && {
-  Reallocate(std::max<size_t>(size_bytes_, 1));
-  const py::capsule owner(bytes_.get(), [](void* bytes) { std::free(bytes); });
+  const py::capsule owner(block_.get(), [](void* block) { delete static_cast<Block*>(block); });
   const auto count = static_cast<py::ssize_t>(size_bytes_) / type.itemsize();
-  return {type, {count}, {type.itemsize()}, bytes_.release(), owner};
+  return {type, {count}, {type.itemsize()}, block_.release()->bytes, owner};
 }
 
 }  // namespace hookline::python

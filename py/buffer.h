@@ -3,39 +3,43 @@
 #include <pybind11/numpy.h>
 
 #include <cstddef>
-#include <cstdlib>
 #include <memory>
 
 namespace hookline::python {
 
-// Memory that grows without being copied or zeroed, and ends as a NumPy array's.
+// Memory that grows without being zeroed or, once large, copied. It ends as a NumPy array's.
 class Buffer {
  public:
   // Returns where the new items go.
   template <typename Item>
   Item* Extend(size_t count) {
     const size_t old_bytes = size_bytes_;
-    Reserve(old_bytes + (count * sizeof(Item)));
-    size_bytes_ += count * sizeof(Item);
-    return reinterpret_cast<Item*>(bytes_.get() + old_bytes);
+    const size_t new_bytes = old_bytes + (count * sizeof(Item));
+    if (new_bytes > block_->capacity_bytes) block_->Grow(old_bytes, 2 * new_bytes);
+    size_bytes_ = new_bytes;
+    return reinterpret_cast<Item*>(block_->bytes + old_bytes);
   }
 
   // Needs the GIL.
   pybind11::array ToArray(const pybind11::dtype& type) &&;
 
  private:
-  struct Free {
-    void operator()(char* bytes) const { std::free(bytes); }
+  // From `malloc` while it is small, and then a mapping of its own.
+  struct Block {
+    Block() = default;
+    Block(const Block&) = delete;
+    Block& operator=(const Block&) = delete;
+    ~Block();
+
+    void Grow(size_t used_bytes, size_t least_bytes);
+
+    char* bytes = nullptr;
+    size_t capacity_bytes = 0;
+    bool is_mapped = false;
   };
 
-  void Reserve(size_t least_bytes) {
-    if (least_bytes > capacity_bytes_) Reallocate(2 * least_bytes);
-  }
-  void Reallocate(size_t bytes);
-
-  std::unique_ptr<char, Free> bytes_;
+  std::unique_ptr<Block> block_ = std::make_unique<Block>();
   size_t size_bytes_ = 0;
-  size_t capacity_bytes_ = 0;
 };
 
 }  // namespace hookline::python

@@ -5,6 +5,7 @@
 #include "analysis/functions.h"
 #include "hookline/core/percentile.h"
 #include "hookline/db/summary.h"
+#include "hookline/db/zone_batches.h"
 #include "hookline/support/error.h"
 #include "open.h"
 #include "sqlite.h"
@@ -94,31 +95,31 @@ core::ZoneColumns Database::Zones(const ZoneFilter& filter) const {
 
 void Database::ForEachZoneBatch(
     const ZoneFilter& filter, const std::function<void(const core::ZoneColumns&)>& consume) const {
-  ForEachZoneBatchWhile(filter, [&consume](const core::ZoneColumns& batch) {
-    consume(batch);
+  ReadZoneBatches(*this, filter, [&consume](const SharedZones& batch) {
+    consume(*batch);
     return true;
   });
 }
 
-void Database::ForEachZoneBatchWhile(
-    const ZoneFilter& filter, const std::function<bool(const core::ZoneColumns&)>& consume) const {
-  ChunkCache cache(*connection_);
+void ReadZoneBatches(const Database& database, const ZoneFilter& filter,
+                     const std::function<bool(const SharedZones&)>& consume) {
+  ChunkCache cache(database.connection());
   ZoneScan scan(cache);
-  core::ZoneColumns batch;
   std::vector<size_t> rows;
   for (scan.Start(filter); !scan.done();) {
+    const DecodedChunk chunk = cache.ChunkHolding(scan.chunk().id.front());
     if (scan.TakesWholeChunk()) {
-      if (!consume(scan.chunk())) return;
+      if (!consume(chunk)) return;
       scan.SkipChunk();
       continue;
     }
-    const DecodedChunk chunk = cache.ChunkHolding(scan.chunk().id.front());
     for (rows.clear(); !scan.done() && &scan.chunk() == chunk.get(); scan.Advance()) {
       rows.push_back(scan.row());
     }
+    const auto batch = std::make_shared<core::ZoneColumns>();
     core::ZoneColumns::ForEachColumn([&](auto column) {
-      (batch.*column).clear();
-      for (const size_t row : rows) (batch.*column).push_back((*chunk.*column)[row]);
+      (*batch.*column).reserve(rows.size());
+      for (const size_t row : rows) (*batch.*column).push_back((*chunk.*column)[row]);
     });
     if (!consume(batch)) return;
   }

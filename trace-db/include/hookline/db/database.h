@@ -44,9 +44,6 @@ class Database {
   // The same zones in bounded memory, some thousands at a time.
   void ForEachZoneBatch(const ZoneFilter& filter,
                         const std::function<void(const core::ZoneColumns&)>& consume) const;
-  // The same, until `consume` returns false.
-  void ForEachZoneBatchWhile(const ZoneFilter& filter,
-                             const std::function<bool(const core::ZoneColumns&)>& consume) const;
 
   // For the analyses in this library.
   [[nodiscard]] Connection& connection() const { return *connection_; }
