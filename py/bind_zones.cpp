@@ -2,6 +2,7 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
+#include <atomic>
 #include <future>
 #include <span>
 #include <utility>
@@ -30,12 +31,27 @@ class ZoneArrays {
     core::ZoneColumns::ForEachColumn([this](auto) { buffers_.emplace_back(); });
   }
 
-  void Append(const core::ZoneColumns& zones, size_t count) {
-    core::ZoneColumns::ForEachColumn([&, buffer = buffers_.begin()]<typename Item>(
-                                         std::vector<Item> core::ZoneColumns::* column) mutable {
-      std::copy_n((zones.*column).data(), count, (buffer++)->template Extend<Item>(count));
-    });
-    const std::span functions(zones.function_id.data(), count);
+  // Chooses the rows that `Copy` appends. The last copy must be complete.
+  void Offer(db::SharedZones zones, size_t count) {
+    offered_ = std::move(zones);
+    count_ = count;
+    claimed_ = 0;
+  }
+
+  // Several threads may call it at once, and each copies the columns that it is first to reach.
+  void Copy() {
+    size_t place = 0;
+    const auto claim = [&] {
+      const uint64_t bit = uint64_t{1} << place++;
+      return (claimed_.fetch_or(bit) & bit) == 0;
+    };
+    core::ZoneColumns::ForEachColumn(
+        [&]<typename Item>(std::vector<Item> core::ZoneColumns::* column) {
+          Buffer& buffer = buffers_[place];
+          if (claim()) std::copy_n((*offered_.*column).data(), count_, buffer.Extend<Item>(count_));
+        });
+    if (!claim()) return;
+    const std::span functions(offered_->function_id.data(), count_);
     if (code_bytes_ == 1) AppendCodes<int8_t>(functions);
     if (code_bytes_ == 2) AppendCodes<int16_t>(functions);
     if (code_bytes_ == 4) AppendCodes<int32_t>(functions);
@@ -66,6 +82,9 @@ class ZoneArrays {
   size_t last_function_;
   size_t code_bytes_;
   std::vector<Buffer> buffers_;  // The codes come last.
+  db::SharedZones offered_;
+  size_t count_ = 0;
+  std::atomic<uint64_t> claimed_ = UINT64_MAX;  // A bit for each buffer.
 };
 
 py::list ReadZones(py::handle on_progress, SharedDatabase& shared, py::handle request,
@@ -79,27 +98,30 @@ py::list ReadZones(py::handle on_progress, SharedDatabase& shared, py::handle re
   const auto all_zones = Field<double>(request, "all_zones");
   ZoneArrays arrays(name_codes);
   Job::Await(on_progress, [&](Job& job) {
-    // Filling fresh memory takes as long as decoding, so one batch is copied while the next is
-    // read.
+    // Filling fresh memory takes longer than decoding. So another thread copies one batch while
+    // this one reads the next, and then this one helps.
     constexpr size_t kLeastForThread = 4096;
-    db::SharedZones copied;
-    std::future<void> copying = std::async(std::launch::deferred, [] {});
+    std::future<void> helper;
+    const auto finish_copy = [&] {
+      arrays.Copy();
+      if (helper.valid()) helper.get();
+    };
     size_t wanted = most_rows;
-    db::ReadZoneBatches(
-        *SharedDatabase::Turn(shared, job), filter, [&](const db::SharedZones& zones) {
-          job.Report(static_cast<double>(zones->id.back()) / all_zones);
-          if (!threads.empty() && !std::ranges::binary_search(threads, zones->thread_id.front())) {
-            return true;
-          }
-          copying.get();
-          copied = zones;
-          const size_t count = std::min(zones->size(), wanted);
-          copying = std::async(count < kLeastForThread ? std::launch::deferred : std::launch::async,
-                               [&arrays, &copied, count] { arrays.Append(*copied, count); });
-          wanted -= count;
-          return wanted != 0;
-        });
-    copying.get();
+    const auto take = [&](const db::SharedZones& zones) {
+      job.Report(static_cast<double>(zones->id.back()) / all_zones);
+      if (!threads.empty() && !std::ranges::binary_search(threads, zones->thread_id.front())) {
+        return true;
+      }
+      finish_copy();
+      const size_t count = std::min(zones->size(), wanted);
+      arrays.Offer(zones, count);
+      if (count >= kLeastForThread)
+        helper = std::async(std::launch::async, &ZoneArrays::Copy, &arrays);
+      wanted -= count;
+      return wanted != 0;
+    };
+    db::ReadZoneBatches(*SharedDatabase::Turn(shared, job), filter, take);
+    finish_copy();
   });
   return std::move(arrays).Finish();
 }

@@ -11,8 +11,10 @@ install_wheel() {
     uv_install "$1" build/wheel/*.whl
 }
 
-# in_environment ENVIRONMENT COMMAND...
-in_environment() { PATH=$1/bin:$PATH HOOKLINE_TEST_CLANG=clang-$clang "${@:2}"; }
+# in_environment ENVIRONMENT COMMAND...: with bytecode kept, or each process would compile pandas.
+in_environment() {
+  PATH=$1/bin:$PATH HOOKLINE_TEST_CLANG=clang-$clang PYTHONDONTWRITEBYTECODE='' "${@:2}"
+}
 
 # Before any extra is installed, which shows that the package declares all that it needs.
 test_fresh_install() {

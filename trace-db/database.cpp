@@ -1,5 +1,6 @@
 #include "hookline/db/database.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "analysis/functions.h"
@@ -118,8 +119,9 @@ void ReadZoneBatches(const Database& database, const ZoneFilter& filter,
     }
     const auto batch = std::make_shared<core::ZoneColumns>();
     core::ZoneColumns::ForEachColumn([&](auto column) {
-      (*batch.*column).reserve(rows.size());
-      for (const size_t row : rows) (*batch.*column).push_back((*chunk.*column)[row]);
+      (*batch.*column).resize(rows.size());
+      std::ranges::transform(rows, (*batch.*column).begin(),
+                             [all = (*chunk.*column).data()](size_t row) { return all[row]; });
     });
     if (!consume(batch)) return;
   }

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 import hookline
@@ -14,6 +15,7 @@ call, path = sys.argv[1:]
 capture = hookline.open(path)
 calls: dict[str, Callable[[], int]] = {
     "read_sql": lambda: len(pd.read_sql("SELECT * FROM zone", sqlite3.connect(path))),
+    "numpy.ones": lambda: len(np.ones((capture.sql("SELECT zones FROM capture")["zones"][0], 7))),
     "zones": lambda: len(capture.zones()),
     "zone_batches": lambda: sum(map(len, capture.zone_batches())),
     "one frame's zones": lambda: len(capture.zones(frame=500)),

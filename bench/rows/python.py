@@ -40,6 +40,9 @@ def measure(subject: Subject) -> list[Row]:
             f" {1e9 * cpu_s / count:.0f} ns of CPU a zone; {megabytes(peak_bytes)}"
         )
         peers = {"pandas.read_sql": f"{peer_rate / 1e6:.2f} M/s"}
+        if call == "zones":
+            fill_s = probe("numpy.ones", capture.database)[0]
+            peers["numpy.ones of as many bytes"] = f"{count / fill_s / 1e6:.1f} M/s"
         met = rate >= max(MIN_ZONES_A_SECOND, MIN_TIMES_READ_SQL * peer_rate)
         rows.append(Row(f"{capture.label}: .{call}()", figures, peers, "≥ 20 M/s, 20 times", met))
     for call in ("one frame's zones", "frames", "functions", "call_tree", "why", "sql", "view"):
