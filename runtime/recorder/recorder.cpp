@@ -167,6 +167,7 @@ size_t Recorder::Switch(const ExactRule& rule) {
   for (const format::Function& function : capture_.catalog.functions())
     unknown.erase(function.name);
   std::vector<Rule> rules;
+  rules.reserve(unknown.size());
   for (const std::string_view name : unknown) {
     rules.push_back({rule.enable, Selector(SelectorForName(std::string(name)))});
   }

@@ -29,7 +29,8 @@ std::optional<File> OpenIfThere(const fs::path& path) {
 uint32_t CrcOf(const File& file) {
   std::vector<char> buffer(size_t{1} << 18);
   uLong crc = 0;
-  for (uint64_t at = 0; const size_t count = file.ReadAt(at, buffer); at += count) {
+  for (uint64_t at = 0; at < file.Size(); at += buffer.size()) {
+    const size_t count = file.ReadAt(at, buffer);
     crc = crc32(crc, reinterpret_cast<const Bytef*>(buffer.data()), count);
   }
   return crc;
