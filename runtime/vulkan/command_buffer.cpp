@@ -95,6 +95,12 @@ void CommandBuffer::Work(Call& call, RecordedCommand& command) {
   if (recording_->last_breadcrumb == 0 || place_.worked_since_breadcrumb) Breadcrumb();
   command.is_timed = place_.times_draws && Timestamp();
 
+  // A second timestamp flushes the first, which would otherwise be taken with this command's work.
+  if (device_.traits.defers_timestamps && !place_.worked_since_timestamp && MayAdd() &&
+      device_.WriteTimestamp(handle_, *recording_, Views())) {
+    recording_->steps.pop_back();
+  }
+
   // Mesh shaders may not run under a query that counts vertices. Around a dispatch it would tell
   // nothing new, and llvmpipe crashes on one that begins before a graphics pipeline is bound.
   if (command.is_timed && family_.has_statistics && !place_.program_counts_statistics &&

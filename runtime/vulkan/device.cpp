@@ -97,17 +97,11 @@ std::vector<Queue*> Device::Queues() {
 // All are at the bottom of the pipe, so that they come in order and zones nest.
 std::optional<Query> Device::WriteTimestamp(VkCommandBuffer commands, Recording& recording,
                                             uint32_t views) {
-  const auto write = [&] {
-    const std::optional<Query> query = recording.TakeQuery(resources, QueryKind::kTimestamp, views);
-    if (query) {
-      vk.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                             *recording.blocks[query->block].pool, query->slot);
-    }
-    return query;
-  };
-  const std::optional<Query> query = write();
-  if (query) recording.steps.push_back({Step::Kind::kTimestamp, *query});
-  if (traits.defers_timestamps) write();  // This flushes the first.
+  const std::optional<Query> query = recording.TakeQuery(resources, QueryKind::kTimestamp, views);
+  if (!query) return query;
+  vk.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                         *recording.blocks[query->block].pool, query->slot);
+  recording.steps.push_back({Step::Kind::kTimestamp, *query});
   return query;
 }
 

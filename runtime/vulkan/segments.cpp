@@ -50,6 +50,8 @@ void Segmenter::Enclose(Segment& segment) {
   }
 }
 
+// Resetting after the copy would spare this one, but the validation layer cannot follow a reset
+// from one submission to the next.
 void Segmenter::RecordOpening(VkCommandBuffer commands, Segment& segment) {
   const Functions& vk = device_.vk;
   bool has_opaque = false;
@@ -67,8 +69,7 @@ void Segmenter::RecordOpening(VkCommandBuffer commands, Segment& segment) {
 
   auto pool = has_opaque ? device_.resources.BorrowQueries(QueryKind::kTimestamp) : nullptr;
   if (pool == nullptr) return;
-  constexpr uint32_t kMostQueries = 4;
-  vk.vkCmdResetQueryPool(commands, *pool, 0, kMostQueries);
+  vk.vkCmdResetQueryPool(commands, *pool, 0, 2);
   segment.outside = std::make_shared<Recording>();
   segment.outside->blocks.push_back({QueryKind::kTimestamp, std::move(pool)});
   device_.WriteTimestamp(commands, *segment.outside, 1);
