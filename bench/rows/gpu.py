@@ -16,7 +16,7 @@ DRIVERS = Path("/usr/share/vulkan/icd.d")
 def _frame_s(recorder: Command, size: tuple[int, int], frames: int) -> float:
     """By the difference of two runs, which leaves out starting and stopping."""
     lavapipe = ":".join(map(str, DRIVERS.glob("lvp_icd*.json")))
-    start: Command = ["xvfb-run", "-a", "-s", "-screen 0 1920x1080x24"]
+    start: Command = ["xvfb-run", "-a", "-s", "-noreset -screen 0 1920x1080x24"]
     cube = ["vkcube", "--present_mode", "0", "--width", str(size[0]), "--height", str(size[1])]
     short_s, long_s = (
         run([*start, "env", f"VK_ICD_FILENAMES={lavapipe}", *recorder, *cube, "--c", str(n)]).wall_s

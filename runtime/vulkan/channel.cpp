@@ -88,16 +88,16 @@ void NoteSubmit(uint64_t submission, size_t command_buffers) {
 void NotePresent() { HOOKLINE_FRAME_MARK("present"); }
 
 // A zone's name must be a literal.
-#define ZONE_CASE(name) \
-  case Command::name: { \
+#define ZONE_CASE(name)   \
+  case Command::name: {   \
     HOOKLINE_ZONE(#name); \
-    return pass_on();   \
+    return pass_on();     \
   }
-#define WAIT_CASE(name)                   \
-  case Command::name: {                   \
-    if (!Waits(call)) return pass_on();   \
-    HOOKLINE_ZONE(#name);                 \
-    return Await(call, pass_on);          \
+#define WAIT_CASE(name)                 \
+  case Command::name: {                 \
+    if (!Waits(call)) return pass_on(); \
+    HOOKLINE_ZONE(#name);               \
+    return Await(call, pass_on);        \
   }
 
 void WithZone(const Call& call, const std::function<void()>& pass_on) {

@@ -195,10 +195,10 @@ std::string DescribeResult(const Call& call) {
 }
 
 std::string DescribeStage(VkShaderStageFlagBits stage) {
-  static const Type& type = *std::ranges::find(kTypes, std::string_view("VkShaderStageFlagBits"),
-                                               &Type::name);
+  static const Type& type =
+      *std::ranges::find(kTypes, std::string_view("VkShaderStageFlagBits"), &Type::name);
   constexpr std::string_view kPrefix = "VK_SHADER_STAGE_";
-  const std::string name = EnumName(type, stage);
+  std::string name = EnumName(type, stage);
   if (!name.starts_with(kPrefix)) return name;
   return name.substr(kPrefix.size(), name.find("_BIT") - kPrefix.size());
 }

@@ -46,15 +46,21 @@ class StateMap {
   std::map<void*, std::unique_ptr<State>> states_;
 };
 
-// Many programs exit without destroying their device. This runs before the driver's own handlers,
-// which were registered earlier. A forked child has none of the threads.
-void FinishAtExit() {
-  static const pid_t kOwner = getpid();
-  [[maybe_unused]] static const int kRegistered = std::atexit([] {
-    if (getpid() != kOwner) return;
-    FrameCapture::Get().Abandon();
-    StateMap<Device>::Get().ForEach([](Device& device) { device.Finish(); });
+// Once for each `kAction`, and not in a forked child, which has none of the layer's threads. It
+// runs before the driver's own handlers, which were registered earlier.
+template <void (*kAction)()>
+void AtExit() {
+  static pid_t owner = getpid();
+  [[maybe_unused]] static int registered = std::atexit([] {
+    if (getpid() == owner) kAction();
   });
+}
+
+void AbandonFrame() { FrameCapture::Get().Abandon(); }
+
+// Many programs never destroy theirs.
+void FinishDevices() {
+  StateMap<Device>::Get().ForEach([](Device& device) { device.Finish(); });
 }
 
 // Passes a call on, and adds it to a frame that is being captured.
@@ -102,11 +108,12 @@ Device& DeviceOf(void* handle) { return StateMap<Device>::Get().Of(handle); }
 
 void Register(std::unique_ptr<Instance> instance) {
   StateMap<Instance>::Get().Add(std::move(instance));
+  AtExit<AbandonFrame>();
 }
 
 void Register(std::unique_ptr<Device> device) {
   StateMap<Device>::Get().Add(std::move(device));
-  FinishAtExit();
+  AtExit<FinishDevices>();
 }
 
 Functions LoadFunctions(const std::function<PFN_vkVoidFunction(const CommandInfo&)>& find) {

@@ -49,7 +49,8 @@ void FrameCapture::Add(const Call& call, std::string parameters) {
                      .tid = static_cast<uint32_t>(gettid()),
                      .cpu_ns = call.duration_ns(),
                      .start_ns = call.start_ns()}});
-  if (command == Command::vkBeginCommandBuffer || command == Command::vkCmdBeginDebugUtilsLabelEXT ||
+  if (command == Command::vkBeginCommandBuffer ||
+      command == Command::vkCmdBeginDebugUtilsLabelEXT ||
       command == Command::vkQueueBeginDebugUtilsLabelEXT) {
     open.push_back(nodes_.size() - 1);
   } else if (command == Command::vkEndCommandBuffer) {

@@ -93,15 +93,18 @@ void Objects::Remember(const Call& call) {
     }
     case Command::vkCreateShaderModule: {
       const auto& made = call.As<args::vkCreateShaderModule>();
-      return Add({VK_OBJECT_TYPE_SHADER_MODULE, reinterpret_cast<uint64_t>(*made.pShaderModule),
-                  {}, {}, HashCode(*made.pCreateInfo)});
+      return Add({VK_OBJECT_TYPE_SHADER_MODULE,
+                  reinterpret_cast<uint64_t>(*made.pShaderModule),
+                  {},
+                  {},
+                  HashCode(*made.pCreateInfo)});
     }
     case Command::vkCreateQueryPool: {
       const auto& made = call.As<args::vkCreateQueryPool>();
-      return Add({.type = VK_OBJECT_TYPE_QUERY_POOL,
-                  .handle = reinterpret_cast<uint64_t>(*made.pQueryPool),
-                  .counts_statistics =
-                      made.pCreateInfo->queryType == VK_QUERY_TYPE_PIPELINE_STATISTICS});
+      return Add(
+          {.type = VK_OBJECT_TYPE_QUERY_POOL,
+           .handle = reinterpret_cast<uint64_t>(*made.pQueryPool),
+           .counts_statistics = made.pCreateInfo->queryType == VK_QUERY_TYPE_PIPELINE_STATISTICS});
     }
     case Command::vkCreateRenderPass: {
       const auto& made = call.As<args::vkCreateRenderPass>();
@@ -156,9 +159,9 @@ void Objects::UpdateDescriptors(const args::vkUpdateDescriptorSets& update) {
     auto& descriptors =
         Entry({VK_OBJECT_TYPE_DESCRIPTOR_SET, reinterpret_cast<uint64_t>(change.dstSet)})
             .descriptors;
-    descriptors.erase(
-        descriptors.lower_bound({change.dstBinding, change.dstArrayElement}),
-        descriptors.lower_bound({change.dstBinding, change.dstArrayElement + change.descriptorCount}));
+    descriptors.erase(descriptors.lower_bound({change.dstBinding, change.dstArrayElement}),
+                      descriptors.lower_bound(
+                          {change.dstBinding, change.dstArrayElement + change.descriptorCount}));
     descriptors[{change.dstBinding, change.dstArrayElement}] = std::move(text);
   };
   std::ranges::for_each(std::span(update.pDescriptorWrites, update.descriptorWriteCount), note);

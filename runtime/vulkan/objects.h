@@ -35,7 +35,7 @@ struct Object {
   uint64_t code_hash = 0;
   std::vector<Shader> shaders;
   std::vector<Subpass> subpasses;
-  bool counts_statistics = false;                                  // Of a query pool.
+  bool counts_statistics = false;                                    // Of a query pool.
   std::map<std::pair<uint32_t, uint32_t>, std::string> descriptors;  // As `name`; by binding.
 };
 

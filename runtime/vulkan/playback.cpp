@@ -34,8 +34,8 @@ void Playback::PlaySegment(const Segment& segment, std::vector<std::string>& ope
   const Recording* outside = segment.outside.get();
   if (outside != nullptr) TakeTimestamp(*outside, outside->steps.front().query);
   const size_t first = nodes_.size();
-  for (const auto& [handle, title, recording] : segment.executions) {
-    open_labels = Play(*recording, title, open_labels, !recording->is_opaque);
+  for (const Execution& each : segment.executions) {
+    open_labels = Play(*each.recording, each.title, open_labels, !each.recording->is_opaque);
     if (open_labels.size() > kMostCarriedLabels)
       open_labels.erase(open_labels.begin(), open_labels.end() - kMostCarriedLabels);
   }

@@ -70,7 +70,8 @@ class Batches {
 
  private:
   template <typename Entry>
-  static std::vector<Entry> Weave(const Submission& submission, const Entry* theirs, auto entry_for) {
+  static std::vector<Entry> Weave(const Submission& submission, const Entry* theirs,
+                                  auto entry_for) {
     std::vector<Entry> all;
     for (const Segment& segment : submission.segments) {
       if (!segment.own_commands.empty()) all.push_back(entry_for(*segment.own_commands.front()));

@@ -70,7 +70,7 @@ uint64_t Results::ProgressOf(const Pending& oldest) const {
   return progress;
 }
 
-void Results::SendHang(format::GpuReport report) const {
+void Results::SendHang(const format::GpuReport& report) const {
   constexpr size_t kMostSubmissions = 64;
   std::vector<std::string> labels = open_labels_;
   size_t count = 0;
@@ -81,9 +81,9 @@ void Results::SendHang(format::GpuReport report) const {
       const Playback playback(submission, labels);
       // Without marks of its own, all that is known of it is its place in the queue.
       const bool is_blind = submission.segments.front().mark == nullptr;
-      SendItems(report, submission, playback,
-                is_blind && is_held_up ? std::optional(format::GpuProgress::kNotBegun)
-                                       : std::nullopt);
+      SendItems(
+          report, submission, playback,
+          is_blind && is_held_up ? std::optional(format::GpuProgress::kNotBegun) : std::nullopt);
       is_held_up |=
           playback.ProgressOf(playback.nodes().front()) != format::GpuProgress::kCompleted;
     }
@@ -127,8 +127,9 @@ void Results::SendItems(format::GpuReport report, const Submission& submission,
     const bool is_pipeline = object->type == VK_OBJECT_TYPE_PIPELINE;
     report.items.push_back({.kind = format::GpuItemKind::kObject,
                             .name = device_.objects.Describe(*object),
-                            .parameters = is_pipeline ? object->description
-                                                      : device_.objects.DescribeDescriptors(*object),
+                            .parameters = is_pipeline
+                                              ? object->description
+                                              : device_.objects.DescribeDescriptors(*object),
                             .result = is_pipeline ? "pipeline" : "descriptor set",
                             .shaders = device_.objects.DescribeShaders(*object)});
   }

@@ -21,7 +21,7 @@ class Results {
 
   // A number that grows while the oldest pending work gets on.
   [[nodiscard]] uint64_t ProgressOf(const Pending& oldest) const;
-  void SendHang(format::GpuReport report) const;
+  void SendHang(const format::GpuReport& report) const;
 
  private:
   [[nodiscard]] format::GpuItem ItemOf(const Played& node) const;

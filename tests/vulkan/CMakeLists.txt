@@ -4,7 +4,6 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/examples/vulkan ${programs})
 add_executable(offscreen ../programs/vulkan/offscreen.c)
 target_link_libraries(offscreen PRIVATE scene_gpu)
 add_library(quirks_layer MODULE ../programs/vulkan/quirks_layer.c)
-target_compile_options(quirks_layer PRIVATE -Wno-unused-parameter)
 target_link_options(quirks_layer PRIVATE LINKER:-Bsymbolic)
 configure_file(../programs/vulkan/quirks_layer.json ${programs}/quirks_layer.json COPYONLY)
 set_target_properties(offscreen quirks_layer PROPERTIES

@@ -29,9 +29,9 @@ class Vulkan : public ::testing::Test {
 
   static Words Record(const Words& options, const Words& command, const Words& variables = {}) {
     return Words{"env",
-                 "VK_ICD_FILENAMES=" HOOKLINE_LAVAPIPE,
+                 std::string("VK_ICD_FILENAMES=") + HOOKLINE_LAVAPIPE,
                  "MESA_SHADER_CACHE_DISABLE=true",
-                 "VK_LAYER_PATH=/usr/share/vulkan/explicit_layer.d:" HOOKLINE_VULKAN_PROGRAMS,
+                 "VK_LAYER_PATH=/usr/share/vulkan/explicit_layer.d:" + Program(""),
                  "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation",
                  "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"} +
            variables + Words{HOOKLINE_EXECUTABLE, "record", "--sample-rate", "off"} + options +

@@ -6,7 +6,10 @@ namespace {
 
 class Windowed : public Vulkan {
  protected:
-  static Words UnderXvfb(const Words& command) { return Words{"xvfb-run", "-a"} + command; }
+  // A server that resets as a client leaves may refuse the next.
+  static Words UnderXvfb(const Words& command) {
+    return Words{"xvfb-run", "-a", "-s", "-noreset -screen 0 640x480x24"} + command;
+  }
 };
 
 // Its command buffers are recorded once, and are pending several times over.
@@ -92,6 +95,15 @@ TEST_F(Windowed, EveryFaultInTheExampleIsFound) {
               AllOf(ContainsRegex("gpu,GPU/particles,[0-9]"), HasSubstr("bound,gpu,"),
                     Not(HasSubstr("other_thread,GPU"))));
   EXPECT_EQ(Hookline({"profile", "calm.hlt", "--by", "gpu-calls"}, 2), "");
+}
+
+// It asks for nearly every structure that there is, through chains.
+TEST_F(Windowed, VulkaninfosQuestionsAreAllCaptured) {
+  const std::string out = Run(UnderXvfb(Record({"--gpu-frame", "0"}, {"vulkaninfo"})));
+  EXPECT_THAT(out, AllOf(HasSubstr("llvmpipe"), Not(HasSubstr("Validation Error"))));
+  EXPECT_EQ(Sql("SELECT count(*) > 100, min(json_valid(parameters)) FROM gpu_call"), "1,1;");
+  EXPECT_THAT(View({"gpu-calls", "--function", "vkGetPhysicalDeviceProperties2"}),
+              HasSubstr("VK_DRIVER_ID_MESA_LLVMPIPE"));
 }
 
 }  // namespace

@@ -8,7 +8,8 @@ test.beforeAll(() => {
   const driver = run("sh", "-c", "ls /usr/share/vulkan/icd.d/lvp_icd*.json").replaceAll("\n", ":");
   const record = [executable, "record", "--sample-rate", "off", "--gpu-frame", "3", "-o", TRACE];
   const scene = [inRepository("build/tests/vulkan/programs/scene"), "6"];
-  run("xvfb-run", "-a", "env", `VK_ICD_FILENAMES=${driver}`, ...record, "--", ...scene);
+  const xvfb = ["-a", "-s", "-noreset -screen 0 640x480x24"];
+  run("xvfb-run", ...xvfb, "env", `VK_ICD_FILENAMES=${driver}`, ...record, "--", ...scene);
 });
 
 test("an exported frame has its queue's track, its draws, their state and its calls", async ({

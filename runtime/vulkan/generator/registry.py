@@ -54,7 +54,9 @@ def _wanted(elements: list[Element]) -> list[Element]:
 def _members(parent: Element, tag: str) -> list[Member]:
     members = []
     for each in _wanted(parent.findall(tag)):
-        parts = ((child.text or "") * (child.tag != "comment") + (child.tail or "") for child in each)
+        parts = (
+            (child.text or "") * (child.tag != "comment") + (child.tail or "") for child in each
+        )
         declaration = " ".join(((each.text or "") + "".join(parts)).split())
         if ":" not in declaration:  # A bit field has no offset.
             names = each.findtext("name", ""), each.findtext("type", "")

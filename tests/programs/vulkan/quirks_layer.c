@@ -52,6 +52,7 @@ static void on_GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice physical,
 static VkResult on_GetPhysicalDeviceCalibrateableTimeDomainsEXT(VkPhysicalDevice physical,
                                                                 uint32_t* count,
                                                                 VkTimeDomainEXT* clocks) {
+  (void)physical;
   *count = 1;
   if (clocks != NULL) clocks[0] = VK_TIME_DOMAIN_DEVICE_EXT;
   return VK_SUCCESS;
@@ -88,6 +89,7 @@ static VkResult on_CreateCommandPool(VkDevice device, const VkCommandPoolCreateI
 
 static VkResult on_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo* batches,
                                VkFence fence) {
+  (void)queue;
   return NEXT(vkQueueSubmit)(the_queue, count, batches, fence);
 }
 
