@@ -28,7 +28,7 @@ inline constexpr auto kLossReasons = std::to_array<LossReasonText>({
     {"unpaired", "entries or exits are missing"},
     {"overlap", "zones overlapped without nesting, so the later one was left out"},
     {"kernel_dropped", "some samples or thread states were thrown away; no zone is missing"},
-    {"kernel_paused", "sampling was paused, by request or for the budget; no zone is missing"},
+    {"kernel_paused", "no samples were kept, by request or for the budget; no zone is missing"},
     {"left_out", "this is an excerpt, without the time between its frames"},
 });
 

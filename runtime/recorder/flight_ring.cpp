@@ -11,6 +11,7 @@ namespace hookline::recorder {
 namespace {
 
 constexpr size_t kMaxBytes = size_t{32} << 20;
+constexpr size_t kMaxKernelBytes = size_t{12} << 20;
 
 template <typename... Visitors>
 struct Overloaded : Visitors... {
@@ -82,11 +83,14 @@ void FlightRing::Add(format::Record record) {
       zones->deltas.shrink_to_fit();
     }
     const size_t bytes = BytesOf(record);
-    bytes_ += bytes;
     const uint64_t zones = ZonesOf(record);
-    zones_ += zones;
-    entries_.push_back(
-        {std::make_shared<const format::Record>(std::move(record)), NowNs(), bytes, zones});
+    const bool is_kernels = std::holds_alternative<format::Samples>(record) ||
+                            std::holds_alternative<format::ThreadStates>(record);
+    (is_kernels ? kernel_bytes_ : bytes_) += bytes;
+    (is_kernels ? kernel_zones_ : zones_) += zones;
+    (is_kernels ? kernel_entries_ : entries_)
+        .push_back(
+            {std::make_shared<const format::Record>(std::move(record)), NowNs(), bytes, zones});
   }
 }
 
@@ -110,6 +114,15 @@ void FlightRing::KeepFrom(int64_t from_ns) {
     if (const auto* change = std::get_if<format::Switch>(oldest.record.get())) {
       for (const format::FunctionId id : change->functions) was_on_[id] = change->enabled;
     }
+  }
+  for (; !kernel_entries_.empty(); kernel_entries_.pop_front()) {
+    const Entry& oldest = kernel_entries_.front();
+    if (oldest.added_ns >= from_ns_) {
+      if (kernel_bytes_ <= kMaxKernelBytes && kernel_zones_ <= most_zones_ / 2) break;
+      kernel_from_ns_ = oldest.added_ns;
+    }
+    kernel_bytes_ -= oldest.bytes;
+    kernel_zones_ -= oldest.zones;
   }
   const auto is_past = [this](const auto& entry) { return entry.second.ended_ns < from_ns_; };
   std::erase_if(tracks_, is_past);
@@ -165,37 +178,47 @@ void FlightRing::WriteTo(format::TraceWriter& writer, int64_t end_ns) const {
     if (const auto* sites = std::get_if<format::HeapSites>(block.get())) writer.Write(*sites);
     if (const auto* costs = std::get_if<format::ProbeCosts>(block.get())) writer.Write(*costs);
   }
+  if (kernel_from_ns_ > from_ns) {
+    writer.Write(format::Loss{.ts_ns = from_ns,
+                              .duration_ns = kernel_from_ns_ - from_ns,
+                              .reason = format::LossReason::kKernelPaused});
+  }
+  for (const Entry& entry : kernel_entries_) {
+    if (const auto* samples = std::get_if<format::Samples>(entry.record.get())) {
+      writer.Write(ItemsFrom(*samples, from_ns));
+    } else {
+      writer.Write(ItemsFrom(std::get<format::ThreadStates>(*entry.record), from_ns));
+    }
+  }
   std::vector<const format::HeapEvents*> heaps;
   for (const Entry& entry : entries_) {
     std::visit(
-        Overloaded{
-            [](const format::Damage&) {},
-            [&](const format::Samples& block) { writer.Write(ItemsFrom(block, from_ns)); },
-            [&](const format::ThreadStates& block) { writer.Write(ItemsFrom(block, from_ns)); },
-            [&](const format::HeapEvents& block) { heaps.push_back(&block); },
-            [&](format::Usages block) {
-              std::erase_if(block.items, [&](const auto& item) { return item.ts_ns < from_ns; });
-              writer.Write(block);
-            },
-            [&](format::NoteStacks block) {
-              std::erase_if(block.items,
-                            [&](const auto& item) { return item.note.ts_ns < from_ns; });
-              writer.Write(block);
-            },
-            [&](const format::Zones& zones) {
-              if (zones.base_ns > from_ns) return writer.Write(zones);
-              if (auto rest = format::ZonesFrom(zones, from_ns)) writer.Write(*rest);
-            },
-            [&](format::Notes block) {
-              std::erase_if(block.notes,
-                            [&](const format::Note& note) { return note.ts_ns < from_ns; });
-              writer.Write(block);
-            },
-            [&](format::Switch change) {
-              std::erase_if(change.functions, [this](auto id) { return !IsKept(id); });
-              writer.Write(change);
-            },
-            [&](const auto& record) { writer.Write(record); }},
+        Overloaded{[](const format::Damage&) {},
+                   [&](const format::HeapEvents& block) { heaps.push_back(&block); },
+                   [&](format::Usages block) {
+                     std::erase_if(block.items,
+                                   [&](const auto& item) { return item.ts_ns < from_ns; });
+                     writer.Write(block);
+                   },
+                   [&](format::NoteStacks block) {
+                     std::erase_if(block.items,
+                                   [&](const auto& item) { return item.note.ts_ns < from_ns; });
+                     writer.Write(block);
+                   },
+                   [&](const format::Zones& zones) {
+                     if (zones.base_ns > from_ns) return writer.Write(zones);
+                     if (auto rest = format::ZonesFrom(zones, from_ns)) writer.Write(*rest);
+                   },
+                   [&](format::Notes block) {
+                     std::erase_if(block.notes,
+                                   [&](const format::Note& note) { return note.ts_ns < from_ns; });
+                     writer.Write(block);
+                   },
+                   [&](format::Switch change) {
+                     std::erase_if(change.functions, [this](auto id) { return !IsKept(id); });
+                     writer.Write(change);
+                   },
+                   [&](const auto& record) { writer.Write(record); }},
         *entry.record);
   }
   heap_past_.WriteWith(heaps, from_ns, writer);

@@ -59,6 +59,11 @@ class FlightRing {
   std::map<format::TrackId, Named<format::Track>> tracks_;
   std::vector<bool> was_on_;  // By function, before the first entry.
   std::deque<Entry> entries_;
+  // Samples and thread states, which have room of their own so that they displace no zone.
+  std::deque<Entry> kernel_entries_;
+  size_t kernel_bytes_ = 0;
+  uint64_t kernel_zones_ = 0;
+  int64_t kernel_from_ns_ = 0;
   size_t bytes_ = 0;
   uint64_t zones_ = 0;
   int64_t from_ns_ = 0;

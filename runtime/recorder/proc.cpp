@@ -146,6 +146,12 @@ std::optional<std::string> ThreadName(pid_t pid, pid_t tid) {
   return ReadEntry(ThreadEntry(pid, tid, "comm"));
 }
 
+std::optional<char> ThreadStateLetter(pid_t pid, pid_t tid) {
+  char letter = 0;
+  FieldOf(ThreadEntry(pid, tid, "status"), "State:") >> letter;
+  return letter != 0 ? std::optional(letter) : std::nullopt;
+}
+
 std::optional<pid_t> OwnThreadId(pid_t pid, pid_t tid) {
   std::istringstream outermost_first = FieldOf(ThreadEntry(pid, tid, "status"), "NSpid:");
   std::optional<pid_t> innermost;

@@ -40,6 +40,8 @@ std::optional<std::string> CommandLine(pid_t pid);
 std::optional<uint64_t> FileLockLimit(pid_t pid);
 
 std::optional<std::string> ThreadName(pid_t pid, pid_t tid);
+// Such as `R` for running or runnable, and `S`. Any user may read it.
+std::optional<char> ThreadStateLetter(pid_t pid, pid_t tid);
 // What `gettid` gives that thread.
 std::optional<pid_t> OwnThreadId(pid_t pid, pid_t tid);
 // Nothing where the kernel keeps no scheduler statistics.

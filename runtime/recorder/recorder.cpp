@@ -109,6 +109,8 @@ void Recorder::Welcome(int32_t control_id, int64_t since_ns) {
 }
 
 void Recorder::SeekStrays(const std::vector<ProcessStatus>& descendants, int64_t since_ns) {
+  // Not in the quick rounds of the wait for a last child.
+  if (NowNs() - since_ns > kFlushEveryNs / 4) kernel_.NoteUnwatched(descendants);
   std::set<pid_t> unrecorded;
   for (const ProcessStatus& process : descendants) {
     unrecorded.insert(process.pid);

@@ -35,6 +35,13 @@ void Stacks::NoteMapping(Space& space, Mapping mapping) {
   space[end] = {std::move(mapping)};
 }
 
+bool Stacks::Knows(pid_t pid, const Mapping& mapping) {
+  const Space& space = spaces_[pid];
+  const auto known = space.upper_bound(mapping.begin);
+  return known != space.end() && known->second.mapping.inode == mapping.inode &&
+         known->second.mapping.begin <= mapping.begin;
+}
+
 void Stacks::NoteFork(pid_t pid, pid_t parent) { spaces_[pid] = Space(spaces_[parent]); }
 
 std::shared_ptr<Stacks::Module> Stacks::ModuleOf(pid_t pid, const Mapping& mapping) {

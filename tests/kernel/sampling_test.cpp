@@ -128,6 +128,34 @@ TEST_P(Sampling, AFlightRecorderKeepsTheRecentOnesWithTheirNames) {
             "0");
 }
 
+TEST_P(Sampling, BriefThreadsKeepTheirShareAndManyLeaveTheRecorderItsDescriptors) {
+  Build("app.c", R"(
+    ZONE void* Brief(void* unused) { for (volatile int i = 0; i < 20000; ++i) {} return 0; }
+    void* Idle(void* unused) { pause(); return 0; }
+    int main(int argc, char** argv) {
+      pthread_t thread;
+      for (int i = 0; i < 200; ++i) {
+        pthread_create(&thread, 0, argc > 1 ? Idle : Brief, 0);
+        if (argc == 1) pthread_join(thread, 0);
+      }
+      puts("ready"), fflush(stdout);
+      while (argc > 1) Brief(0), usleep(1000);
+    })");
+  Check(Recorder({"--budget", "100%"}, {"./app"}));
+  EXPECT_EQ(
+      Query("SELECT (SELECT sum(dur) FROM sample WHERE thread_id > 1 AND event != 'page-faults') "
+            ">= sum(dur) FROM thread_state WHERE thread_id > 1 AND state = 'Running'"),
+      "1");
+
+  const Child program({"./app", "idle"}, dir_.path());
+  program.AwaitOutput("ready");
+  const Outcome outcome =
+      Run(Words{"prlimit", "--nofile=256"} +
+          Recorder({"--pid", std::to_string(program.pid()), "--duration", "300ms"}, {}));
+  EXPECT_THAT(outcome.err, HasSubstr("raise `ulimit -n`"));
+  EXPECT_EQ(Query("SELECT count(*) > 0 FROM zone WHERE name = 'Brief'"), "1");
+}
+
 TEST_P(Sampling, BadOptionsAreNamed) {
   const auto error = [this](const Words& options) { return Run(Recorder(options, {"true"})).err; };
   EXPECT_THAT(error({"--sample-rate", "1000000"}), HasSubstr("from 1 to 10000"));

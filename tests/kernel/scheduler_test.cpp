@@ -49,7 +49,7 @@ TEST_P(Scheduler, WhyNamesWhatHooksCannotSee) {
             "5");
   EXPECT_EQ(Query("SELECT name FROM thread ORDER BY id"), "app; saver");
   EXPECT_THAT(Profile({"--by", "states", "--function", "Update"}),
-              ContainsRegex("\n[0-9]+,[0-9]+,[0-9]+,(9[5-9]|[1-9][0-9]{2,3})[0-9]{6},Update"));
+              ContainsRegex("\n[0-9]+,[0-9]+,[0-9]+,(9[5-9]|[1-9][0-9]{2,3})[0-9]{6},0,Update"));
   EXPECT_THAT(Profile({"--by", "waits"}), ContainsRegex(",5,[0-9]+,blocked,sleep,app"));
 
   RecordFrames("read");
@@ -116,6 +116,13 @@ TEST_P(Scheduler, WithoutPrivilegesItSaysWhatIsMissingAndKeepsTheRest) {
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("no wake-ups"), HasSubstr("use sudo")));
   ExpectWholeStates();
   EXPECT_THAT(Why(), HasSubstr("sleeps in Update (outside.cpp:"));
+
+  // The little memory that this user may lock is left to the program.
+  const Outcome cramped =
+      Run({"prlimit", "--memlock=65536", "setpriv", "--reuid=65533", "./hookline", "record",
+           "--frame", "Tick", "--", "./app", "sleep", "10"});
+  EXPECT_THAT(cramped.err, HasSubstr("raise `ulimit -l`"));
+  EXPECT_EQ(Query("SELECT count(*), (SELECT count(*) FROM thread_state) FROM frame"), "10 0");
 }
 
 TEST_P(Scheduler, UnderSudoTheProgramAndTheTraceAreTheUsers) {
@@ -135,17 +142,21 @@ TEST_P(Scheduler, RestsWhenThreadsDoNothingButSwitchAndCountsWhatItDrops) {
     #include <time.h>
     int there[2], back[2];
     ZONE void Volley(int out, int in) { char ball = 0; if (write(out, &ball, 1) + read(in, &ball, 1) < 2) _exit(0); }
-    int main(int argc, char** argv) {
+    ZONE int main(int argc, char** argv) {
       if (pipe(there) + pipe(back) != 0) return 1;
       if (fork() == 0) for (close(there[1]);;) Volley(back[1], there[0]);
       if (argc > 1) kill(getppid(), SIGSTOP);
       for (int i = 0; i < 40000; ++i) Volley(there[1], back[0]);
       kill(getppid(), SIGCONT);
     })");
-  Check(Recorder({"--budget", "1%", "--disable", "*"}, {"./app"}));
+  Check(Recorder({"--budget", "0.5%", "--disable", "Volley"}, {"./app"}));
   EXPECT_THAT(Losses(), HasSubstr("kernel_paused"));
+  EXPECT_THAT(Profile({"--by", "states", "--function", "main"}),
+              ContainsRegex(",[1-9][0-9]{7,},main"));
   Check(Recorder({"--budget", "100%", "--disable", "*"}, {"./app", "stop"}));
-  EXPECT_EQ(Query("SELECT sum(events) > 100 FROM loss WHERE reason = 'kernel_dropped'"), "1");
+  EXPECT_EQ(Query("SELECT sum(events) > 100, sum(dur) <= (SELECT dur FROM capture) FROM loss "
+                  "WHERE reason = 'kernel_dropped'"),
+            "1 1");
 }
 
 }  // namespace

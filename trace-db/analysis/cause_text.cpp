@@ -9,6 +9,36 @@
 #include "hookline/support/numbers.h"
 
 namespace hookline::db {
+namespace {
+
+std::string CallsText(const Cause& cause) {
+  return fmt::format("{} a frame, against {}", FormatMean(cause.calls.after),
+                     cause.calls.before > 0 ? FormatMean(cause.calls.before) : "none");
+}
+
+std::string WaitText(const Cause& cause) {
+  const auto unless_empty = [](const char* before, const std::string& text) {
+    return text.empty() ? "" : before + text;
+  };
+  const std::string at_site = unless_empty(" in ", cause.site);
+  switch (cause.kind) {
+    case Cause::Kind::kRunnable:
+      return fmt::format("the thread could have run, but {} had the core",
+                         cause.holder.empty() ? "another" : cause.holder);
+    case Cause::Kind::kPageFaults:
+      return fmt::format("page faults{}: {}", at_site, CallsText(cause));
+    case Cause::Kind::kLockWait:
+      return (cause.lock.empty() ? "waits for a mutex" + at_site
+                                 : fmt::format("waits for the lock '{}'", cause.lock)) +
+             unless_empty(", held by ", cause.holder);
+    default:
+      return (cause.blocked_in == "sleep" ? "sleeps"
+                                          : "blocked" + unless_empty(" on ", cause.blocked_in)) +
+             at_site + unless_empty(", until woken by ", cause.holder);
+  }
+}
+
+}  // namespace
 
 std::string Cause::KindName() const {
   constexpr std::array kNames = {"slower calls", "more calls", "new calls",  "overhead",
@@ -30,31 +60,10 @@ std::string Cause::Detail() const {
   if (kind == Kind::kOverhead) return "the cost of recording functions that were on only at times";
   if (kind == Kind::kStall) return "the thread waited for the recorder";
   if (kind == Kind::kUsualCost) return "its own time; most frames are over the limit";
+  if (!IsWork()) return WaitText(*this);
   std::string text;
-  if (kind == Kind::kRunnable) {
-    return fmt::format("the thread could have run, but {} had the core",
-                       holder.empty() ? "another" : holder);
-  }
-  const std::string at_site = site.empty() ? "" : " in " + site;
-  if (kind == Kind::kPageFaults) {
-    return fmt::format("page faults{}: {} a frame, against {}", at_site, FormatMean(calls.after),
-                       calls.before > 0 ? FormatMean(calls.before) : "none");
-  }
-  if (kind == Kind::kLockWait) {
-    text =
-        lock.empty() ? "waits for a mutex" + at_site : fmt::format("waits for the lock '{}'", lock);
-    if (!holder.empty()) text += ", held by " + holder;
-    return text;
-  }
-  if (kind == Kind::kBlocked) {
-    text = blocked_in == "sleep" ? "sleeps"
-           : blocked_in.empty()  ? "blocked"
-                                 : "blocked on " + blocked_in;
-    return text + at_site + (holder.empty() ? "" : ", until woken by " + holder);
-  }
   if (kind != Kind::kSlowerCalls) {
-    text = fmt::format("{}: {} a frame, against {}", KindName(), FormatMean(calls.after),
-                       calls.before > 0 ? FormatMean(calls.before) : "none");
+    text = fmt::format("{}: {}", KindName(), CallsText(*this));
   } else if (calls.before > 0 && calls.after > 0) {
     text = fmt::format("slower calls: {} of its own time in each, against {}",
                        time(dur.after / calls.after), time(dur.before / calls.before));

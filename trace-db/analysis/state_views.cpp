@@ -85,25 +85,42 @@ Table ThreadsView(const Database& database, const ViewRequest& request) {
 Table StatesView(const Database& database, const ViewRequest& request) {
   std::map<uint32_t, Split> functions;
   WindowReader zones(database.connection());
-  ForEachState(database, request.scope, [&](const StateRow& state) {
-    if (state.activity == Activity::kRunning) return;
-    std::set<uint32_t> open;
-    for (const core::OpenCall& call : zones.OpenAt(state.part.thread_id, state.middle_ts())) {
-      if (open.insert(call.function_id).second) functions[call.function_id].Add(state);
-    }
-  });
+  StateReader reader = ReaderOfStates(database.connection());
+  std::vector<core::Window> gaps;
+  for (const core::Window& window : WindowsOf(database, request.scope)) {
+    gaps.push_back(window);
+    reader.ForEach(window, [&](const StateRow& state) {
+      gaps.back().to_ts = state.part.from_ts;
+      if (gaps.back().to_ts <= gaps.back().from_ts) gaps.pop_back();
+      gaps.push_back({window.thread_id, state.part.to_ts, window.to_ts});
+      if (state.activity == Activity::kRunning) return;
+      std::set<uint32_t> open;
+      for (const core::OpenCall& call : zones.OpenAt(window.thread_id, state.middle_ts())) {
+        if (open.insert(call.function_id).second) functions[call.function_id].Add(state);
+      }
+    });
+    if (gaps.back().to_ts <= gaps.back().from_ts) gaps.pop_back();
+  }
+  std::map<uint32_t, int64_t> unknown_durs;
+  for (const core::FunctionTotals& totals :
+       core::Flatten(zones.Profile(std::move(gaps), core::WindowProfiler::Edges::kClip))) {
+    unknown_durs[totals.function_id] = totals.total_dur;
+  }
   const auto is_wanted = FunctionTest(database, request);
   FunctionNames names(database.connection());
   std::vector<Row> rows;
   for (const core::FunctionTotals& totals : TotalsOf(database, request.scope)) {
     if (!is_wanted(totals.function_id)) continue;
     const Split& split = functions[totals.function_id];
-    rows.push_back({totals.total_dur,
-                    std::max<int64_t>(0, totals.total_dur - split.runnable() - split.blocked()),
-                    split.runnable(), split.blocked(), names(totals.function_id)});
+    const int64_t unknown_dur = unknown_durs[totals.function_id];
+    rows.push_back(
+        {totals.total_dur,
+         std::max<int64_t>(0, totals.total_dur - split.runnable() - split.blocked() - unknown_dur),
+         split.runnable(), split.blocked(), unknown_dur, names(totals.function_id)});
   }
-  return TableOfLargest({"total_dur", "running_dur", "runnable_dur", "blocked_dur", "name"},
-                        std::move(rows), request.top);
+  return TableOfLargest(
+      {"total_dur", "running_dur", "runnable_dur", "blocked_dur", "unknown_dur", "name"},
+      std::move(rows), request.top);
 }
 
 Table FrameStatesView(const Database& database, const ViewRequest& request) {

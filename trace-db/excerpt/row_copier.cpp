@@ -76,7 +76,8 @@ void CopyStacks(RowCopier& rows) {
     for (int64_t id : std::vector(ids.begin(), ids.end())) {
       while (select.Bind(id).Step()) {
         keys.insert(select.Int(1));
-        if (!ids.insert(id = select.Int(0)).second) break;
+        id = select.Int(0);
+        if (!ids.insert(id).second) break;
       }
     }
     rows.Copy(table, "id, 0, 0", [&](const Statement& row) { return ids.contains(row.Int(0)); });

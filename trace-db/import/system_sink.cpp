@@ -56,7 +56,10 @@ std::optional<int64_t> SystemSink::StackId(const std::vector<format::LocationId>
   uint32_t id = 0;
   for (const format::LocationId location : stack) {
     const auto [entry, is_new] = stacks_.try_emplace((uint64_t{id} << 32) | location);
-    if (is_new) insert_stack_.Run(entry->second = ++last_stack_id_, id, location);
+    if (is_new) {
+      entry->second = ++last_stack_id_;
+      insert_stack_.Run(entry->second, id, location);
+    }
     id = entry->second;
   }
   return id != 0 ? std::optional<int64_t>(id) : std::nullopt;

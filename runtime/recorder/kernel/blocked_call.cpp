@@ -30,11 +30,12 @@ std::string CauseOf(const blocked_call& call) {
   };
   if (call.number < 0) return "page fault";
   if (call.number == SYS_nanosleep || call.number == SYS_clock_nanosleep) return "sleep";
-  // glibc's mutex is 2 while others wait for it, and nothing else of glibc's uses a plain wait.
-  const uint64_t operation = call.arguments[1] & FUTEX_CMD_MASK;
+  // glibc's mutex is 2 while others wait for it. Its other waits have a bitset, and libstdc++'s
+  // are not private.
+  const auto operation = static_cast<uint32_t>(call.arguments[1]);
   if (call.number == SYS_futex &&
-      (operation == FUTEX_LOCK_PI ||
-       (operation == FUTEX_WAIT && static_cast<uint32_t>(call.arguments[2]) == 2))) {
+      ((operation & FUTEX_CMD_MASK) == FUTEX_LOCK_PI ||
+       (operation == FUTEX_WAIT_PRIVATE && static_cast<uint32_t>(call.arguments[2]) == 2))) {
     return "mutex";
   }
   const auto found = names.find(call.number);

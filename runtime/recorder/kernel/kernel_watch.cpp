@@ -65,8 +65,11 @@ bool KernelWatch::Follow(pid_t tid, bool from_next_exec) {
   if (error != 0 && error != ESRCH) {
     capture_.NotifyOnce(fmt::format("some threads have no samples or states: {}{}",
                                     std::generic_category().message(error),
-                                    error == ENOMEM ? "; raise `ulimit -l`" : ""));
+                                    error == ENOMEM   ? "; raise `ulimit -l`"
+                                    : error == EMFILE ? "; raise `ulimit -n`"
+                                                      : ""));
   }
+  is_following_ |= error == 0;
   return error == 0;
 }
 
@@ -143,8 +146,12 @@ void KernelWatch::TakeMapping(const PerfRecord& record) {
   TakeField<std::array<uint64_t, 2>>(
       body);  // The inode's generation, and the protection and flags.
   mapping.path = TextAtStartOf(body);
-  uprobes_.NoteMapping(record.pid, mapping, record.ts_ns);
-  capture_.stacks().NoteMapping(record.pid, std::move(mapping));
+  NoteMapping(record.pid, std::move(mapping), record.ts_ns);
+}
+
+void KernelWatch::NoteMapping(pid_t pid, stacks::Mapping mapping, int64_t ts_ns) {
+  uprobes_.NoteMapping(pid, mapping, ts_ns);
+  capture_.stacks().NoteMapping(pid, std::move(mapping));
 }
 
 void KernelWatch::TakeName(const PerfRecord& record) {
@@ -193,6 +200,7 @@ void KernelWatch::Take(const PerfRecord& record) {
           found != threads_.end() && record.event >= kFirstSampled) {
         Thread& thread = found->second;
         sampler_.Take(record, record.event - kFirstSampled, thread.track, thread.last_fault_ns);
+        if (states_ && record.event == kFirstSampled) states_->NoteClockSample(record.tid);
         if (states_) states_->NoteCpu(record.tid, record.cpu);
       }
       return;
@@ -219,7 +227,8 @@ void KernelWatch::Take(const PerfRecord& record) {
 
 void KernelWatch::NoteDropped(uint64_t events, int64_t until_ns) {
   if (events == 0) return;
-  const int64_t ts_ns = std::min(polled_ns_, until_ns);
+  const int64_t ts_ns = std::min(std::max(polled_ns_, dropped_until_ns_), until_ns);
+  dropped_until_ns_ = std::max(dropped_until_ns_, until_ns);
   capture_.output.AddLoss({.ts_ns = ts_ns,
                            .duration_ns = until_ns - ts_ns,
                            .events = events,
@@ -265,7 +274,11 @@ void KernelWatch::CatchUp(int64_t now_ns) {
     if (states_) states_->Forget(tid);
     EndThread(tid, now_ns);
   }
-  for (const auto& [pid, count] : thread_counts_) capture_.ReadMappings(pid);
+  for (const auto& [pid, count] : thread_counts_) {
+    for (stacks::Mapping& mapping : stacks::ReadMappings(ProcessEntry(pid, ""))) {
+      if (!capture_.stacks().Knows(pid, mapping)) NoteMapping(pid, std::move(mapping), now_ns);
+    }
+  }
 }
 
 void KernelWatch::FollowPauses(int64_t now_ns) {
@@ -289,6 +302,22 @@ void KernelWatch::FollowPauses(int64_t now_ns) {
   if (samples)
     AddLossUntilNow(capture_.output, format::LossReason::kKernelPaused, paused_since_ns_);
   paused_since_ns_ = now_ns;
+}
+
+// Twice in a row, since a process is listed a little before its `fork` is read and after its exit.
+void KernelWatch::NoteUnwatched(const std::vector<ProcessStatus>& descendants) {
+  if (!is_following_) return;
+  const std::set<pid_t> before = std::exchange(unwatched_, {});
+  for (const ProcessStatus& process : descendants) {
+    const pid_t pid = process.pid;
+    if (thread_counts_.contains(pid) || CommandLine(pid).value_or("").empty()) continue;
+    unwatched_.insert(pid);
+    if (!before.contains(pid)) continue;
+    capture_.NotifyOnce(fmt::format(
+        "the kernel gives no samples or states of {}, as for a program that is set-user-ID, has "
+        "capabilities or is unreadable",
+        ThreadName(pid, pid).value_or("a process")));
+  }
 }
 
 void KernelWatch::SetSampling(bool is_on) {

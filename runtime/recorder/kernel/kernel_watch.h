@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 
@@ -34,6 +35,9 @@ class KernelWatch {
   void Cut();
   void Finish();
 
+  // Tells of those that the kernel keeps from this user. Call it about ten times a second.
+  void NoteUnwatched(const std::vector<ProcessStatus>& descendants);
+
   // Throws `Error` if this recording has no sampling.
   void SetSampling(bool is_on);
 
@@ -52,6 +56,7 @@ class KernelWatch {
   void Adopt(pid_t pid, pid_t tid);
   void Take(const PerfRecord& record);
   void TakeMapping(const PerfRecord& record);
+  void NoteMapping(pid_t pid, stacks::Mapping mapping, int64_t ts_ns);
   void TakeName(const PerfRecord& record);
   void TakeFork(const PerfRecord& record);
   void BeginThread(pid_t pid, pid_t tid, Thread thread, int64_t ts_ns,
@@ -72,6 +77,9 @@ class KernelWatch {
   std::unordered_map<pid_t, size_t> thread_counts_;  // By process.
   int64_t polled_ns_ = 0;
   int64_t caught_up_ns_ = 0;
+  int64_t dropped_until_ns_ = 0;
+  std::set<pid_t> unwatched_;
+  bool is_following_ = false;
   bool lacks_records_ = false;
   bool wants_samples_ = true;
   bool is_sampling_ = true;

@@ -2,6 +2,7 @@
 
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
@@ -17,10 +18,21 @@
 namespace hookline::recorder {
 namespace {
 
-// All cores' together stay near 8 MiB; the least is what any user may lock for each core.
+constexpr size_t kLeastRingBytes = 32 << 10;
+
+rlim_t LimitOn(int resource) {
+  rlimit limit{};
+  getrlimit(resource, &limit);
+  return limit.rlim_cur;
+}
+
+// For each core. The kernel counts an ordinary user's rings against what that user's programs may
+// lock, as for io_uring, so they must leave room.
 size_t RingBytes() {
-  return std::clamp<size_t>(std::bit_floor((size_t{8} << 20) / get_nprocs_conf()), 512 << 10,
-                            2 << 20);
+  const size_t cores = get_nprocs_conf();
+  const size_t wanted = std::clamp<size_t>((size_t{8} << 20) / cores, 512 << 10, 2 << 20);
+  const size_t allowed = geteuid() == 0 ? wanted : LimitOn(RLIMIT_MEMLOCK) / 2 / cores;
+  return std::bit_floor(std::min(wanted, allowed));
 }
 
 File OpenPerfEvent(perf_event_attr event, pid_t tid, int cpu) {
@@ -43,15 +55,12 @@ class PerfEvents::Ring {
   Ring& operator=(const Ring&) = delete;
   ~Ring() { munmap(page_, size_bytes_); }
 
-  // Null, with the cause in `errno`, if even a small one cannot be locked in memory.
+  // Null if it cannot be locked in memory.
   static std::unique_ptr<Ring> Map(int descriptor) {
-    for (size_t bytes = RingBytes(); bytes >= 128 << 10; bytes /= 2) {
-      const size_t whole = bytes + getpagesize();
-      void* address = mmap(nullptr, whole, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-      if (address != MAP_FAILED) return std::make_unique<Ring>(descriptor, address, whole);
-    }
-    errno = ENOMEM;
-    return nullptr;
+    if (RingBytes() < kLeastRingBytes) return nullptr;
+    const size_t whole = RingBytes() + getpagesize();
+    void* address = mmap(nullptr, whole, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    return address != MAP_FAILED ? std::make_unique<Ring>(descriptor, address, whole) : nullptr;
   }
 
   // The oldest record, until `Pop`.
@@ -104,7 +113,10 @@ int TryPerfEvent(perf_event_attr event) {
   return OpenPerfEvent(event, 0, -1).descriptor() < 0 ? errno : 0;
 }
 
-uint32_t PerfEvents::StackBytes() { return std::min<size_t>(RingBytes() / 32, 32 << 10); }
+uint32_t PerfEvents::StackBytes() {
+  const size_t ring_bytes = std::max(RingBytes(), kLeastRingBytes);
+  return std::clamp<size_t>(ring_bytes / 32, std::min<size_t>(16 << 10, ring_bytes / 8), 32 << 10);
+}
 
 PerfEvents::PerfEvents(std::vector<perf_event_attr> events)
     : events_(std::move(events)), descriptors_(events_.size()), rings_(get_nprocs_conf()) {
@@ -120,25 +132,40 @@ PerfEvents::~PerfEvents() = default;
 
 // The kernel maps no buffer for an inherited event unless the event is bound to one core.
 int PerfEvents::Follow(pid_t tid, bool from_next_exec) {
+  // The rest of the recorder needs descriptors too.
+  const rlim_t most_files = LimitOn(RLIMIT_NOFILE);
+  if (events_by_id_.size() + (rings_.size() * events_.size()) >
+      most_files - std::min<rlim_t>(1024, most_files / 2)) {
+    return EMFILE;
+  }
+  // All or nothing, since a thread that is seen on some cores would seem blocked on the others.
+  std::vector<std::pair<size_t, File>> files;
+  std::vector<std::unique_ptr<Ring>> new_rings(rings_.size());
   for (int cpu = 0; cpu < std::ssize(rings_); ++cpu) {
     for (size_t i = 0; i < events_.size(); ++i) {
       perf_event_attr event = events_[i];
       event.disabled = event.enable_on_exec = from_next_exec ? 1 : 0;
       File file = OpenPerfEvent(event, tid, cpu);
       if (file.descriptor() < 0 && errno == ENODEV) break;
-      const int descriptor = file.descriptor();
-      if (descriptor < 0) return errno;
-      if (rings_[cpu] == nullptr) {
-        rings_[cpu] = Ring::Map(descriptor);
-        if (rings_[cpu] == nullptr) return errno;
-      } else if (ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, rings_[cpu]->descriptor()) != 0) {
+      if (file.descriptor() < 0) return errno;
+      const Ring* ring = (rings_[cpu] != nullptr ? rings_ : new_rings)[cpu].get();
+      if (ring == nullptr) {
+        new_rings[cpu] = Ring::Map(file.descriptor());
+        if (new_rings[cpu] == nullptr) return ENOMEM;
+      } else if (ioctl(file.descriptor(), PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor()) != 0) {
         return errno;
       }
-      uint64_t id = 0;
-      ioctl(descriptor, PERF_EVENT_IOC_ID, &id);
-      events_by_id_[id] = i;
-      descriptors_[i].push_back(std::move(file));
+      files.emplace_back(i, std::move(file));
     }
+  }
+  for (size_t cpu = 0; cpu < rings_.size(); ++cpu) {
+    if (new_rings[cpu] != nullptr) rings_[cpu] = std::move(new_rings[cpu]);
+  }
+  for (auto& [event, file] : files) {
+    uint64_t id = 0;
+    ioctl(file.descriptor(), PERF_EVENT_IOC_ID, &id);
+    events_by_id_[id] = event;
+    descriptors_[event].push_back(std::move(file));
   }
   return 0;
 }

@@ -50,7 +50,7 @@ class PerfEvents {
   void SetEnabled(size_t event, bool enabled) const;
   void Drain(int64_t until_ns, const std::function<void(const PerfRecord&)>& take);
 
-  // The most that a sample may copy, so that a buffer holds about 30 of them.
+  // The most that a sample may copy, so that a buffer holds at least 8 of them.
   static uint32_t StackBytes();
 
  private:

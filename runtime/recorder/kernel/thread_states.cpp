@@ -31,16 +31,28 @@ void ThreadStates::Begin(pid_t pid, pid_t tid, format::TrackId track, int64_t ts
 // A running thread's core is unknown until its next event or sample.
 void ThreadStates::AskProc(pid_t tid, Thread& thread) {
   const std::optional<blocked_call> call = ReadBlockedCall(thread.pid, tid);
-  Enter(thread, call ? RunState::kSleeping : RunState::kRunning, NowNs(), 0);
-  if (!call) return;
-  thread.state.cause = CauseOf(*call);
+  const std::optional<char> letter = call ? 'S' : ThreadStateLetter(thread.pid, tid);
+  Enter(thread, letter == 'R' ? RunState::kRunning : RunState::kSleeping, NowNs(), 0);
+  thread.is_known = letter.has_value();
+  if (letter == 'R') return;
+  if (call) thread.state.cause = CauseOf(*call);
   Block(tid, thread, std::nullopt);
 }
 
 void ThreadStates::End(pid_t tid, int64_t ts_ns) {
   const auto found = threads_.find(tid);
   if (found == threads_.end()) return;
-  Write(found->second, ts_ns);
+  Thread& thread = found->second;
+  Write(thread, ts_ns);
+  // Each thread's timer starts anew, so brief ones would have no share of a profile at all.
+  constexpr int64_t kBriefPeriods = 8;
+  if (thread.unsampled_ns > 0 && thread.running_ns < kBriefPeriods * period_ns_) {
+    capture_.output.Add(format::Sample{.track = thread.state.track,
+                                       .ts_ns = ts_ns,
+                                       .duration_ns = thread.unsampled_ns,
+                                       .event = format::kUserEvent,
+                                       .stack = capture_.stacks().Named("(too brief to sample)")});
+  }
   threads_.erase(found);
 }
 
@@ -60,6 +72,10 @@ void ThreadStates::Write(Thread& thread, int64_t until_ns) {
   if (state.duration_ns <= 0) return;
   if (thread.is_known) {
     if (IsBlocked(thread)) thread.blocked.Account(state, period_ns_, capture_.output);
+    if (state.state == RunState::kRunning && period_ns_ != 0) {
+      thread.running_ns += state.duration_ns;
+      thread.unsampled_ns += state.duration_ns;
+    }
     capture_.output.Add(state);
   }
   state.ts_ns = until_ns;

@@ -29,6 +29,8 @@ class ThreadStates {
   // A thread that was running before it was followed shows its core only so.
   void NoteCpu(pid_t tid, uint32_t cpu);
 
+  void NoteClockSample(pid_t tid) { threads_.at(tid).unsampled_ns -= period_ns_; }
+
   void Take(const scheduler_event& event);
   // All that is known without privileges.
   void TakeSwitch(const PerfRecord& record);
@@ -48,6 +50,8 @@ class ThreadStates {
   struct Thread {
     pid_t pid = 0;
     format::ThreadState state;
+    int64_t running_ns = 0;
+    int64_t unsampled_ns = 0;  // Of that, what no sample stands for.
     bool is_known = false;
     bool awaits_look = false;
     format::TrackId early_waker = 0;  // Of a wake-up that came while it still had its core.

@@ -54,6 +54,7 @@ class Stacks {
   // A process's code, as it changes. A mapping replaces those that it overlaps.
   static void NoteMapping(Space& space, Mapping mapping);
   void NoteMapping(pid_t pid, Mapping mapping) { NoteMapping(spaces_[pid], std::move(mapping)); }
+  [[nodiscard]] bool Knows(pid_t pid, const Mapping& mapping);
   void NoteFork(pid_t pid, pid_t parent);
   void Forget(pid_t pid) { spaces_.erase(pid); }
 
@@ -67,6 +68,9 @@ class Stacks {
   Stack OfCallers(pid_t pid, Space& space, std::span<const uint64_t> return_addresses);
   // Of one instruction alone.
   Stack At(pid_t pid, uint64_t pc);
+
+  // Of no code at all.
+  Stack Named(const std::string& name) { return {StandIn(name).id}; }
 
   // Those found since the last call. Waits this long for the rest.
   Names TakeNames(int64_t patience_ns);
