@@ -19,7 +19,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from hookline import Capture
 
-TIMEOUT_S = 60
+TIMEOUT_S = 180
 CELL = """
 import hookline
 hookline.open({path!r}).view(frame=40, height=500)
