@@ -117,7 +117,7 @@ int main(int argc, char** argv) {
   for (int frame = 0; frame <= frames; ++frame) {
     /* Faults: a slow frame on the CPU, one on the GPU and, if asked for, a shader that runs on. */
     if (frame % 100 == 20) usleep(150000);
-    const uint32_t groups = argc > 2 && frame == frames ? 20000 : frame % 100 == 30 ? 1000 : 2;
+    const uint32_t groups = argc > 2 && frame == frames ? 20000 : frame % 100 == 30 ? 500 : 2;
 
     uint32_t image;
     CHECK(vkAcquireNextImageKHR(gpu.device, window.swapchain, UINT64_MAX, acquired, VK_NULL_HANDLE,

@@ -17,7 +17,8 @@ class Offscreen : public Vulkan {
   void AwaitTimeout() const {
     for (int attempt = 0; attempt < 600; ++attempt) {
       const Words query = {HOOKLINE_EXECUTABLE, "query", "run.hlt", R"(
-        SELECT 'stuck' FROM gpu_command WHERE progress = 'in flight' AND name = 'stuck commands')"};
+        SELECT 'stuck' FROM gpu_command
+        WHERE progress = 'in flight' AND parameters ->> 'groupCountX' = 65535)"};
       if (RunCommand(query, folder()).out.find("\nstuck") != std::string::npos) return;
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }

@@ -14,11 +14,11 @@ class Windowed : public Vulkan {
 
 // Its command buffers are recorded once, and are pending several times over.
 TEST_F(Windowed, VkcubeHasFramesSubmissionsAndAFrameInDepth) {
-  const Outcome outcome =
-      RunCommand(UnderXvfb(Record({"--gpu-frame", "4", "--enable", "nothing"},
-                                  {"vkcube", "--c", "12", "--width", "64", "--height", "64"},
-                                  {"VK_LOADER_DEBUG=layer"})),
-                 folder());
+  const Outcome outcome = RunCommand(
+      UnderXvfb(Record({"--gpu-frame", "4", "--gpu-timeout", "100s", "--enable", "nothing"},
+                       {"vkcube", "--c", "12", "--width", "64", "--height", "64"},
+                       {"VK_LOADER_DEBUG=layer"})),
+      folder());
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, Not(HasSubstr("Validation")));
   // So the validation layer sees what Hookline's adds.
@@ -49,7 +49,9 @@ TEST_F(Windowed, VkcubeHasFramesSubmissionsAndAFrameInDepth) {
 }
 
 TEST_F(Windowed, EveryFaultInTheExampleIsFound) {
-  ASSERT_EQ(Run(UnderXvfb(Record({"--gpu-frame", "5"}, {Program("scene"), "40"}))), "");
+  ASSERT_EQ(Run(UnderXvfb(
+                Record({"--gpu-frame", "5", "--gpu-timeout", "100s"}, {Program("scene"), "40"}))),
+            "");
   EXPECT_EQ(
       ZonesOf(2),
       "submit;.frame commands;..particles;..scene;...main render pass;....terrain;....forest;");
