@@ -60,9 +60,8 @@ const std::vector<Guard>& Catalog::GuardsOf(const abi::Module& module, pid_t pid
                             .groups = std::move(found.groups),
                             .rgb = found.rgb});
       news_.push_back(id);
-    } else if (found.has_unguarded_copies &&
-               !std::exchange(functions_[id - 1].has_unguarded_copies, true)) {
-      news_.push_back(id);
+    } else if (found.has_unguarded_copies) {
+      MarkPartial(id);
     }
   }
   return modules_[key] = std::move(guards);
@@ -83,6 +82,10 @@ format::FunctionId Catalog::GpuFunction(const std::string& name) {
   functions_.push_back({.id = id, .name = name, .symbol = name, .module = format::kGpuModule});
   news_.push_back(id);
   return gpu_ids_[name] = id;
+}
+
+void Catalog::MarkPartial(format::FunctionId id) {
+  if (!std::exchange(functions_[id - 1].has_unguarded_copies, true)) news_.push_back(id);
 }
 
 std::vector<format::Function*> Catalog::TakeNews() {

@@ -31,6 +31,8 @@ class Catalog {
   format::Function& AddProbed(format::Function function);
   // For a zone on a GPU's queue. Labels can be made up at run time, so their number is limited.
   format::FunctionId GpuFunction(const std::string& name);
+  // Its zones do not stand for whole calls.
+  void MarkPartial(format::FunctionId id);
 
   // Those added or changed since the last call.
   std::vector<format::Function*> TakeNews();

@@ -36,9 +36,18 @@ void GpuReceiver::Take(std::string_view message) try {
     read(runs);
     return Add(runs);
   }
+  if (uint64_t frame = 0; kind != abi::GpuMessage::kReport) {
+    constexpr size_t kMostFrames = 1 << 16;
+    read(frame);
+    auto& frames = kind == abi::GpuMessage::kFrameWanted ? wanted_frames_ : captured_frames_;
+    if (frames.size() < kMostFrames) frames.insert(frame);
+    return;
+  }
   format::GpuReport report;
+  abi::GpuPart part;
   read(report);
-  Add(std::move(report));
+  read(part);
+  Add(std::move(report), part);
 } catch (const Error& error) {
   capture_.NotifyOnce(fmt::format("a message from the Vulkan layer in process {} is lost: {}",
                                   process_.pid, error.what()));
@@ -58,7 +67,7 @@ void GpuReceiver::Add(const abi::GpuRuns& runs) {
     return std::clamp(ts_ns, start_ns_, now_ns);
   };
   for (const abi::GpuEdge& edge : runs.edges) {
-    AddEdge(queue, edge.name.empty() ? format::kExitCode : FunctionFor(edge.name),
+    AddEdge(queue, edge.name.empty() ? format::kExitCode : FunctionFor(edge),
             within_capture(edge.ts_ns));
   }
   for (const abi::GpuRun& run : runs.runs) {
@@ -74,8 +83,40 @@ void GpuReceiver::Add(const abi::GpuRuns& runs) {
   }
 }
 
-void GpuReceiver::Add(format::GpuReport report) {
+// What follows a lost part is left out, since it would be given the wrong parents.
+void GpuReceiver::Add(format::GpuReport report, abi::GpuPart part) {
+  constexpr size_t kMostTrees = 1 << 16;
+  constexpr size_t kMostEarlyParts = 32;
   report.process = process_.id;
+  if (trees_.size() > kMostTrees) MarkIfCutShort(trees_.extract(trees_.begin()).mapped());
+  const auto [entry, is_new] = trees_.try_emplace({report.id, report.submission});
+  Tree& tree = entry->second;
+  if (is_new) {
+    tree = {report, part.item_total};
+    tree.heading.items = std::vector<format::GpuItem>();
+    Announce(tree.heading);
+  }
+  if (report.items.empty()) return;
+  if (tree.early_parts.size() < kMostEarlyParts || part.first_item == tree.items_written)
+    tree.early_parts[part.first_item] = std::move(report);
+  while (const auto next = tree.early_parts.extract(tree.items_written)) {
+    capture_.output.Write(next.mapped());
+    tree.items_written += next.mapped().items.size();
+  }
+}
+
+void GpuReceiver::MarkIfCutShort(const Tree& tree) {
+  if (tree.items_written >= tree.item_total) return;
+  format::GpuReport report = tree.heading;
+  report.items.push_back(
+      {.kind = report.submission == 0 ? format::GpuItemKind::kCall : format::GpuItemKind::kOther,
+       .name = fmt::format("(cut short: {} of {} items are lost)",
+                           tree.item_total - tree.items_written, tree.item_total)});
+  capture_.output.Write(report);
+  capture_.NotifyOnce(fmt::format("a GPU report of process {} is cut short", process_.pid));
+}
+
+void GpuReceiver::Announce(const format::GpuReport& report) {
   capture_.output.Write(report);
   if (report.kind == format::GpuReportKind::kFrame) return;
   if (capture_.flight) capture_.flight->RequestSave(report.ts_ns);
@@ -99,8 +140,9 @@ void GpuReceiver::AddEdge(Queue& queue, format::FunctionId code, int64_t ts_ns) 
   if (queue.encoder->event_count() == kBlockEvents) Flush(queue);
 }
 
-format::FunctionId GpuReceiver::FunctionFor(const std::string& name) {
-  const format::FunctionId id = capture_.catalog.GpuFunction(name);
+format::FunctionId GpuReceiver::FunctionFor(const abi::GpuEdge& edge) {
+  const format::FunctionId id = capture_.catalog.GpuFunction(edge.name);
+  if (edge.is_piece) capture_.catalog.MarkPartial(id);
   for (format::Function* function : capture_.catalog.TakeNews()) {
     capture_.selection.Admit(*function);
     capture_.output.AddFunctions({*function});
@@ -120,6 +162,12 @@ void GpuReceiver::Flush() {
 
 void GpuReceiver::End(int64_t ts_ns) {
   Flush();
+  for (const auto& [key, tree] : trees_) MarkIfCutShort(tree);
+  for (const uint64_t frame : wanted_frames_) {
+    if (captured_frames_.contains(frame)) continue;
+    capture_.NotifyOnce(fmt::format(
+        "frame {} was not captured: the recording of process {} ended first", frame, process_.pid));
+  }
   for (const auto& [number, queue] : queues_) {
     capture_.output.Write(format::TrackEnd{.track = queue.track.id, .ts_ns = ts_ns});
     capture_.output.NoteEnded(queue.track);

@@ -11,10 +11,10 @@
 namespace hookline::vulkan {
 namespace {
 
-void SendMessage(abi::GpuMessage kind, const auto& body) {
+void SendMessage(abi::GpuMessage kind, const auto&... body) {
   std::string bytes;
   format::Serialize(kind, bytes);
-  format::Serialize(body, bytes);
+  (format::Serialize(body, bytes), ...);
   std::vector<std::string> pieces(1);
   for (const char byte : bytes) {
     if (pieces.back().size() + 2 > abi::kMaxNoteTextBytes) pieces.emplace_back();
@@ -66,20 +66,11 @@ void Send(const abi::GpuRuns& runs) {
   SendMessage(abi::GpuMessage::kRuns, part);
 }
 
-void Send(format::GpuReport report) {
-  constexpr size_t kPartBytes = 256 << 10;
-  size_t bytes = 0;
-  for (format::GpuItem& item : std::exchange(report.items, {})) {
-    if (bytes > kPartBytes) {
-      SendMessage(abi::GpuMessage::kReport, report);
-      report.items.clear();
-      bytes = 0;
-    }
-    bytes += sizeof item + item.name.size() + item.parameters.size() + item.shaders.size();
-    report.items.push_back(std::move(item));
-  }
-  SendMessage(abi::GpuMessage::kReport, report);
+void Send(const format::GpuReport& report, abi::GpuPart part) {
+  SendMessage(abi::GpuMessage::kReport, report, part);
 }
+
+void SendFrame(abi::GpuMessage kind, uint64_t frame) { SendMessage(kind, frame); }
 
 void NoteSubmit(uint64_t submission, size_t command_buffers) {
   HOOKLINE_NOTE_(abi::kGpuSubmitNote, "", submission, command_buffers, "");

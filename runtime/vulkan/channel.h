@@ -12,7 +12,8 @@
 namespace hookline::vulkan {
 
 void Send(const abi::GpuRuns& runs);
-void Send(format::GpuReport report);
+void Send(const format::GpuReport& report, abi::GpuPart part);
+void SendFrame(abi::GpuMessage kind, uint64_t frame);
 
 void NoteSubmit(uint64_t submission, size_t command_buffers);
 void NotePresent();

@@ -54,6 +54,7 @@ void CommandBuffer::Begin(const VkCommandBufferBeginInfo& info) {
   // A query must be reset between its uses, and there is no place for that if a secondary runs
   // twice in a render pass, or a primary on two queues at once.
   recording_->is_opaque = family_.timestamp_bits == 0 || device_.traits.has_performance_queries ||
+                          device_.traits.ends_passes_unseen ||
                           (is_simultaneous && (is_secondary_ || family_.queues > 1));
   recording_->has_contents = place_.times_draws || settings.leaves_breadcrumbs;
   if (!recording_->has_contents && is_reusable && device_.speculation_left > 0) {
@@ -133,6 +134,8 @@ void CommandBuffer::Keep(const Call& call, RecordedCommand command) {
       if (auto set = device_.objects.Find(VK_OBJECT_TYPE_DESCRIPTOR_SET, handle))
         command.sets.push_back(std::move(set));
     }
+  } else if (std::string_view(call.info().name) == "vkCmdBindShadersEXT") {
+    place_.pipelines = {};
   } else if (call.info().role == Role::kDraw) {
     command.pipeline = pipeline_at(VK_PIPELINE_BIND_POINT_GRAPHICS);
   } else if (call.info().role == Role::kDispatch) {
@@ -150,7 +153,7 @@ void CommandBuffer::Keep(const Call& call, RecordedCommand command) {
   recording_->commands.push_back(std::move(command));
   if (!place_.is_speculative) return;
   ++recording_->speculation;
-  --device_.speculation_left;
+  if (--device_.speculation_left <= 0) recording_->has_contents = false;
 }
 
 bool CommandBuffer::MayAdd() const {

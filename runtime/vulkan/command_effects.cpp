@@ -1,5 +1,7 @@
 // The commands that open or close a zone, or change what the layer may add after them.
 
+#include <string_view>
+
 #include "command_buffer.h"
 
 namespace hookline::vulkan {
@@ -14,6 +16,13 @@ const VkRenderingInfo& RenderingOf(const Call& call) {
   return *call.As<args::vkCmdBeginRendering>().pRenderingInfo;
 }
 
+// By name, since older headers lack vkCmdEndRendering2KHR and vkCmdEndRendering2EXT.
+Command EffectOf(const Call& call) {
+  return std::string_view(call.info().name).starts_with("vkCmdEndRendering2")
+             ? Command::vkCmdEndRendering
+             : call.command();
+}
+
 // What an object without a name is called, and what follows the name of one that has.
 std::string Titled(const std::string& name, const char* noun) {
   return name.empty() ? noun : name + " " + noun;
@@ -22,7 +31,7 @@ std::string Titled(const std::string& name, const char* noun) {
 }  // namespace
 
 void CommandBuffer::Before(const Call& call) {
-  switch (call.command()) {
+  switch (EffectOf(call)) {
     case Command::vkCmdBeginDebugUtilsLabelEXT:
       return Mark(Step::Kind::kOpenLabel,
                   CutText(call.As<args::vkCmdBeginDebugUtilsLabelEXT>().pLabelInfo->pLabelName));
@@ -56,7 +65,7 @@ void CommandBuffer::Follow(const Call& call) {
     const std::shared_ptr pool = device_.objects.Find(VK_OBJECT_TYPE_QUERY_POOL, handle);
     if (pool != nullptr && pool->counts_statistics) place_.program_counts_statistics = is_on;
   };
-  switch (call.command()) {
+  switch (EffectOf(call)) {
     case Command::vkCmdBeginRenderPass:
       return EnterSubpass(0, call.As<args::vkCmdBeginRenderPass>().contents);
     case Command::vkCmdBeginRenderPass2:
@@ -73,7 +82,7 @@ void CommandBuffer::Follow(const Call& call) {
       place_.takes_only_secondaries =
           (flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) != 0;
       place_.will_suspend = (flags & VK_RENDERING_SUSPENDING_BIT) != 0;
-      recording_->ends_suspended = false;
+      recording_->ends_suspended = device_.traits.ends_passes_unseen && place_.will_suspend;
       return;
     }
     case Command::vkCmdEndRenderPass:
@@ -97,7 +106,7 @@ void CommandBuffer::Follow(const Call& call) {
 }
 
 void CommandBuffer::After(const Call& call) {
-  switch (call.command()) {
+  switch (EffectOf(call)) {
     case Command::vkCmdEndDebugUtilsLabelEXT:
       return Mark(Step::Kind::kCloseLabel);
     case Command::vkCmdEndRenderPass:
@@ -139,7 +148,7 @@ void CommandBuffer::Execute(std::span<const VkCommandBuffer> handles) {
                                  .name = secondary->Title(),
                                  .secondary = secondary->recording_});
     recording_->secondaries.push_back(secondary->recording_.get());
-    if (secondary->place_.has_work)
+    if (secondary->place_.has_work && !place_.will_suspend)
       recording_->ends_suspended = secondary->recording_->ends_suspended;
   }
   Timestamp();

@@ -87,6 +87,15 @@ bool EnableStatistics(const Functions& vk, VkPhysicalDevice physical, VkDeviceCr
   return true;
 }
 
+bool EndsPassesUnseen(const Extensions& extensions) {
+  const auto lacks = [](std::string_view command) {
+    return std::ranges::none_of(
+        kCommands, [command](const CommandInfo& each) { return each.name == command; });
+  };
+  return (extensions.Has("VK_EXT_fragment_density_map_offset") && lacks("vkCmdEndRendering2EXT")) ||
+         (extensions.Has("VK_KHR_maintenance10") && lacks("vkCmdEndRendering2KHR"));
+}
+
 DeviceTraits TraitsOf(const Functions& vk, VkPhysicalDevice physical,
                       const VkDeviceCreateInfo& info, bool has_statistics) {
   VkPhysicalDeviceProperties properties{};
@@ -96,6 +105,7 @@ DeviceTraits TraitsOf(const Functions& vk, VkPhysicalDevice physical,
       .tick_ns = properties.limits.timestampPeriod,
       .can_calibrate = CanCalibrate(vk, physical),
       .has_performance_queries = Extensions(info).Has(VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME),
+      .ends_passes_unseen = EndsPassesUnseen(Extensions(info)),
       .defers_timestamps = std::string_view(properties.deviceName).starts_with("llvmpipe")};
   vk.vkGetPhysicalDeviceMemoryProperties(physical, &traits.memory);
   // Each of several GPUs would write its own time to the same place.

@@ -38,6 +38,8 @@ struct DeviceTraits {
   bool hides_calibration = false;  // The layer enabled the extension, and the program did not.
   // A performance query must be a command buffer's first and last command.
   bool has_performance_queries = false;
+  // The program may end a render pass by a command that is newer than the layer's headers.
+  bool ends_passes_unseen = false;
   // llvmpipe takes a timestamp with the drawing that follows it, whenever that is flushed.
   bool defers_timestamps = false;
   PFN_vkGetDeviceProcAddr next_address = nullptr;

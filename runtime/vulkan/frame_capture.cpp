@@ -6,6 +6,7 @@
 
 #include "channel.h"
 #include "describe.h"
+#include "outbox.h"
 #include "settings.h"
 
 namespace hookline::vulkan {
@@ -26,7 +27,14 @@ FrameCapture& FrameCapture::Get() {
   return *capture;
 }
 
-FrameCapture::FrameCapture() : wanted_(Settings::Get().frames) { Begin(); }
+FrameCapture::FrameCapture() {
+  for (const uint64_t frame : Settings::Get().frames) Want(frame);
+  Begin();
+}
+
+void FrameCapture::Want(uint64_t frame) {
+  if (wanted_.insert(frame).second) SendFrame(abi::GpuMessage::kFrameWanted, frame);
+}
 
 std::optional<format::GpuReport> FrameCapture::Heading() {
   if (!is_active()) return std::nullopt;
@@ -73,13 +81,15 @@ void FrameCapture::After(const Call& call) {
   const std::lock_guard lock(mutex_);
   Finish();
   ++frame_;
-  if (TakeFrameRequest()) wanted_.insert(frame_ + kLeadFrames);
+  if (TakeFrameRequest()) Want(frame_ + kLeadFrames);
   Begin();
 }
 
 void FrameCapture::Abandon() {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   Finish();
+  lock.unlock();
+  SendAllPosted();
 }
 
 void FrameCapture::Begin() {
@@ -103,7 +113,8 @@ void FrameCapture::Finish() {
   }
   nodes_ = std::vector<Node>();
   open_.clear();
-  Send(std::move(report));
+  SendFrame(abi::GpuMessage::kFrameCaptured, frame_);
+  Post(std::move(report));
 }
 
 }  // namespace hookline::vulkan

@@ -33,7 +33,7 @@ class FrameCapture {
   // Where no device can present, each submit ends a frame.
   void ExpectPresents() { expects_presents_ = true; }
   void After(const Call& call);
-  // Sends a frame that will never end.
+  // Sends a frame that will never end, and all else that waits to be sent.
   void Abandon();
 
  private:
@@ -46,6 +46,7 @@ class FrameCapture {
   };
 
   FrameCapture();
+  void Want(uint64_t frame);
   void Begin();
   void Finish();
 

@@ -2,19 +2,23 @@
 
 #include <pthread.h>
 
-#include <chrono>
+#include <algorithm>
 #include <csignal>
 #include <utility>
 
 #include "channel.h"
 #include "frame_capture.h"
+#include "outbox.h"
 #include "settings.h"
 
 namespace hookline::vulkan {
 namespace {
 
-constexpr auto kRound = std::chrono::milliseconds(25);
 constexpr int64_t kLastWaitNs = 200'000'000;
+
+bool HasEnded(const Submission& submission) {
+  return submission.segments.back().progress() == Segment::kEnded;
+}
 
 }  // namespace
 
@@ -44,8 +48,11 @@ void Monitor::Run() {
     const int64_t deadline_ns = is_last ? NowNs() + kLastWaitNs : 0;
     for (Queue* queue : device_.Queues()) {
       Collect(*queue, deadline_ns) ? CheckForStall(*queue) : ReportLossLocked();
+      if (is_lost_) break;
     }
+    SendSomePosted();
   }
+  SendAllPosted();
 }
 
 Monitor::Watch& Monitor::WatchOf(Queue& queue) {
@@ -54,25 +61,30 @@ Monitor::Watch& Monitor::WatchOf(Queue& queue) {
 
 bool Monitor::Collect(Queue& queue, int64_t deadline_ns) {
   Results& results = WatchOf(queue).results;
-  VkResult status = VK_SUCCESS;
+  bool is_lost = false;
   for (const std::shared_ptr<const Pending>& pending : queue.AllPending()) {
     const int64_t patience_ns = deadline_ns - NowNs();
-    status = patience_ns > 0
-                 ? device_.vk.vkWaitForFences(device_.handle, 1, &*pending->fence, 1, patience_ns)
-                 : device_.vk.vkGetFenceStatus(device_.handle, *pending->fence);
+    const VkResult status =
+        patience_ns > 0
+            ? device_.vk.vkWaitForFences(device_.handle, 1, &*pending->fence, 1, patience_ns)
+            : device_.vk.vkGetFenceStatus(device_.handle, *pending->fence);
     // After a reset some drivers signal every fence, whether or not its work ran.
     const auto is_cut_short = [](const Submission& submission) {
       const Segment& last = submission.segments.back();
       return last.mark != nullptr && last.progress() != Segment::kEnded;
     };
-    if (status == VK_SUCCESS && std::ranges::any_of(pending->submissions, is_cut_short))
-      status = VK_ERROR_DEVICE_LOST;
-    if (status != VK_SUCCESS) break;
+    const bool is_doubtful =
+        status == VK_ERROR_DEVICE_LOST ||
+        (status == VK_SUCCESS && std::ranges::any_of(pending->submissions, is_cut_short));
+    is_lost |= is_doubtful;
+    // A lost device's fences tell nothing, but the marks still show what had finished.
+    if (is_doubtful ? !std::ranges::all_of(pending->submissions, HasEnded) : status != VK_SUCCESS)
+      break;
     for (const Submission& submission : pending->submissions) results.AddFinished(submission);
     queue.DropOldest();
   }
   results.SendRuns();
-  return status != VK_ERROR_DEVICE_LOST;
+  return !is_lost;
 }
 
 void Monitor::CheckForStall(Queue& queue) {
@@ -101,8 +113,10 @@ void Monitor::ReportLoss() {
 void Monitor::ReportLossLocked() {
   if (std::exchange(is_lost_, true)) return;
   const format::GpuReport report = NewReport(format::GpuReportKind::kDeviceLost);
-  Send(report);  // There may be nothing pending.
+  for (Queue* queue : device_.Queues()) Collect(*queue, 0);
+  Post(report);  // There may be nothing pending.
   for (Queue* queue : device_.Queues()) WatchOf(*queue).results.SendHang(report);
+  FrameCapture::Get().Abandon();
 }
 
 }  // namespace hookline::vulkan

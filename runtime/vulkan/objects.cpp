@@ -159,10 +159,15 @@ void Objects::UpdateDescriptors(const args::vkUpdateDescriptorSets& update) {
     auto& descriptors =
         Entry({VK_OBJECT_TYPE_DESCRIPTOR_SET, reinterpret_cast<uint64_t>(change.dstSet)})
             .descriptors;
-    descriptors.erase(descriptors.lower_bound({change.dstBinding, change.dstArrayElement}),
-                      descriptors.lower_bound(
-                          {change.dstBinding, change.dstArrayElement + change.descriptorCount}));
-    descriptors[{change.dstBinding, change.dstArrayElement}] = std::move(text);
+    const uint32_t end = change.dstArrayElement + change.descriptorCount;
+    // A write that is only partly replaced still gives the rest of its elements.
+    const auto beyond = descriptors.lower_bound({change.dstBinding, end, 0});
+    for (auto each = descriptors.lower_bound({change.dstBinding, change.dstArrayElement, 0});
+         each != descriptors.end() && each != beyond;) {
+      each = std::get<2>(each->first) <= end ? descriptors.erase(each) : std::next(each);
+    }
+    descriptors[{change.dstBinding, change.dstArrayElement, end}] = {++descriptor_writes_,
+                                                                     std::move(text)};
   };
   std::ranges::for_each(std::span(update.pDescriptorWrites, update.descriptorWriteCount), note);
   std::ranges::for_each(std::span(update.pDescriptorCopies, update.descriptorCopyCount), note);
@@ -206,8 +211,10 @@ std::string Objects::DescribeShaders(const Object& pipeline) const {
 std::string Objects::DescribeDescriptors(const Object& set) const {
   constexpr size_t kFullListBytes = 16 << 10;
   const std::lock_guard lock(mutex_);
+  std::map<uint64_t, std::string_view> in_order;
+  for (const auto& [place, write] : set.descriptors) in_order[write.number] = write.json;
   std::string json = "[";
-  for (const auto& [place, write] : set.descriptors) {
+  for (const auto& [number, write] : in_order) {
     if (json.size() > kFullListBytes) return json + ",\"…\"]";
     json.append(json.size() > 1 ? "," : "").append(write);
   }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -28,6 +29,11 @@ struct Object {
     std::shared_ptr<const Object> module;
   };
 
+  struct Write {
+    uint64_t number;  // Grows with time.
+    std::string json;
+  };
+
   VkObjectType type;
   uint64_t handle;
   std::string name;         // Only `Objects` may read it, since it can change.
@@ -35,8 +41,9 @@ struct Object {
   uint64_t code_hash = 0;
   std::vector<Shader> shaders;
   std::vector<Subpass> subpasses;
-  bool counts_statistics = false;                                    // Of a query pool.
-  std::map<std::pair<uint32_t, uint32_t>, std::string> descriptors;  // As `name`; by binding.
+  bool counts_statistics = false;  // Of a query pool.
+  // As `name`. By binding, first element and the element after the last.
+  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, Write> descriptors;
 };
 
 // One device's objects.
@@ -67,7 +74,7 @@ class Objects {
   [[nodiscard]] std::string Describe(VkObjectType type, uint64_t handle) const;
   [[nodiscard]] std::string Describe(const Object& object) const;
   [[nodiscard]] std::string DescribeShaders(const Object& pipeline) const;
-  // A JSON list of the writes that gave a descriptor set its contents.
+  // A JSON list of the writes that gave a descriptor set its contents, the oldest first.
   [[nodiscard]] std::string DescribeDescriptors(const Object& set) const;
   // An index past the end gives an empty one.
   [[nodiscard]] Subpass SubpassOf(VkRenderPass pass, uint32_t index) const;
@@ -83,6 +90,7 @@ class Objects {
 
   mutable std::mutex mutex_;
   std::map<Key, std::shared_ptr<Object>> objects_;
+  uint64_t descriptor_writes_ = 0;
 };
 
 // These three are in pipelines.cpp.

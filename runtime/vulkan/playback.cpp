@@ -20,7 +20,10 @@ GpuItemKind KindOf(Role role) {
 }  // namespace
 
 Playback::Playback(const Submission& submission, std::vector<std::string>& open_labels) {
-  for (const std::string& label : submission.queue_labels) Open(GpuItemKind::kLabel, label, true);
+  for (const std::string& label : submission.queue_labels) {
+    Open(GpuItemKind::kLabel, label, true);
+    nodes_.back().began_earlier = nodes_.size() <= submission.continued_queue_labels;
+  }
   Open(GpuItemKind::kSubmit, "submit", true);
   for (const Segment& segment : submission.segments) PlaySegment(segment, open_labels);
   while (!open_.empty()) CloseInnermost();
@@ -60,7 +63,10 @@ std::vector<std::string> Playback::Play(const Recording& recording, const std::s
   Open(GpuItemKind::kCommandBuffer, title, is_timed);
   nodes_.back().lacks_contents = !recording.has_contents;
   const size_t floor = open_.size();
-  for (const std::string& label : open_labels) Open(GpuItemKind::kLabel, label, is_timed);
+  for (const std::string& label : open_labels) {
+    Open(GpuItemKind::kLabel, label, is_timed);
+    nodes_.back().began_earlier = true;
+  }
   for (const Step& step : recording.steps) {
     switch (step.kind) {
       case Step::Kind::kTimestamp:
@@ -90,7 +96,9 @@ std::vector<std::string> Playback::Play(const Recording& recording, const std::s
   }
   std::vector<std::string> left_open;
   for (const size_t node : std::span(open_).subspan(floor)) {
-    if (nodes_[node].kind == GpuItemKind::kLabel) left_open.push_back(nodes_[node].name);
+    if (nodes_[node].kind != GpuItemKind::kLabel) continue;
+    nodes_[node].ends_later = true;
+    left_open.push_back(nodes_[node].name);
   }
   while (open_.size() >= floor) CloseInnermost();
   return left_open;
@@ -130,8 +138,10 @@ void Playback::Close(GpuItemKind kind, size_t floor) {
   if (count == floor) return;
   const std::vector within(open_.begin() + count, open_.end());
   while (open_.size() >= count) CloseInnermost();
-  for (const size_t node : within)
+  for (const size_t node : within) {
     Open(nodes_[node].kind, nodes_[node].name, nodes_[node].is_timed);
+    nodes_[node].ends_later = nodes_.back().began_earlier = true;
+  }
 }
 
 void Playback::SetToNow(size_t node, std::optional<uint64_t> Played::* time) {

@@ -11,12 +11,17 @@ namespace hookline::vulkan {
 
 // A zone or a command, as it ran.
 struct Played {
+  [[nodiscard]] bool has_times() const { return start_ticks && end_ticks; }
+
   format::GpuItemKind kind;
   uint32_t depth = 0;
   std::string name;
   const RecordedCommand* command = nullptr;
   bool lacks_contents = false;
   bool is_timed = false;
+  // Either makes it only a piece of its label or render pass.
+  bool began_earlier = false;
+  bool ends_later = false;
   std::optional<uint64_t> start_ticks;
   std::optional<uint64_t> end_ticks;
   std::vector<uint64_t> statistics;

@@ -108,11 +108,15 @@ void Queue::Route(Call& call) {
   if (call.command() == Command::vkQueueSubmit) return Submit<args::vkQueueSubmit>(call);
   if (call.command() == Command::vkQueueSubmit2) return Submit<args::vkQueueSubmit2>(call);
   if (call.command() == Command::vkQueueBeginDebugUtilsLabelEXT) {
-    if (labels_.size() == kMostQueueLabels) labels_.erase(labels_.begin());
+    if (labels_.size() == kMostQueueLabels) {
+      labels_.erase(labels_.begin());
+      if (submitted_labels_ != 0) --submitted_labels_;
+    }
     labels_.push_back(
         CutText(call.As<args::vkQueueBeginDebugUtilsLabelEXT>().pLabelInfo->pLabelName));
   } else if (call.command() == Command::vkQueueEndDebugUtilsLabelEXT && !labels_.empty()) {
     labels_.pop_back();
+    submitted_labels_ = std::min(submitted_labels_, labels_.size());
   }
   call.Forward();
 }
@@ -150,10 +154,12 @@ void Queue::Submit(Call& call) {
 }
 
 Submission Queue::Prepare(std::span<const VkCommandBuffer> handles, bool may_add) {
-  Submission submission = {.number = ++submission_count,
-                           .queue_labels = labels_,
-                           .segments = segmenter_.Split(handles),
-                           .report = FrameCapture::Get().Heading()};
+  Submission submission = {
+      .number = ++submission_count,
+      .queue_labels = labels_,
+      .continued_queue_labels = std::exchange(submitted_labels_, labels_.size()),
+      .segments = segmenter_.Split(handles),
+      .report = FrameCapture::Get().Heading()};
   for (Segment& segment : submission.segments) {
     if (may_add) segmenter_.Enclose(segment);
   }

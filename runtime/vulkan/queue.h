@@ -39,6 +39,7 @@ class Queue {
   uint32_t timestamp_bits_;
   Segmenter segmenter_;
   std::vector<std::string> labels_;
+  size_t submitted_labels_ = 0;  // How many of those have been around a submission.
 
   std::mutex mutex_;
   std::deque<std::shared_ptr<const Pending>> pending_;

@@ -3,13 +3,10 @@
 #include <set>
 
 #include "channel.h"
+#include "outbox.h"
+#include "zones.h"
 
 namespace hookline::vulkan {
-namespace {
-
-bool HasTimes(const Played& node) { return node.start_ticks && node.end_ticks; }
-
-}  // namespace
 
 int64_t Results::ToNs(uint64_t ticks) const {
   return std::max<int64_t>(device_.clock.ToNs(ticks, queue_.timestamp_bits()), 1);
@@ -19,14 +16,14 @@ void Results::AddFinished(const Submission& submission) {
   const Playback playback(submission, open_labels_);
   const Played& whole = playback.nodes().front();
   abi::GpuRun run = {submission.number, NowNs()};
-  if (HasTimes(whole)) {
+  if (whole.has_times()) {
     const auto duration_ns = [&] { return ToNs(*whole.end_ticks) - ToNs(*whole.start_ticks); };
     device_.clock.Constrain(*whole.start_ticks, queue_.timestamp_bits(), submission.submit_ns,
                             NowNs());
     device_.clock.Constrain(*whole.end_ticks, queue_.timestamp_bits(), submission.submit_ns,
                             NowNs());
     run = {submission.number, ToNs(*whole.start_ticks), std::max<int64_t>(duration_ns(), 0), true};
-    AddEdges(playback.nodes());
+    AddEdges(ZonesOf(playback.nodes()));
   }
   runs_.runs.push_back(run);
   if (submission.report) {
@@ -34,20 +31,13 @@ void Results::AddFinished(const Submission& submission) {
   }
 }
 
-void Results::AddEdges(const std::vector<Played>& nodes) {
-  std::vector<const Played*> open;
-  const auto close_down_to = [&](uint32_t depth) {
-    for (; !open.empty() && open.back()->depth >= depth; open.pop_back()) {
-      runs_.edges.push_back({"", ToNs(*open.back()->end_ticks)});
-    }
-  };
-  for (const Played& node : nodes) {
-    close_down_to(node.depth);
-    if (node.command != nullptr || !HasTimes(node)) continue;
-    runs_.edges.push_back({format::kGpuPrefix + node.name, ToNs(*node.start_ticks)});
-    open.push_back(&node);
+void Results::AddEdges(const std::vector<Zone>& zones) {
+  for (const Zone& zone : zones) {
+    runs_.edges.push_back({format::kGpuPrefix + zone.subject.name, ToNs(zone.start_ticks),
+                           zone.subject.began_earlier || zone.subject.ends_later});
+    AddEdges(zone.children);
+    runs_.edges.push_back({"", ToNs(zone.end_ticks)});
   }
-  close_down_to(0);
 }
 
 void Results::SendRuns() {
@@ -94,7 +84,7 @@ format::GpuItem Results::ItemOf(const Played& node) const {
   format::GpuItem item = {.kind = node.kind, .depth = node.depth, .name = node.name};
   if (node.kind == format::GpuItemKind::kSubmit) item.name = "submit to " + queue_.Name();
   if (node.lacks_contents) item.result = "contents not kept";
-  if (HasTimes(node) && device_.clock.is_set()) {
+  if (node.has_times() && device_.clock.is_set()) {
     item.start_ns = ToNs(*node.start_ticks);
     item.duration_ns = std::max<int64_t>(ToNs(*node.end_ticks) - item.start_ns, 0);
   }
@@ -133,7 +123,7 @@ void Results::SendItems(format::GpuReport report, const Submission& submission,
                             .result = is_pipeline ? "pipeline" : "descriptor set",
                             .shaders = device_.objects.DescribeShaders(*object)});
   }
-  Send(std::move(report));
+  Post(std::move(report));
 }
 
 }  // namespace hookline::vulkan

@@ -7,6 +7,7 @@
 #include "hookline/abi/gpu.h"
 #include "playback.h"
 #include "queue.h"
+#include "zones.h"
 
 namespace hookline::vulkan {
 
@@ -27,7 +28,7 @@ class Results {
   [[nodiscard]] format::GpuItem ItemOf(const Played& node) const;
   void SendItems(format::GpuReport report, const Submission& submission, const Playback& playback,
                  std::optional<format::GpuProgress> progress) const;
-  void AddEdges(const std::vector<Played>& nodes);
+  void AddEdges(const std::vector<Zone>& zones);
   [[nodiscard]] int64_t ToNs(uint64_t ticks) const;
 
   Device& device_;

@@ -75,7 +75,7 @@ void Segmenter::RecordOpening(VkCommandBuffer commands, Segment& segment) {
   device_.WriteTimestamp(commands, *segment.outside, 1);
 }
 
-// The copy comes at the end of the batch, where the queue finishes its work in any case. Reading
+// The copy waits for the batch's queries, which keeps the next batch from overlapping it. Reading
 // from the CPU instead would race with the next use, and on llvmpipe waits for the whole device.
 void Segmenter::RecordClosing(VkCommandBuffer commands, Segment& segment) {
   const auto copy_results = [&](const Recording& recording) {

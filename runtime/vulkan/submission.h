@@ -37,6 +37,7 @@ struct Submission {
   uint64_t number = 0;
   int64_t submit_ns = 0;
   std::vector<std::string> queue_labels;
+  size_t continued_queue_labels = 0;  // The first so many were around the submission before too.
   std::vector<Segment> segments;
   std::optional<format::GpuReport> report;  // If it is of a frame that is being captured.
 };

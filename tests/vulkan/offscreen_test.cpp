@@ -37,12 +37,12 @@ TEST_F(Offscreen, AwkwardCommandBuffersStayValidAndAreTimed) {
   for (const Words& mode : {Words{"--gpu"}, Words{"--gpu-frame", "0", "--gpu-breadcrumbs"}}) {
     ASSERT_EQ(Run(Record(mode, {Program("offscreen"), "corners"})), "75 vertices\n");
     EXPECT_EQ(ZonesOf(1),
-              "on queue;.submit;..mixed commands;...ends *inside*;....flat render pass;"
-              "...flat render pass;...stereo render pass;....eyes;"
+              "on queue;.submit;..mixed commands;...flat render pass;....ends *inside*;"
+              "...stereo render pass;....eyes;"
               "..twice commands;...twice;..twice commands;...twice;"
               "..outer commands;...flat render pass;....single commands;.....within;"
-              "..first commands;...spanning;....render pass;.....part;"
-              "..second commands;...spanning;....render pass;.....part;");
+              "..spanning;...first commands;....render pass;.....part;"
+              "...second commands;....render pass;.....part;");
     EXPECT_EQ(Sql("SELECT count(dur), sum(command_buffers) FROM gpu_submission "
                   "GROUP BY queue_thread_id ORDER BY 1"),
               "1,1;4,10;");
@@ -115,6 +115,42 @@ TEST_F(Offscreen, CtlCapturesAFrameWithWhatWasRecordedLongBefore) {
                   "WHERE kind = 'dispatch'"),
               times_draws ? "spin,1;" : "spin,0;");
   }
+}
+
+TEST_F(Offscreen, WaitingForAFenceWhileNoQueueRunsIsNotTheGpusFault) {
+  ASSERT_EQ(Run(Record({"--gpu", "--frame", "vkWaitForFences"}, {Program("offscreen"), "idle"})),
+            "");
+  EXPECT_THAT(Sql("SELECT bound FROM gpu_frame"), HasSubstr("present;"));
+}
+
+TEST_F(Offscreen, ALabelIsOneZoneOrCannotBeJudged) {
+  const Outcome outcome =
+      RunCommand(Record({"--gpu-frame", "1", "--gpu-frame", "2", "--gpu-frame", "50"},
+                        {Program("offscreen"), "split"}),
+                 folder());
+  ASSERT_EQ(outcome.out, "");
+  EXPECT_THAT(outcome.err,
+              AllOf(HasSubstr("frame 50 was not captured"), Not(HasSubstr("frame 2"))));
+  EXPECT_THAT(View({"gpu-draws"}), AllOf(ContainsRegex("(^|;)1,,"), ContainsRegex("(^|;)2,,")));
+  EXPECT_EQ(Sql("SELECT name, calls, partial FROM function_stats "
+                "WHERE name IN ('GPU/apart', 'GPU/joined') ORDER BY 1"),
+            "GPU/apart,3,1;GPU/joined,1,0;");
+  const auto check = [this](const char* label) {
+    return RunCommand(
+        {HOOKLINE_EXECUTABLE, "check", "run.hlt", "--function", label, "--max", "100s"}, folder());
+  };
+  EXPECT_EQ(check("GPU/joined").status, 0);
+  const Outcome refused = check("GPU/apart");
+  EXPECT_NE(refused.status, 0);
+  EXPECT_THAT(refused.out + refused.err, HasSubstr("in pieces"));
+}
+
+TEST_F(Offscreen, ALargeFrameArrivesWholeOrIsMarked) {
+  ASSERT_EQ(Run(Record({"--gpu-frame", "0"}, {Program("offscreen"), "big"})), "");
+  EXPECT_EQ(Sql("SELECT sum(name = 'vkCmdSetLineWidth'), sum(name GLOB '(cut*') FROM gpu_call"),
+            "21000,0;");
+  ASSERT_EQ(Run(Record({"--gpu-frame", "0"}, {Program("offscreen"), "killed"}), 128 + SIGKILL), "");
+  EXPECT_THAT(View({"gpu-calls", "--function", "no such call"}), HasSubstr("(cut short: "));
 }
 
 TEST_F(Offscreen, MisuseIsExplained) {

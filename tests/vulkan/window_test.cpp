@@ -72,7 +72,7 @@ TEST_F(Windowed, EveryFaultInTheExampleIsFound) {
 
   EXPECT_THAT(
       View({"gpu-draws", "--function", "terrain"}),
-      ContainsRegex("^20,[0-9]+,1200,400,400,[0-9]+,vkCmdDraw,scene > terrain,grid [^;]*;$"));
+      ContainsRegex("^1,5,20,[0-9]+,1200,400,400,[0-9]+,vkCmdDraw,scene > terrain,grid [^;]*;$"));
   EXPECT_THAT(View({"gpu-calls", "--function", "\"vertexcount\":10800"}),
               ContainsRegex("0,vkBeginCommandBuffer.*1,vkCmdBeginDebug.*scene.*2,vkCmdBeginDebug.*"
                             "forest[^;]*;[^;]*3,vkCmdDraw[^;]*;$"));

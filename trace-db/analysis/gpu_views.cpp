@@ -40,19 +40,27 @@ std::string IsChosenReport(const Database& database, const ViewRequest& request,
   return fmt::format("report_id IN ({})", reports);
 }
 
+constexpr std::string_view kReportColumns =
+    "report_id, (SELECT frame_id FROM gpu_report r WHERE r.id = report_id) AS frame_id";
+// The row that the recorder adds to a report that lacks items. No search hides it.
+constexpr std::string_view kIsCutShort = "(name GLOB '(cut short: *')";
+
 // A tree is never cut to `top`. A search keeps what matches, and all above and below that.
 Table TreeTable(const Database& database, const ViewRequest& request, std::string_view table,
                 std::string_view columns, std::string_view searched, bool of_hangs = false) {
-  return TableFrom(database.connection().Query(
-      fmt::format(R"(
+  return TableFrom(
+      database.connection().Query(fmt::format(R"(
         WITH RECURSIVE found(id) AS (
-          SELECT id FROM {0} WHERE {1} AND instr(lower(printf('%s %s %s %s %s', {2})), lower(?1))),
+          SELECT id FROM {0} WHERE {1}
+            AND ({4} OR instr(lower(printf('%s %s %s %s %s', {2})), lower(?1)))),
         above(id) AS (SELECT * FROM found UNION SELECT parent_id FROM {0} JOIN above USING (id)),
         below(id) AS (SELECT * FROM found
                       UNION SELECT {0}.id FROM {0} JOIN below ON parent_id = below.id)
-        SELECT {3} FROM {0} WHERE {1} AND (?1 = '' OR id IN above OR id IN below) ORDER BY id)",
-                  table, IsChosenReport(database, request, of_hangs), searched, columns),
-      request.function));
+        SELECT {5}, {3} FROM {0}
+        WHERE {1} AND (?1 = '' OR id IN above OR id IN below) ORDER BY id)",
+                                              table, IsChosenReport(database, request, of_hangs),
+                                              searched, columns, kIsCutShort, kReportColumns),
+                                  request.function));
 }
 
 constexpr std::string_view kSearchedInCommands = "name, parameters, pipeline, shaders, remark";
@@ -86,26 +94,28 @@ Table GpuCommandsView(const Database& database, const ViewRequest& request) {
 
 Table GpuHangView(const Database& database, const ViewRequest& request) {
   return TreeTable(database, request, "gpu_command",
-                   "report_id, id AS command_id, progress, depth, name, pipeline, shaders",
+                   "id AS command_id, progress, depth, name, pipeline, shaders",
                    fmt::format("progress || {}", kSearchedInCommands), /*of_hangs=*/true);
 }
 
 Table GpuDrawsView(const Database& database, const ViewRequest& request) {
-  return TableFrom(database.connection().Query(
-      fmt::format(R"(
+  return TableFrom(
+      database.connection().Query(fmt::format(R"(
         WITH RECURSIVE paths(id, path) AS (
-          SELECT id, iif(kind = 'label', name, NULL) FROM gpu_command WHERE {} AND parent_id IS NULL
+          SELECT id, iif(kind = 'label', name, NULL) FROM gpu_command WHERE {0} AND parent_id IS NULL
           UNION ALL
           SELECT c.id, iif(kind = 'label', coalesce(path || ' > ', '') || name, path)
           FROM paths JOIN gpu_command c ON parent_id = paths.id AND c.id > paths.id)
-        SELECT id AS command_id, dur AS gpu_dur, vertices_in, primitives_in, primitives_out,
+        SELECT {3},
+               id AS command_id, dur AS gpu_dur, vertices_in, primitives_in, primitives_out,
                fragment_invocations AS fragments, name, path AS labels, pipeline, remark
         FROM paths JOIN gpu_command USING (id)
-        WHERE kind IN ('draw', 'dispatch')
-          AND instr(lower(printf('%s %s %s %s %s %s', {}, path)), lower(?))
-        ORDER BY dur DESC, id LIMIT ?)",
-                  IsChosenReport(database, request, false), kSearchedInCommands),
-      request.function, request.top));
+        WHERE {2} OR kind IN ('draw', 'dispatch')
+          AND instr(lower(printf('%s %s %s %s %s %s', {1}, path)), lower(?))
+        ORDER BY {2} DESC, dur DESC, id LIMIT ?)",
+                                              IsChosenReport(database, request, false),
+                                              kSearchedInCommands, kIsCutShort, kReportColumns),
+                                  request.function, request.top));
 }
 
 // A draw does not see what is bound for compute, nor a dispatch what is bound for graphics.

@@ -56,12 +56,19 @@ Series ReadCalls(const Connection& connection, const std::string& selector) {
   const std::vector<uint32_t> ids = FunctionsMatching(connection, selector);
   int64_t calls = 0;
   Statement function(connection, R"(
-    SELECT f.name, has_unguarded_copies, was_off, calls
+    SELECT f.name, has_unguarded_copies, was_off, calls, module = 'gpu'
     FROM function AS f LEFT JOIN function_stats ON function_id = id WHERE id = ?)");
   for (const uint32_t id : ids) {
     function.Bind(id).Step();
     calls += function.Int(3);
-    if (function.Int(1) != 0) series.why_partial = WhyPartial(function.Bytes(0));
+    if (function.Int(1) != 0 && function.Int(4) != 0) {
+      series.why_partial = fmt::format(
+          "'{}' was timed in pieces, since it crosses the edge of a submission, command buffer, "
+          "render pass or label; begin and end it within one",
+          function.Bytes(0));
+    } else if (function.Int(1) != 0) {
+      series.why_partial = WhyPartial(function.Bytes(0));
+    }
     if (function.Int(2) != 0) {
       series.why_partial = fmt::format(
           "'{0}' was off or muted for some of the capture; record again with --enable '{0}'",

@@ -57,6 +57,9 @@ std::vector<std::string> BoundState::SlotsOf(const std::string& name,
 }
 
 bool BoundState::Set(int64_t command_id, const std::string& name, const std::string& parameters) {
+  // Shader objects and pipelines displace each other.
+  if (name == "vkCmdBindPipeline") Disturb("Shaders");
+  if (name == "vkCmdBindShadersEXT") Unbind("Pipeline", command_id - 1);
   const std::vector<std::string> slots = SlotsOf(name, parameters);
   const std::string call = name + parameters;
   const bool is_cut = parameters.find("…") != std::string::npos;
@@ -77,9 +80,15 @@ void BoundState::Disturb(std::string_view prefix) {
   }
 }
 
+void BoundState::Unbind(std::string_view prefix, int64_t last_command_id) {
+  for (auto each = slots_.lower_bound(std::string(prefix));
+       each != slots_.end() && each->first.starts_with(prefix); each = slots_.erase(each)) {
+    insert_.Run(each->second.command_id, last_command_id, each->first);
+  }
+}
+
 void BoundState::Clear(int64_t last_command_id) {
-  for (const auto& [slot, binding] : slots_) insert_.Run(binding.command_id, last_command_id, slot);
-  slots_.clear();
+  Unbind("", last_command_id);
   layouts_.clear();
 }
 

@@ -26,6 +26,7 @@ class BoundState {
 
   std::vector<std::string> SlotsOf(const std::string& name, const std::string& parameters);
   void Disturb(std::string_view prefix);
+  void Unbind(std::string_view prefix, int64_t last_command_id);
 
   Statement read_;
   Statement insert_;

@@ -67,13 +67,13 @@ constexpr std::string_view kEventsSql = R"(
   SELECT id, process_id, kind, ts, dur, {} FROM gpu_heading r;)";
 
 // A frame is bound by what took most of it. A program that polls never waits, so a GPU that is
-// nearly always busy settles the matter too.
+// nearly always busy settles the matter too. The display holds a frame up in whichever call waits
+// next, which is often for a fence, so every wait while no queue runs counts as presenting.
 constexpr std::string_view kFramesSql = R"(
   WITH submitted AS (SELECT frame_id, CAST(total(dur) AS INTEGER) AS gpu_dur
                      FROM gpu_submission GROUP BY frame_id),
   waited AS (SELECT frame_id, thread_id, CAST(total(dur) AS INTEGER) AS wait_dur,
-                    total(iif(name GLOB '*Present*' OR name GLOB '*Acquire*', dur - busy_dur, 0))
-                      AS present_dur
+                    total(dur - busy_dur) AS present_dur
              FROM gpu_wait GROUP BY frame_id, thread_id),
   parts AS MATERIALIZED (
     SELECT r.id, r.dur, coalesce(gpu_dur, 0) AS gpu_dur, {} AS busy_dur,

@@ -1,5 +1,5 @@
 /* Uses Vulkan in the ways that a layer can get wrong, and never presents.
-   Usage: offscreen corners | queues | stall | reuse */
+   Usage: offscreen corners | queues | stall | reuse | idle | split | big | killed */
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -276,6 +276,45 @@ static void reuse(void) {
   }
 }
 
+/* It waits for a fence while no queue runs, as a program does that the display holds up. */
+static void idle(void) {
+  VkCommandBuffer commands = labelled_spin("brief", SIMULTANEOUS, 1);
+  for (int i = 0; i < 4; ++i) {
+    submit(gpu.queue, 1, &commands, VK_NULL_HANDLE);
+    vkWaitForFences(gpu.device, 1, &fence, VK_TRUE, 150000000);
+  }
+  CHECK(vkDeviceWaitIdle(gpu.device));
+}
+
+/* A label over three command buffers in one submission, and then another in three. */
+static void split(void) {
+  for (int batch = 3; batch > 0; batch -= 2) {
+    VkCommandBuffer parts[3];
+    for (int i = 0; i < 3; ++i) {
+      parts[i] = begin("part", 0, NULL);
+      if (i == 0) begin_label(&gpu, parts[i], batch == 3 ? "joined" : "apart");
+      barrier(parts[i], ALL, ALL);
+      spin(&gpu, parts[i], 1, 5000);
+      if (i == 2) end_label(&gpu, parts[i]);
+      end(parts[i]);
+    }
+    for (int i = 0; i < 3; i += batch) {
+      submit(gpu.queue, batch, parts + i, fence);
+      await();
+    }
+  }
+}
+
+/* Many more calls than are sent in one round. */
+static void big(int is_killed) {
+  VkCommandBuffer commands = begin("big", 0, NULL);
+  for (int i = 0; i < 21000; ++i) vkCmdSetLineWidth(commands, 1);
+  end(commands);
+  submit(gpu.queue, 1, (VkCommandBuffer[]){labelled_spin("small", 0, 1)}, fence);
+  if (is_killed) raise(SIGKILL);
+  await();
+}
+
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
   gpu = open_gpu(0);
@@ -284,5 +323,9 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "queues") == 0) queues();
   if (strcmp(argv[1], "stall") == 0) stall();
   if (strcmp(argv[1], "reuse") == 0) reuse();
+  if (strcmp(argv[1], "idle") == 0) idle();
+  if (strcmp(argv[1], "split") == 0) split();
+  if (strcmp(argv[1], "big") == 0) big(0);
+  if (strcmp(argv[1], "killed") == 0) big(1);
   return 0;
 }

@@ -32,13 +32,26 @@ inline constexpr int kGpuPieceBits = 10;
 // A note's text ends at a 0, so a 0 or this byte is sent as this byte and then itself plus one.
 inline constexpr char kGpuEscape = 1;
 
-// A message is one of these, and then a `GpuRuns` or a `format::GpuReport`.
-enum class GpuMessage : uint8_t { kRuns, kReport };
+// A message is one of these, and then what its comment names.
+enum class GpuMessage : uint8_t {
+  kRuns,           // `GpuRuns`
+  kReport,         // `format::GpuReport` and `GpuPart`
+  kFrameWanted,    // The frame's number, as a `uint64_t`
+  kFrameCaptured,  // The same
+};
+
+// Where a message's items lie among all those of one report and submission.
+struct GpuPart {
+  uint64_t first_item = 0;
+  uint64_t item_total = 0;
+  static auto Fields(auto& r) { return std::tie(r.first_item, r.item_total); }
+};
 
 struct GpuEdge {
   std::string name;  // Of the zone that begins; empty ends the innermost.
   int64_t ts_ns = 0;
-  static auto Fields(auto& r) { return std::tie(r.name, r.ts_ns); }
+  bool is_piece = false;  // The zone is only a part of its label or render pass.
+  static auto Fields(auto& r) { return std::tie(r.name, r.ts_ns, r.is_piece); }
 };
 
 struct GpuRun {
