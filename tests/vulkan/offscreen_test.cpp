@@ -28,7 +28,7 @@ class Offscreen : public Vulkan {
   [[nodiscard]] std::string LastProgress() const {
     return Sql(R"(
       SELECT parameters ->> 'groupCountX', progress FROM gpu_command
-      WHERE kind = 'dispatch' AND report_id = (SELECT max(id) FROM gpu_report)
+      WHERE kind = 'dispatch' AND report_id = (SELECT max(id) FROM gpu_report WHERE kind != 'frame')
         AND id > (SELECT max(id) FROM gpu_command WHERE name = 'stuck commands'))");
   }
 };
@@ -91,13 +91,15 @@ TEST_F(Offscreen, AStalledQueueIsReportedWhileItLasts) {
 }
 
 TEST_F(Offscreen, ALostDeviceIsReportedThoughTheProgramDiesAtOnce) {
-  Child child(Record({"--gpu-timeout", "200ms"}, {Program("offscreen"), "stall"},
-                     {kWithQuirks, "QUIRKS_LOSE_DEVICE_AT=trigger"}),
-              folder());
+  Child child(
+      Record({"--gpu-timeout", "200ms", "--gpu-frame", "3"}, {Program("offscreen"), "stall"},
+             {kWithQuirks, "QUIRKS_LOSE_DEVICE_AT=trigger"}),
+      folder());
   AwaitTimeout();
   std::ofstream(folder() / "trigger").close();
   EXPECT_EQ(child.WaitWithInputOpen().status, 128 + SIGKILL);
-  EXPECT_EQ(Sql("SELECT kind FROM gpu_report ORDER BY id DESC LIMIT 1"), "device lost;");
+  EXPECT_EQ(Sql("SELECT kind FROM gpu_report ORDER BY id DESC LIMIT 2"), "frame;device lost;");
+  EXPECT_EQ(Sql("SELECT DISTINCT name FROM gpu_call"), "vkWaitForFences;");
   // Without breadcrumbs, only whole submissions can be told apart.
   EXPECT_EQ(LastProgress(), "1,in flight;65535,in flight;3,in flight;1,not begun;");
   EXPECT_EQ(Sql("SELECT dur NOT NULL FROM gpu_submission"), "1;0;0;");
@@ -151,6 +153,22 @@ TEST_F(Offscreen, ALargeFrameArrivesWholeOrIsMarked) {
             "21000,0;");
   ASSERT_EQ(Run(Record({"--gpu-frame", "0"}, {Program("offscreen"), "killed"}), 128 + SIGKILL), "");
   EXPECT_THAT(View({"gpu-calls", "--function", "no such call"}), HasSubstr("(cut short: "));
+}
+
+TEST_F(Offscreen, OneCommandBufferCannotKeepMoreThanTheLimit) {
+  Child child(Record({"--gpu"}, {Program("offscreen"), "hoard"}), folder());
+  child.AwaitOutput("ready\n");
+  EXPECT_EQ(Hookline({"ctl", std::to_string(child.pid()), "gpu-frame"}), "");
+  EXPECT_EQ(child.Wait().out, "ready\n");
+  EXPECT_EQ(Sql("SELECT sum(kind = 'state'), max(remark) FROM gpu_command"),
+            "20000,contents not kept;");
+}
+
+TEST_F(Offscreen, ADescriptorWriteStaysUntilItIsWhollyReplaced) {
+  ASSERT_EQ(Run(Record({"--gpu-frame", "0"}, {Program("offscreen"), "array"})), "");
+  EXPECT_EQ(Sql("SELECT value ->> 'dstArrayElement', value ->> 'descriptorCount' "
+                "FROM gpu_object, json_each(description)"),
+            "0,4;0,1;");
 }
 
 TEST_F(Offscreen, MisuseIsExplained) {

@@ -1,5 +1,6 @@
 /* Uses Vulkan in the ways that a layer can get wrong, and never presents.
-   Usage: offscreen corners | queues | stall | reuse | idle | split | big | killed */
+   Usage: offscreen corners | queues | stall | reuse | idle | split | big | killed | hoard | array
+ */
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -264,9 +265,8 @@ static void stall(void) {
   await();
 }
 
-/* Records first, and submits only when the input ends. */
-static void reuse(void) {
-  VkCommandBuffer commands = labelled_spin("early", 0, 1);
+/* Submits only when the input ends. */
+static void reuse(VkCommandBuffer commands) {
   puts("ready");
   fflush(stdout);
   input_has_ended(-1);
@@ -305,11 +305,54 @@ static void split(void) {
   }
 }
 
-/* Many more calls than are sent in one round. */
-static void big(int is_killed) {
+/* More than are kept on the chance of reuse, and than are sent in one round. */
+static VkCommandBuffer many_commands(void) {
   VkCommandBuffer commands = begin("big", 0, NULL);
   for (int i = 0; i < 21000; ++i) vkCmdSetLineWidth(commands, 1);
-  end(commands);
+  return end(commands);
+}
+
+/* Writes to an array of descriptors, each given as its first element and its count. */
+static void array(void) {
+  const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+  VkDescriptorSetLayout set_layout;
+  VkDescriptorPool pool;
+  VkDescriptorSet set;
+  VkPipelineLayout layout;
+  CHECK(vkCreateDescriptorSetLayout(
+      gpu.device,
+      INFO(VkDescriptorSetLayoutCreateInfo, DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1,
+           &(VkDescriptorSetLayoutBinding){0, type, 4, VK_SHADER_STAGE_COMPUTE_BIT}),
+      NULL, &set_layout));
+  CHECK(vkCreateDescriptorPool(gpu.device,
+                               INFO(VkDescriptorPoolCreateInfo, DESCRIPTOR_POOL_CREATE_INFO,
+                                    .maxSets = 1, 1, &(VkDescriptorPoolSize){type, 4}),
+                               NULL, &pool));
+  CHECK(vkAllocateDescriptorSets(gpu.device,
+                                 INFO(VkDescriptorSetAllocateInfo, DESCRIPTOR_SET_ALLOCATE_INFO,
+                                      .descriptorPool = pool, 1, &set_layout),
+                                 &set));
+  CHECK(vkCreatePipelineLayout(gpu.device,
+                               INFO(VkPipelineLayoutCreateInfo, PIPELINE_LAYOUT_CREATE_INFO,
+                                    .setLayoutCount = 1, &set_layout),
+                               NULL, &layout));
+  const VkDescriptorBufferInfo one = {gpu.buffer, 0, 64};
+  const VkDescriptorBufferInfo buffers[] = {one, one, one, one};
+  const uint32_t writes[][2] = {{1, 1}, {0, 4}, {0, 1}};
+  for (int i = 0; i < 3; ++i) {
+    vkUpdateDescriptorSets(gpu.device, 1,
+                           INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstSet = set, 0,
+                                writes[i][0], writes[i][1], type, NULL, buffers),
+                           0, NULL);
+  }
+  VkCommandBuffer commands = begin("array", 0, NULL);
+  vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0, NULL);
+  submit(gpu.queue, 1, (VkCommandBuffer[]){end(commands)}, fence);
+  await();
+}
+
+static void big(int is_killed) {
+  many_commands();
   submit(gpu.queue, 1, (VkCommandBuffer[]){labelled_spin("small", 0, 1)}, fence);
   if (is_killed) raise(SIGKILL);
   await();
@@ -322,10 +365,12 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "corners") == 0) corners();
   if (strcmp(argv[1], "queues") == 0) queues();
   if (strcmp(argv[1], "stall") == 0) stall();
-  if (strcmp(argv[1], "reuse") == 0) reuse();
+  if (strcmp(argv[1], "reuse") == 0) reuse(labelled_spin("early", 0, 1));
   if (strcmp(argv[1], "idle") == 0) idle();
   if (strcmp(argv[1], "split") == 0) split();
   if (strcmp(argv[1], "big") == 0) big(0);
   if (strcmp(argv[1], "killed") == 0) big(1);
+  if (strcmp(argv[1], "hoard") == 0) reuse(many_commands());
+  if (strcmp(argv[1], "array") == 0) array();
   return 0;
 }
