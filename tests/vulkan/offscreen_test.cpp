@@ -120,9 +120,10 @@ TEST_F(Offscreen, CtlCapturesAFrameWithWhatWasRecordedLongBefore) {
 }
 
 TEST_F(Offscreen, WaitingForAFenceWhileNoQueueRunsIsNotTheGpusFault) {
-  ASSERT_EQ(Run(Record({"--gpu", "--frame", "vkWaitForFences"}, {Program("offscreen"), "idle"})),
-            "");
-  EXPECT_THAT(Sql("SELECT bound FROM gpu_frame"), HasSubstr("present;"));
+  ASSERT_EQ(Run(Record({"--gpu"}, {Program("offscreen"), "idle"})), "");
+  EXPECT_THAT(
+      Rows({"query", "run.hlt", "--frame", "vkWaitForFences", "SELECT bound FROM gpu_frame"}),
+      HasSubstr("present;"));
 }
 
 TEST_F(Offscreen, ALabelIsOneZoneOrCannotBeJudged) {
