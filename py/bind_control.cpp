@@ -41,6 +41,7 @@ void RequestGpuFrame(py::handle on_progress, pid_t pid) {
 }  // namespace
 
 void BindControl(py::module_& module) {
+  module.def("check_selector", [](const std::string& text) { std::ignore = Selector(text); });
   module.def("list_functions", ListFunctions);
   module.def("switch_functions", SwitchFunctions);
   module.def("request_gpu_frame", RequestGpuFrame);

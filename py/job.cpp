@@ -1,5 +1,8 @@
 #include "job.h"
 
+#include <cxxabi.h>
+#include <unistd.h>
+
 #include <chrono>
 #include <future>
 
@@ -13,9 +16,18 @@ void Job::Await(py::handle on_progress, const std::function<void(Job&)>& work) {
   Job job;
   // Only the main thread can run Python's signal handlers, so it is the one that must stay free.
   std::future<void> running = std::async(std::launch::async, work, std::ref(job));
-  const auto ends_soon = [&running] {
-    const py::gil_scoped_release released;
-    return running.wait_for(std::chrono::milliseconds(100)) == std::future_status::ready;
+  const auto ends_soon = [&] {
+    PyThreadState* const state = PyEval_SaveThread();
+    const bool ended =
+        running.wait_for(std::chrono::milliseconds(100)) == std::future_status::ready;
+    try {
+      PyEval_RestoreThread(state);
+    } catch (const __cxxabiv1::__forced_unwind&) {
+      // Python is exiting, and ends this daemon thread. Unwinding would touch Python's objects.
+      job.is_cancelled_ = true;
+      while (true) pause();
+    }
+    return ended;
   };
   try {
     while (!ends_soon()) {

@@ -30,6 +30,8 @@ void RegisterError(py::module_& module) {
       py::set_error(no_match, ToText(error.what()));
     } catch (const Error& error) {
       py::set_error(type, ToText(error.what()));
+    } catch (const py::cast_error&) {
+      py::set_error(PyExc_ValueError, "an argument has the wrong type, or is out of range");
     } catch (const std::filesystem::filesystem_error& error) {
       py::set_error(type, ToText(error.what()));
     }

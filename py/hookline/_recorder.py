@@ -3,6 +3,7 @@
 import atexit
 import json
 import os
+import selectors
 import signal
 import subprocess
 import tempfile
@@ -30,6 +31,7 @@ class Recorder:
             **popen,
         )
         self.was_stopped = False
+        self._owner = os.getpid()
         atexit.register(self.stop)
 
     def wait(self, timeout_s: float | None = None, *, discards_output: bool = False) -> None:
@@ -40,9 +42,8 @@ class Recorder:
                 with suppress(BrokenPipeError):  # The exit status says more.
                     process.stdin.close()
                 process.stdin = None
-            pipes = [pipe for pipe in (process.stdout, process.stderr) if pipe is not None]
-            if discards_output and not any(pipe.closed for pipe in pipes):
-                process.communicate()  # Else the program might wait for a reader for ever.
+            if discards_output:
+                self._drain()
             process.wait(timeout_s)
         except subprocess.TimeoutExpired:
             raise TimeoutError(f"it is still recording after {timeout_s} s") from None
@@ -52,6 +53,8 @@ class Recorder:
 
     def stop(self) -> None:
         """Has it finish the trace. It passes the signal on to a program that it launched."""
+        if os.getpid() != self._owner:  # A forked child of Python, at its exit.
+            return
         self.was_stopped = self.was_stopped or self.process.poll() is None
         self.process.terminate()
         while True:
@@ -86,6 +89,17 @@ class Recorder:
                 raise RecordingError(f"no instrumented code has run in {_START_TIMEOUT_S} s")
             time.sleep(0.002)
         return False
+
+    def _drain(self) -> None:
+        """Else the program might wait for a reader for ever."""
+        with selectors.DefaultSelector() as pipes:
+            for pipe in (self.process.stdout, self.process.stderr):
+                if pipe is not None and not pipe.closed:
+                    pipes.register(pipe, selectors.EVENT_READ)
+            while pipes.get_map():
+                for key, _ in pipes.select():
+                    if not os.read(key.fd, 1 << 16):
+                        pipes.unregister(key.fileobj)
 
     def _lines(self) -> list[dict[str, Any]]:
         # The recorder shares the file's offset, which `pread` leaves alone.

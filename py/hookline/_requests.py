@@ -29,10 +29,12 @@ def to_ns(duration: Duration, name: str) -> int:
             return _core.parse_duration(duration, name)
     if isinstance(duration, timedelta):
         return pd.Timedelta(duration).value
-    if not isinstance(duration, SupportsIndex):
+    if isinstance(duration, bool) or not isinstance(duration, SupportsIndex):
         raise TypeError(
             f"{name} takes whole nanoseconds or text such as '16.6ms', not {duration!r}"
         )
+    if operator.index(duration) < 0:
+        raise ValueError(f"{name} cannot be negative")
     return operator.index(duration)
 
 

@@ -158,7 +158,12 @@ def _readable_paths(runs: list[Run], frames: FrameRule) -> list[Path]:
 
 
 def _frame_rule(runs: list[Run]) -> FrameRule:
-    rules = {run._frame_rule for run in runs if isinstance(run, Capture)}
+    captures = [run for run in runs if isinstance(run, Capture)]
+    rules = {run._frame_rule for run in captures}
+    if len(rules) > 1:  # One may have been recorded with the very frames that another was given.
+        frames = "SELECT frame_mode, frame_selector FROM capture"
+        if len({tuple(run.sql(frames).iloc[0]) for run in captures}) == 1:
+            rules.discard(FrameRule())
     if len(rules) > 1:
         raise ValueError("the captures were opened with different choices of frames")
     return rules.pop() if rules else FrameRule()

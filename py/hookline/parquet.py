@@ -39,6 +39,7 @@ def to_parquet(
     run: str | None = None,
     extra_tables: Iterable[str] = (),
     filesystem: FileSystem | None = None,
+    allow_excerpt: bool = False,
 ) -> str:
     """Adds a capture to the data set, as `root/TABLE/run=RUN/data.parquet`, and returns RUN.
 
@@ -55,12 +56,23 @@ def to_parquet(
         run: Letters, digits, `_`, `.` and `-`. The default follows from the trace's contents.
         extra_tables: Any others of the database, such as `'zone'` or `'counter'`.
         filesystem: Of `pyarrow.fs`, for an object store. The default is the local one.
+        allow_excerpt: Takes a flight recorder's piece too, whose frames would skew a percentile.
     """
     require_extra("pyarrow", "parquet")
     import pyarrow as pa
     from pyarrow import fs
 
+    for name, text in [("commit", commit), ("host", host), *(labels or {}).items()]:
+        if not isinstance(name, str) or not isinstance(text, str):
+            raise TypeError(f"commit, host and labels take text, not {name!r}: {text!r}")
+    if filesystem is None and "://" in os.fspath(root):
+        raise ValueError(f"{root} is no local folder; give its path, and filesystem= of pyarrow.fs")
     capture = capture if isinstance(capture, Capture) else open(capture)
+    if not allow_excerpt and capture.sql("SELECT is_excerpt FROM capture")["is_excerpt"][0]:
+        raise ExportError(
+            f"{capture.path} is an excerpt, whose frames would skew percentiles over the data set; "
+            "give allow_excerpt=True, and a root of its own"
+        )
     run = _run_of(capture) if run is None else run
     if not re.fullmatch(r"[A-Za-z0-9_.-]{1,200}", run):
         raise ValueError(f"run names a folder, so it takes letters, digits, _ . and -, not {run!r}")
@@ -86,7 +98,9 @@ def to_parquet(
 
 
 def _run_of(capture: Capture) -> str:
-    source = capture.sql("SELECT source FROM capture")["source"][0]
+    # An excerpt has no source.
+    sql = "SELECT printf('%s %d %d %d', source, ts, dur, unix_time_ns) AS source FROM capture"
+    source = capture.sql(sql)["source"][0]
     # With a letter first, so that no engine takes it for a number.
     return "r" + hashlib.sha256(source.encode()).hexdigest()[:20]
 

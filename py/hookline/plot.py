@@ -121,6 +121,8 @@ def before_after(
 
 
 def _series(captures: Captures, function: str | None) -> dict[str, NDArray[np.int64]]:
+    if not isinstance(captures, Capture | Mapping):
+        raise TypeError("give a capture, or several by label, as {'before': a, 'after': b}")
     labelled = {captures.path.name: captures} if isinstance(captures, Capture) else captures
     if not labelled:
         raise ValueError("there is no capture to plot")

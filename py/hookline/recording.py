@@ -23,8 +23,15 @@ from hookline._columns import data_frame
 from hookline._progress import call
 from hookline._recorder import Recorder
 from hookline._requests import Duration, FrameRule, PathLike, to_ns
-from hookline.capture import Capture
-from hookline.errors import NoMatchError, ProgramError, RecordingError, RecordingWarning
+from hookline.capture import Capture, _stamp_of
+from hookline.errors import (
+    CaptureError,
+    NoMatchError,
+    ProgramError,
+    RecordingError,
+    RecordingWarning,
+    raising,
+)
 
 Stream = int | IO[Any] | None
 _LOADING_S = 2
@@ -95,7 +102,9 @@ def record(
 
 def attach(pid: int, **options: Unpack[RecordOptions]) -> Recording:
     """Records a running program from now on. The end of a `with` block leaves it running."""
-    recording = Recording(["--pid", str(pid)], options, {"stdin": subprocess.DEVNULL}, check=False)
+    # In a session of its own, so that Ctrl-C on some other call does not end it.
+    popen = {"stdin": subprocess.DEVNULL, "start_new_session": True}
+    recording = Recording(["--pid", str(pid)], options, popen, check=False)
     try:
         if not recording._recorder.await_program():
             recording.wait()
@@ -110,7 +119,12 @@ class _Folder:
 
     def __init__(self) -> None:
         self.path = Path(tempfile.mkdtemp(prefix="hookline-"))
-        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+        weakref.finalize(self, self._remove, self.path, os.getpid())
+
+    @staticmethod
+    def _remove(path: Path, owner: int) -> None:
+        if os.getpid() == owner:  # And not a forked child.
+            shutil.rmtree(path, ignore_errors=True)
 
 
 class Recording:
@@ -131,6 +145,7 @@ class Recording:
         self._folder = _Folder() if output is None else None
         self.path = self._folder.path / "run.hlt" if self._folder else Path(output or "").absolute()
         self.exit_status: int | None = None
+        self._stamp: object = None
         self._failure: RecordingError | None = None
         self._program = target[1] if target[0] == "--" else None
         self._check = check
@@ -165,6 +180,8 @@ class Recording:
         if self._recorder.process.poll() is None:
             raise RecordingError("it is still recording; leave the with block, or wait() or stop()")
         self._finish()
+        if _stamp_of(self.path) != self._stamp:
+            raise CaptureError(f"{self.path} has changed since this recording; give each its own")
         return Capture(self.path, FrameRule(), self._folder)
 
     def enable(self, selector: str) -> int:
@@ -177,6 +194,8 @@ class Recording:
 
     def functions(self, selector: str = "*") -> pd.DataFrame:
         """Each function's `name`, and its `state`: `on`, `off`, `auto` or `muted`."""
+        with raising(ValueError):
+            _core.check_selector(selector)
         return data_frame(
             self._ask(
                 lambda pid: call("listing", NoMatchError, _core.list_functions, pid, selector)
@@ -217,6 +236,7 @@ class Recording:
                 self.exit_status, notices = self._recorder.outcome()
             except RecordingError as failure:
                 self._failure, notices = failure, []
+            self._stamp = _stamp_of(self.path)
             for notice in notices:
                 warnings.warn(_core.printable(notice), RecordingWarning, stacklevel=3)
         if self._failure is not None:

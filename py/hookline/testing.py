@@ -18,6 +18,13 @@ from hookline.recording import record
 _RUNS_FOR_NOISE = 5
 
 
+def _refuse_unknown(rules: Rules) -> None:
+    """Before any time goes to recording."""
+    known = Rules.__annotations__
+    if unknown := rules.keys() - known.keys():
+        raise TypeError(f"there is no rule {min(unknown)!r}; use {', '.join(known)}")
+
+
 class FrameGate:
     """Records a program, and fails the test if its frames are too slow, saying why."""
 
@@ -54,6 +61,7 @@ class FrameGate:
             **rules: Such as `p99='16.6ms'` or `max_regression='5%'`; see `Rules`.
         """
         __tracebackhide__ = True
+        _refuse_unknown(rules)
         if baseline is not None and baseline_command is not None:
             raise ValueError("give only one of baseline and baseline_command")
         if baseline is not None and not self._saves_baselines and not Path(baseline).exists():

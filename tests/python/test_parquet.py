@@ -76,3 +76,10 @@ def test_bad_names_and_places_are_refused(capture: Capture, tmp_path: Path) -> N
     assert not list(tmp_path.iterdir())
     with pytest.raises(hookline.ExportError, match="cannot export"):
         hookline.to_parquet(capture, capture.path, commit="a", host="b")
+
+
+def test_what_would_mislead_is_refused(capture: Capture, tmp_path: Path) -> None:
+    with pytest.raises(ValueError, match="no local folder"):
+        hookline.to_parquet(capture, "s3://bucket/runs", commit="a", host="b")
+    with pytest.raises(TypeError, match="'commit': None"):
+        hookline.to_parquet(capture, tmp_path, commit=None, host="b")  # type: ignore[arg-type]

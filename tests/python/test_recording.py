@@ -1,6 +1,8 @@
 import gc
 import signal
 import subprocess
+import sys
+import time
 from pathlib import Path
 from subprocess import PIPE
 from typing import Any
@@ -70,7 +72,9 @@ def test_a_plain_program_has_samples_and_no_zones() -> None:
     with subprocess.Popen(["cat"], stdin=PIPE) as program:
         try:
             hookline.attach(program.pid).stop()
-        except RecordingError:
+        except RecordingError as error:
+            if "perf events are refused" not in str(error):
+                raise
             pytest.skip("this machine allows no sampling")
     with pytest.warns(hookline.RecordingWarning, match="there are no zones"):
         capture = hookline.record(["sh", "-c", "seq 9999999 > /dev/null"]).wait().capture
@@ -158,3 +162,44 @@ def test_a_temporary_trace_lasts_as_long_as_its_capture(server: Path) -> None:
     del capture
     gc.collect()
     assert not path.parent.exists()
+
+
+def test_a_capture_is_never_another_recordings(server: Path, tmp_path: Path) -> None:
+    output = tmp_path / "same.hlt"
+    first, _ = (hookline.record([server], output=output, stdin=PIPE).wait() for _ in range(2))
+    with pytest.raises(hookline.CaptureError, match="has changed"):
+        _ = first.capture
+
+
+def test_the_end_of_a_block_drains_whichever_pipe_is_open(server: Path) -> None:
+    script = f"{server} < /dev/null; head -c 1000000 /dev/zero >&2"
+    with hookline.record(["sh", "-c", script], stdout=PIPE, stderr=PIPE) as run:
+        assert run.stdout is not None
+        run.stdout.close()
+    assert run.exit_status == 0
+
+
+def test_the_recorder_ends_with_a_killed_python(server: Path, tmp_path: Path) -> None:
+    trace = tmp_path / "left.hlt"
+    with subprocess.Popen([server], stdin=PIPE, stdout=PIPE) as program:
+        request(program)
+        script = f"""import hookline, os
+run = hookline.attach({program.pid}, output={str(trace)!r})
+os._exit(0)"""
+        subprocess.run([sys.executable, "-c", script], check=True)
+        deadline_s = time.monotonic() + 30
+        while len(hookline.open(trace).sql("SELECT * FROM loss WHERE reason = 'cut'")):
+            assert time.monotonic() < deadline_s
+            time.sleep(0.05)
+
+
+def test_python_exits_while_a_daemon_thread_is_in_a_call(capture: Capture) -> None:
+    script = f"""import hookline, threading, time
+sql = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
+threading.Thread(target=hookline.open({str(capture.path)!r}).sql, args=[sql], daemon=True).start()
+time.sleep(0.3)
+class Slow:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)
+slow = Slow()"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
