@@ -45,9 +45,9 @@ Command QueryCommand() {
 Sampled: sample, stack, location, stack_function, instruction.
 From hookline.h: zone_note, marked_frame, async_span, flow, counter, message, lock, allocation.
 Their call stacks: zone_stack, message_stack, allocation_stack.
-Memory: process_usage, heap_site, heap_level, and the storage heap_chunk and heap_stack.
+Memory: process_usage, heap_site, heap_level, and the storage heap_chunk, heap_stack.
 From --gpu: gpu_queue, gpu_submission, gpu_wait, gpu_frame, gpu_report, gpu_call, gpu_command,
-gpu_binding, gpu_object.
+  gpu_binding, gpu_object.
 docs/schema.md has every column, and docs/cookbook.md more queries than this one:
   hookline query run.hlt "SELECT ts, dur FROM zone WHERE name = 'update' AND dur > 5e6")",
           .options = WithFrameOptions({{"FILE", "", kCaptureHelp, &request->file},

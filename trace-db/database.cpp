@@ -32,6 +32,7 @@ bool HoldsStatement(const Connection& connection, std::string_view sql) {
 Database Database::Open(const std::filesystem::path& path, const ImportOptions& options) {
   Database database(OpenCapture(path, options));
   AddNewerTables(database);
+  AddStateViews(database.connection());
   if (options.is_cancelled) {
     // Reading a chunk of zones takes some dozens of steps, so every analysis gets here too.
     constexpr int kStepsBetweenAsking = 500;

@@ -12,7 +12,7 @@
 
 namespace hookline::db {
 
-void AddStateViews(const Connection& connection, std::string_view schema) {
+void AddStateViews(const Connection& connection) {
   // Each column is a query of its own, so that a condition on the view reaches `zone`.
   const auto time_in = [](std::string_view states) {
     return fmt::format(R"(
@@ -24,9 +24,9 @@ void AddStateViews(const Connection& connection, std::string_view schema) {
   };
   for (const std::string_view table : {"zone", "frame"}) {
     connection.Execute(fmt::format(
-        "CREATE VIEW {0}.{1}_state AS SELECT z.*, {2} AS running_dur, {3} AS runnable_dur, {4} AS "
-        "blocked_dur FROM {1} z",
-        schema, table, time_in("'Running'"), time_in("'R'"), time_in("'S', 'D'")));
+        "CREATE TEMP VIEW {0}_state AS SELECT z.*, {1} AS running_dur, {2} AS runnable_dur, {3} AS "
+        "blocked_dur FROM {0} z",
+        table, time_in("'Running'"), time_in("'R'"), time_in("'S', 'D'")));
   }
 }
 
@@ -41,7 +41,6 @@ void AddNewerTables(const Database& database) {
     if (connection.QueryInt("SELECT 1 FROM main.sqlite_schema WHERE name = ?", table)) continue;
     connection.Execute("CREATE TEMP TABLE " + std::string(rest.substr(0, rest.find("\n);") + 2)));
   }
-  AddStateViews(connection, "temp");
   if (version != 1) return;
   // These hide the file's own tables, which lack a column.
   connection.Execute(R"(

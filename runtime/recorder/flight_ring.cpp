@@ -85,6 +85,7 @@ void FlightRing::Add(format::Record record) {
     const size_t bytes = BytesOf(record);
     const uint64_t zones = ZonesOf(record);
     const bool is_kernels = std::holds_alternative<format::Samples>(record) ||
+                            std::holds_alternative<format::Usages>(record) ||
                             std::holds_alternative<format::ThreadStates>(record);
     (is_kernels ? kernel_bytes_ : bytes_) += bytes;
     (is_kernels ? kernel_zones_ : zones_) += zones;
@@ -186,6 +187,10 @@ void FlightRing::WriteTo(format::TraceWriter& writer, int64_t end_ns) const {
   for (const Entry& entry : kernel_entries_) {
     if (const auto* samples = std::get_if<format::Samples>(entry.record.get())) {
       writer.Write(ItemsFrom(*samples, from_ns));
+    } else if (const auto* usages = std::get_if<format::Usages>(entry.record.get())) {
+      format::Usages block = *usages;
+      std::erase_if(block.items, [&](const auto& item) { return item.ts_ns < from_ns; });
+      writer.Write(block);
     } else {
       writer.Write(ItemsFrom(std::get<format::ThreadStates>(*entry.record), from_ns));
     }
@@ -195,11 +200,6 @@ void FlightRing::WriteTo(format::TraceWriter& writer, int64_t end_ns) const {
     std::visit(
         Overloaded{[](const format::Damage&) {},
                    [&](const format::HeapEvents& block) { heaps.push_back(&block); },
-                   [&](format::Usages block) {
-                     std::erase_if(block.items,
-                                   [&](const auto& item) { return item.ts_ns < from_ns; });
-                     writer.Write(block);
-                   },
                    [&](format::NoteStacks block) {
                      std::erase_if(block.items,
                                    [&](const auto& item) { return item.note.ts_ns < from_ns; });

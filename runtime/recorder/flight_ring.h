@@ -59,7 +59,7 @@ class FlightRing {
   std::map<format::TrackId, Named<format::Track>> tracks_;
   std::vector<bool> was_on_;  // By function, before the first entry.
   std::deque<Entry> entries_;
-  // Samples and thread states, which have room of their own so that they displace no zone.
+  // Samples, thread states and usage, which have room of their own so that they displace no zone.
   std::deque<Entry> kernel_entries_;
   size_t kernel_bytes_ = 0;
   uint64_t kernel_zones_ = 0;

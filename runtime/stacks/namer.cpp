@@ -1,6 +1,8 @@
 #include "namer.h"
 
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <set>
 #include <utility>
@@ -92,14 +94,21 @@ void Namer::Add(format::Location location) {
 
 Names Namer::Take(int64_t patience_ns) {
   std::unique_lock lock(mutex_);
+  // Only at the end is there time for so long a wait. Only root may take back its priority.
+  if (patience_ns > 1'000'000'000 && tid_ != 0)
+    setpriority(PRIO_PROCESS, tid_, getpriority(PRIO_PROCESS, 0));
   changed_.wait_for(lock, std::chrono::nanoseconds(patience_ns), [this] { return jobs_.empty(); });
   return std::exchange(names_, {});
 }
 
 void Namer::Work(const std::stop_token& stop) {
+  // It must take little of a core that the program wants, and none by waking.
+  constexpr int kNiceness = 10;
   const sched_param none{};
-  sched_setscheduler(0, SCHED_BATCH, &none);  // Waking, it takes no core from the program.
+  sched_setscheduler(0, SCHED_BATCH, &none);
+  std::ignore = nice(kNiceness);
   std::unique_lock lock(mutex_);
+  tid_ = gettid();
   while (changed_.wait(lock, stop, [this] { return !jobs_.empty(); }) && !stop.stop_requested()) {
     const Job job = jobs_.front();
     lock.unlock();

@@ -43,6 +43,7 @@ class Namer {
   std::deque<Job> jobs_;  // The first stays while it is being done.
   Names names_;
   std::map<std::shared_ptr<const CodeFile>, std::unique_ptr<Reader>> readers_;
+  pid_t tid_ = 0;
   std::jthread thread_;
 };
 

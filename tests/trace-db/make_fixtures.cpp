@@ -24,6 +24,12 @@ void MakeFixtures(const std::filesystem::path& folder) {
   trace.Write(format::Loss{2, 400, 50, 0, format::LossReason::kStall});
   trace.Block(1, "500 } 1000 tick{ 1000301150 }");
   trace.Calls(2, "job", std::vector<int64_t>(200, 30));
+  trace.Write(format::Samples{{{1, 300, 1000, format::kUserEvent, 1, {1, 2}}}});
+  trace.Write(format::Locations{
+      {{1, "game", 0x10, {{"main", "main", "game.cpp", 3}}},
+       {2, "game", 0x20, {{"tick", "", "game.cpp", 20}, {"inlined", "", "game.h", 7}}}}});
+  trace.Write(format::ThreadStates{{{1, 200, 100, format::RunState::kRunning, 3},
+                                    {1, 300, 200, format::RunState::kSleeping, 0, 0, "read"}}});
   trace.EndTrack(1, 6'000'000'103);
   const std::string path = trace.End();
   db::Import(path, trace.dir() / "run.db");

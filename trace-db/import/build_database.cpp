@@ -12,7 +12,6 @@
 #include "import/read_ahead.h"
 #include "schema_sql.h"
 #include "timeline/write_timeline.h"
-#include "upgrade.h"
 #include "zone/zone_table.h"
 
 namespace hookline::db {
@@ -138,7 +137,6 @@ void BuildDatabase(const ImportSource& source, const ImportOptions& options,
   connection.Execute(kIndexSql);
   RegisterZoneModule(connection);
   connection.Execute("CREATE VIRTUAL TABLE zone USING hookline_zone");
-  AddStateViews(connection, "main");
   ExecuteCancellably(connection, kDeriveSql, [&] { report(reading_share); });
   SummariseHeaps(connection, [&] { report(reading_share); });
   DeriveGpuTables(connection);

@@ -21,7 +21,8 @@ std::string OtherOf(const scheduler_event& event) {
 void ThreadStates::Begin(pid_t pid, pid_t tid, format::TrackId track, int64_t ts_ns,
                          std::optional<RunState> first, pid_t waker_tid) {
   const format::TrackId waker = TrackOrNone(waker_tid);
-  Thread& thread = threads_[tid] = {.pid = pid, .state = {.track = track, .ts_ns = ts_ns}};
+  Thread& thread =
+      threads_[tid] = {.pid = pid, .state = {.track = track, .ts_ns = ts_ns}, .since_ns = ts_ns};
   if (!first) return AskProc(tid, thread);
   thread.is_known = true;
   thread.state.state = *first;
@@ -34,6 +35,7 @@ void ThreadStates::AskProc(pid_t tid, Thread& thread) {
   const std::optional<char> letter = call ? 'S' : ThreadStateLetter(thread.pid, tid);
   Enter(thread, letter == 'R' ? RunState::kRunning : RunState::kSleeping, NowNs(), 0);
   thread.is_known = letter.has_value();
+  thread.since_ns = thread.state.ts_ns;
   if (letter == 'R') return;
   if (call) thread.state.cause = CauseOf(*call);
   Block(tid, thread, std::nullopt);
@@ -69,7 +71,7 @@ format::TrackId ThreadStates::TrackOrNone(pid_t tid) const {
 void ThreadStates::Write(Thread& thread, int64_t until_ns) {
   format::ThreadState& state = thread.state;
   state.duration_ns = until_ns - state.ts_ns;
-  if (state.duration_ns <= 0) return;
+  if (state.duration_ns <= 0) return;  // Two cores may disagree a little about the time.
   if (thread.is_known) {
     if (IsBlocked(thread)) thread.blocked.Account(state, period_ns_, capture_.output);
     if (state.state == RunState::kRunning && period_ns_ != 0) {
@@ -101,7 +103,7 @@ void ThreadStates::Block(pid_t tid, Thread& thread, const std::optional<blocked_
 
 void ThreadStates::Take(const scheduler_event& event) {
   const auto found = threads_.find(event.tid);
-  if (found == threads_.end() || event.ts_ns < found->second.state.ts_ns) return;
+  if (found == threads_.end() || event.ts_ns < found->second.since_ns) return;
   Thread& thread = found->second;
   switch (event.kind) {
     case SCHEDULER_WAKE:
@@ -136,7 +138,7 @@ void ThreadStates::Take(const scheduler_event& event) {
 
 void ThreadStates::TakeSwitch(const PerfRecord& record) {
   const auto found = threads_.find(record.tid);
-  if (found == threads_.end() || record.ts_ns < found->second.state.ts_ns) return;
+  if (found == threads_.end() || record.ts_ns < found->second.since_ns) return;
   const uint16_t flags = record.header.misc;
   const RunState state = (flags & PERF_RECORD_MISC_SWITCH_OUT) == 0           ? RunState::kRunning
                          : (flags & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0 ? RunState::kRunnable

@@ -50,6 +50,7 @@ class ThreadStates {
   struct Thread {
     pid_t pid = 0;
     format::ThreadState state;
+    int64_t since_ns = 0;  // Earlier events are of a namesake, or older than what /proc said.
     int64_t running_ns = 0;
     int64_t unsampled_ns = 0;  // Of that, what no sample stands for.
     bool is_known = false;
