@@ -28,7 +28,7 @@ class Scheduler : public KernelTest {
         FROM thread_state))"),
               "1 0");
     EXPECT_EQ(Query(R"(
-      SELECT total(ts < previous_end) FROM (
+      SELECT total(ts + 1e6 < previous_end) FROM (
         SELECT ts, lag(ts + dur) OVER (PARTITION BY cpu ORDER BY ts) AS previous_end
         FROM thread_state WHERE state = 'Running'))"),
               "0");

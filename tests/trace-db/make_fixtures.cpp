@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "hookline/db/check.h"
+#include "hookline/format/system_records.h"
 #include "hookline/testing/scripted_trace.h"
 
 namespace hookline {

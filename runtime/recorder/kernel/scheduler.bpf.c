@@ -62,6 +62,7 @@ static void describe(struct task_struct* task, struct scheduler_party* party) {
 static __always_inline void send(enum scheduler_event_kind kind, __s64 ts_ns,
                                  struct task_struct* task, const struct scheduler_party* other) {
   struct scheduler_event event = {.ts_ns = ts_ns,
+                                  .running_ns = task->se.sum_exec_runtime,
                                   .kind = kind,
                                   .cpu = bpf_get_smp_processor_id(),
                                   .tid = thread_id(task),

@@ -27,6 +27,7 @@ struct scheduler_party {
 
 struct scheduler_event {
   __s64 ts_ns;
+  __s64 running_ns;  // In all its life.
   __u16 kind;
   __u16 cpu;
   __s32 tid;

@@ -30,7 +30,11 @@ typedef struct {
 struct signal_struct {
   atomic_t live;
 };
+struct sched_entity {
+  __u64 sum_exec_runtime;
+};
 struct task_struct {
+  struct sched_entity se;
   unsigned int __state;
   int pid;
   int tgid;

@@ -1,5 +1,6 @@
 #include "kernel/thread_states.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -27,6 +28,7 @@ void ThreadStates::Begin(pid_t pid, pid_t tid, format::TrackId track, int64_t ts
   thread.is_known = true;
   thread.state.state = *first;
   thread.state.waker = waker;
+  if (first == RunState::kRunnable) thread.switched_running_ns = 0;
 }
 
 // A running thread's core is unknown until its next event or sample.
@@ -36,6 +38,7 @@ void ThreadStates::AskProc(pid_t tid, Thread& thread) {
   Enter(thread, letter == 'R' ? RunState::kRunning : RunState::kSleeping, NowNs(), 0);
   thread.is_known = letter.has_value();
   thread.since_ns = thread.state.ts_ns;
+  thread.switched_running_ns.reset();
   if (letter == 'R') return;
   if (call) thread.state.cause = CauseOf(*call);
   Block(tid, thread, std::nullopt);
@@ -101,10 +104,24 @@ void ThreadStates::Block(pid_t tid, Thread& thread, const std::optional<blocked_
   if (!std::exchange(thread.awaits_look, true)) to_look_at_.push_back(tid);
 }
 
+// Now and then a switch never reaches the probe, and its time follows from the running total.
+void ThreadStates::MendMissedSwitch(Thread& thread, const scheduler_event& event) {
+  const std::optional<int64_t> before_ns =
+      std::exchange(thread.switched_running_ns, event.running_ns);
+  const bool is_running = thread.state.state == RunState::kRunning;
+  if (!before_ns || !thread.is_known || is_running != (event.kind == SCHEDULER_RUN)) return;
+  const int64_t ran_ns = std::clamp<int64_t>(
+      event.running_ns - *before_ns, 0, std::max<int64_t>(0, event.ts_ns - thread.state.ts_ns));
+  if (is_running)
+    return Enter(thread, RunState::kRunnable, thread.state.ts_ns + ran_ns, thread.state.cpu);
+  Enter(thread, RunState::kRunning, event.ts_ns - ran_ns, event.cpu);
+}
+
 void ThreadStates::Take(const scheduler_event& event) {
   const auto found = threads_.find(event.tid);
   if (found == threads_.end() || event.ts_ns < found->second.since_ns) return;
   Thread& thread = found->second;
+  if (event.kind != SCHEDULER_WAKE) MendMissedSwitch(thread, event);
   switch (event.kind) {
     case SCHEDULER_WAKE:
       // No thread ends another's sleep, so that is a timer which struck during a system call.

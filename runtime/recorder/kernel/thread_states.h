@@ -51,6 +51,7 @@ class ThreadStates {
     pid_t pid = 0;
     format::ThreadState state;
     int64_t since_ns = 0;  // Earlier events are of a namesake, or older than what /proc said.
+    std::optional<int64_t> switched_running_ns;  // The scheduler's total, at its last switch.
     int64_t running_ns = 0;
     int64_t unsampled_ns = 0;  // Of that, what no sample stands for.
     bool is_known = false;
@@ -65,6 +66,7 @@ class ThreadStates {
   void AskProc(pid_t tid, Thread& thread);
   void Write(Thread& thread, int64_t until_ns);
   void Enter(Thread& thread, format::RunState state, int64_t ts_ns, uint32_t cpu);
+  void MendMissedSwitch(Thread& thread, const scheduler_event& event);
   void Block(pid_t tid, Thread& thread, const std::optional<blocked_call>& call);
   [[nodiscard]] format::TrackId TrackOrNone(pid_t tid) const;
 
