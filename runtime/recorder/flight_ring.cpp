@@ -145,6 +145,25 @@ FlightRing FlightRing::WithOnlyCalledOr(std::vector<bool> is_kept) const {
   return copy;
 }
 
+void FlightRing::WriteKernelEntries(format::TraceWriter& writer, int64_t from_ns) const {
+  if (kernel_from_ns_ > from_ns) {
+    writer.Write(format::Loss{.ts_ns = from_ns,
+                              .duration_ns = kernel_from_ns_ - from_ns,
+                              .reason = format::LossReason::kKernelPaused});
+  }
+  for (const Entry& entry : kernel_entries_) {
+    if (const auto* samples = std::get_if<format::Samples>(entry.record.get())) {
+      writer.Write(ItemsFrom(*samples, from_ns));
+    } else if (const auto* usages = std::get_if<format::Usages>(entry.record.get())) {
+      format::Usages block = *usages;
+      std::erase_if(block.items, [&](const auto& item) { return item.ts_ns < from_ns; });
+      writer.Write(block);
+    } else {
+      writer.Write(ItemsFrom(std::get<format::ThreadStates>(*entry.record), from_ns));
+    }
+  }
+}
+
 void FlightRing::WriteTo(format::TraceWriter& writer, int64_t end_ns) const {
   format::Capture capture = capture_;
   const int64_t from_ns = std::max(from_ns_, capture.start_ns);
@@ -179,22 +198,7 @@ void FlightRing::WriteTo(format::TraceWriter& writer, int64_t end_ns) const {
     if (const auto* sites = std::get_if<format::HeapSites>(block.get())) writer.Write(*sites);
     if (const auto* costs = std::get_if<format::ProbeCosts>(block.get())) writer.Write(*costs);
   }
-  if (kernel_from_ns_ > from_ns) {
-    writer.Write(format::Loss{.ts_ns = from_ns,
-                              .duration_ns = kernel_from_ns_ - from_ns,
-                              .reason = format::LossReason::kKernelPaused});
-  }
-  for (const Entry& entry : kernel_entries_) {
-    if (const auto* samples = std::get_if<format::Samples>(entry.record.get())) {
-      writer.Write(ItemsFrom(*samples, from_ns));
-    } else if (const auto* usages = std::get_if<format::Usages>(entry.record.get())) {
-      format::Usages block = *usages;
-      std::erase_if(block.items, [&](const auto& item) { return item.ts_ns < from_ns; });
-      writer.Write(block);
-    } else {
-      writer.Write(ItemsFrom(std::get<format::ThreadStates>(*entry.record), from_ns));
-    }
-  }
+  WriteKernelEntries(writer, from_ns);
   std::vector<const format::HeapEvents*> heaps;
   for (const Entry& entry : entries_) {
     std::visit(

@@ -45,6 +45,7 @@ class FlightRing {
     int64_t ended_ns = INT64_MAX;
   };
 
+  void WriteKernelEntries(format::TraceWriter& writer, int64_t from_ns) const;
   [[nodiscard]] bool IsKept(format::FunctionId id) const {
     return is_kept_.empty() || is_kept_[id];
   }
