@@ -29,6 +29,13 @@ int Hot(const HotRequest& request) {
     Fail("give --pid N, -o PRESET or both; `hookline profile --by hot` only lists the functions");
   }
   const db::Database database = OpenCapture(request.file, request.frames);
+  if (std::vector<db::Value> row;
+      request.pid && !database.Query("SELECT 1 FROM function").Next(row)) {
+    Fail(
+        "that program has no hooks, and a probe on a function that is called often would slow it "
+        "many "
+        "times over; choose from `hookline profile --by hot`, and give those to `hookline ctl`");
+  }
   const db::Table table = db::View(database, request.view);
   std::vector<std::string> names;
   for (Row row; table.next(row);) names.push_back(std::get<std::string>(row.back()));

@@ -63,6 +63,8 @@ TEST_P(Sampling, APlainProgramHasStacksLinesAndInstructions) {
            (SELECT sum(dur) FROM thread_state WHERE thread_id = id AND state = 'S') AS is_whole
     FROM thread WHERE name = 'saver')"),
             "1");
+  EXPECT_THAT(Run(Hookline({"hot", "run.hlt", "--pid", std::to_string(getpid())})).err,
+              HasSubstr("has no hooks"));
   EXPECT_THAT(Run(Hookline({"profile", "run.hlt", "--samples", "cycles"})).err,
               HasSubstr("no samples of 'cycles'; use cpu, wall, blocked"));
 }

@@ -21,6 +21,7 @@ interface Facts {
   problems: number;
   hasGpu: number;
   command: string | null;
+  hasFunctions: number;
   hasLocks: number;
   hasSamples: number;
   hasStates: number;
@@ -57,6 +58,7 @@ export class Capture {
            (SELECT count(*) FROM problem) AS problems,
            EXISTS (SELECT * FROM gpu_submission) OR EXISTS (SELECT * FROM gpu_report) AS hasGpu,
            (SELECT coalesce(nullif(cmdline, ''), name) FROM process ORDER BY id = 0, id) AS command,
+           EXISTS (SELECT * FROM function) AS hasFunctions,
            EXISTS (SELECT * FROM sample) AS hasSamples, EXISTS (SELECT * FROM thread_state) AS hasStates,
            EXISTS (SELECT * FROM heap_site) AS hasHeap,
            EXISTS (SELECT * FROM lock) AS hasLocks, EXISTS (SELECT * FROM allocation) AS hasAllocations

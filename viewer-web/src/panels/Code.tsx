@@ -41,11 +41,13 @@ async function enableAndSave(rows: Rows["rows"]): Promise<void> {
 
 function Costs({ capture, view, name }: PanelProps & { view: string; name?: string }) {
   const top = view === "hot" ? MOST_HOT_FUNCTIONS : MOST_TREE_ROWS;
+  // Without hooks they would be probed, at microseconds a call.
+  const canEnable = view === "hot" && state.config.live && capture.facts.hasFunctions > 0;
   return (
     <Answered answer={useView(capture, view, top, name, samplesOf(capture, true))}>
       {(table) => (
         <>
-          {view === "hot" && state.config.live && table.rows.length > 0 && (
+          {canEnable && table.rows.length > 0 && (
             <div class="bar-of-panel">
               <button onClick={() => void enableAndSave(table.rows).catch(report)}>
                 Enable these and save a preset
