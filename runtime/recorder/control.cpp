@@ -5,9 +5,9 @@
 #include "catalog.h"
 #include "enable_table.h"
 #include "find_program.h"
+#include "hookline/recorder/gpu.h"
 #include "hookline/support/error.h"
 #include "literal_selector.h"
-#include "hookline/recorder/gpu.h"
 #include "proc.h"
 #include "request.h"
 

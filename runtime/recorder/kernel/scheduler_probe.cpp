@@ -10,9 +10,11 @@
 
 #include "hookline/support/error.h"
 
-// NOLINTNEXTLINE(readability-identifier-naming,modernize-avoid-c-arrays)
+// Of scheduler_object.S.
+// NOLINTBEGIN(readability-identifier-naming)
 extern "C" [[gnu::visibility("hidden")]] const char hookline_scheduler_begin[],
     hookline_scheduler_end[];
+// NOLINTEND(readability-identifier-naming)
 
 namespace hookline::recorder {
 namespace {

@@ -44,7 +44,8 @@ export const stackText = (id: string): string => `
      WHERE level < 200)
    SELECT group_concat(f.name || coalesce(':' || l.line, ''), char(10))
    FROM step CROSS JOIN location l ON l.id = location_id
-     CROSS JOIN stack_function f ON f.id = function_id)`;
+     CROSS JOIN stack_function f ON f.id = function_id
+   WHERE level = 0 OR f.name != '(recording)')`;
 
 const stateText = `CASE state WHEN 'Running' THEN 'running on core ' || cpu
   WHEN 'R' THEN 'waits for a core' || coalesce(', which ' || cause || ' has', '')
