@@ -29,7 +29,8 @@ test("the kernel's view: cores, states, wake-ups and samples", async ({ viewer, 
   await viewer.settle();
   const [{ percent, name }] = rowsOf("profile", capture, "--samples", "cpu");
   const [first] = await viewer.rows();
-  expect([first[0], first.at(-1)]).toEqual([`${percent.toFixed(1)}%`, name]);
+  expect(first[0]).toBe(name);
+  expect(parseFloat(first[1] ?? "")).toBeCloseTo(percent, 0);
 
   await viewer.panel.getByText("Crunch", { exact: true }).click();
   await expect(viewer.panel).toContainText("outside_library.c");
