@@ -149,6 +149,19 @@ TEST_P(Probes, BroadSelectorsProbeNothing) {
   EXPECT_THAT(libc.err, HasSubstr("the limit is 1000"));
 }
 
+TEST_P(Probes, AWithdrawnOneDoesNotSpoilTheFramesOfItsInstrumentedNamesake) {
+  Build("plugin.c", "ZONE unsigned alarm(unsigned seconds) { Work(); return 0; }",
+        {"-shared", "-fPIC", "-o", "plugin.so"});
+  Build("app.c", R"(
+    int main(void) {
+      unsigned (*tick)(unsigned) = dlsym(dlopen("./plugin.so", RTLD_NOW), "alarm");
+      for (int i = 0; i < 5; ++i) tick(0);
+      usleep(50000);
+    })");
+  Probe({"--frame", "alarm"}, {"./app"});
+  EXPECT_EQ(Query("SELECT count(*), (SELECT count(*) FROM probe) FROM frame"), "5 1");
+}
+
 TEST_P(Probes, TheyNestWithHooks) {
   Build("app.c", R"(
     ZONE int Compare(const void* a, const void* b) { HOOKLINE_ZONE("getpid_site"); return getppid() < 0; }
