@@ -71,12 +71,6 @@ const StackFrame& CallSiteOf(const StackFrames& frames) {
   return own != frames.rend() ? **own : *frames.back();
 }
 
-StackAmounts SumByStack(Statement rows) {
-  StackAmounts amounts;
-  while (rows.Step()) amounts[rows.Int(0)].Add(rows.Int(1), rows.Int(2));
-  return amounts;
-}
-
 core::CallTree StackTreeOf(const Connection& connection, const StackAmounts& amounts) {
   constexpr size_t kMostPaths = size_t{1} << 20;
   core::CallTreeBuilder builder(kMostPaths);

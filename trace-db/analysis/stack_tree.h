@@ -67,9 +67,6 @@ struct StackAmount {
 };
 using StackAmounts = std::unordered_map<int64_t, StackAmount>;  // By stack.
 
-// From rows of a stack's id, an amount and a count.
-StackAmounts SumByStack(Statement rows);
-
 // The amounts are its durations. A node's `calls` is the count of the stacks that end there.
 core::CallTree StackTreeOf(const Connection& connection, const StackAmounts& amounts);
 
