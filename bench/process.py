@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -56,6 +57,15 @@ def run(
 def run_on_all_cores(commands: Iterable[Command]) -> list[Run]:
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return list(pool.map(run, commands))
+
+
+@contextmanager
+def step(name: str) -> Iterator[None]:
+    """Shows what is being measured, and then how long it took."""
+    print(f"{name}...", end=" ", file=sys.stderr, flush=True)
+    start_s = time.monotonic()
+    yield
+    print(f"{time.monotonic() - start_s:.0f} s", file=sys.stderr)
 
 
 @contextmanager

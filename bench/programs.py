@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+PYTHON = ROOT / "build/bench-venv/bin/python"  # With the package installed.
 OURS = ROOT / "bench/workloads"
 LUA = ROOT / "build/workloads/lua"
 BOX2D = ROOT / "build/workloads/box2d"

@@ -21,7 +21,10 @@ class Row:
 
 
 def format_table(rows: Sequence[Row]) -> str:
-    lines = [HEADINGS, *(row.cells() for row in rows)]
+    return format_markdown([HEADINGS, *(row.cells() for row in rows)])
+
+
+def format_markdown(lines: list[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, tuple("-" * width for width in widths))
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)

@@ -5,12 +5,11 @@ import time
 from contextlib import suppress
 
 from bench.estimate import estimate
+from bench.generated import build_wide
 from bench.process import BenchError, Command, run
 from bench.subject import Subject
 from bench.table import Row
 
-FUNCTIONS = 100_000
-FUNCTIONS_PER_FILE = 5_000
 MAX_SWITCH_MS = 10
 SELECTORS = ("*", "part7_*", "file:part7.c", "module:wide", "re:^part[0-9]_f.*7$")
 MANUAL_ZONES = 20_000_000
@@ -18,16 +17,8 @@ MAX_MANUAL_RATIO = 1.15
 
 
 def _switch_row(subject: Subject) -> Row:
-    sources = [subject.scratch / f"part{part}.c" for part in range(FUNCTIONS // FUNCTIONS_PER_FILE)]
-    for source in sources:
-        source.write_text(
-            "".join(f"void {source.stem}_f{i}(void) {{}}\n" for i in range(FUNCTIONS_PER_FILE))
-        )
-    main = subject.scratch / "main.c"
-    main.write_text("int getchar(void); int main(void) { getchar(); }")
-    toolchain, program = subject.toolchain, subject.scratch / "wide"
-    flag = toolchain.hookline_flag("clang", "--all-functions")
-    run([toolchain.compiler("clang"), "-fuse-ld=lld", flag, main, *sources, "-o", program])
+    toolchain, main = subject.toolchain, "int getchar(void); int main(void) { getchar(); }"
+    program = build_wide(toolchain, main, subject.scratch / "wide")
 
     trace = subject.scratch / "wide.hlt"
     record: Command = [toolchain.hookline, "record", "-o", trace, "--disable", "*", "--", program]

@@ -53,6 +53,24 @@ async function peakBytesOfPage(browser: Browser): Promise<number> {
   );
 }
 
+/** From a click on each tab until nothing is being worked out. */
+async function timeTabs(page: Page): Promise<Record<string, number>> {
+  const timesMs: Record<string, number> = {};
+  for (const tab of await page.getByRole("tab").all()) {
+    const name = (await tab.innerText()).replace(/\s*\d+$/, "");
+    const ms = await tab.evaluate(async (button: HTMLElement) => {
+      const startMs = performance.now();
+      button.click();
+      do await new Promise(requestAnimationFrame);
+      while (document.querySelector("[aria-busy=true]"));
+      return performance.now() - startMs;
+    });
+    // These wait for the user to choose something.
+    if (!["Code", "Histogram", "Compare", "SQL"].includes(name)) timesMs[name] = ms;
+  }
+  return timesMs;
+}
+
 test("speed", async ({ browser }) => {
   const { url, stop } = await serve(process.env.HOOKLINE_CAPTURE ?? "");
   const firstPicturesMs = [];
@@ -78,11 +96,14 @@ test("speed", async ({ browser }) => {
   const moves: { gapsMs: number[]; detailMs: number }[] = [];
   for (const step of steps) moves.push(await page.evaluate(`move(...${JSON.stringify(step)})`));
 
+  const peakBytes = await peakBytesOfPage(browser);
+
   const figures = {
     first_pictures_ms: firstPicturesMs,
     frame_gaps_ms: moves.flatMap(({ gapsMs }) => gapsMs),
     details_ms: moves.map(({ detailMs }) => detailMs),
-    peak_bytes: await peakBytesOfPage(browser),
+    peak_bytes: peakBytes,
+    tabs_ms: await timeTabs((await open(browser, `${url}#tab=sql`))[0]),
   };
   writeFileSync(process.env.HOOKLINE_FIGURES ?? "", JSON.stringify(figures));
   await stop();

@@ -1,0 +1,1 @@
+"""The time of each feature through each interface, on captures of many shapes."""
