@@ -69,7 +69,8 @@ choose_clang() {
 install_build_packages() {
   install_packages cmake g++ ninja-build pkg-config libcli11-dev libcpp-httplib-dev libelf-dev \
     libfmt-dev libprotozero-dev libsqlite3-dev libtomlplusplus-dev libxxhash-dev libzstd-dev \
-    libvulkan-dev nlohmann-json3-dev python3 zlib1g-dev libbpf-dev libcapstone-dev libdw-dev
+    libvulkan-dev nlohmann-json3-dev python3 zlib1g-dev libbpf-dev libcapstone-dev libdw-dev \
+    robin-map-dev
   require_offered_clang
   clang=$(choose_clang)
   install_packages "clang-$clang" "llvm-$clang-dev"
@@ -77,7 +78,7 @@ install_build_packages() {
 }
 
 install_viewer_packages() {
-  install_packages make tcl wasi-libc "lld-$clang" "libc++-$clang-dev-wasm32" \
+  install_packages make tcl wasi-libc xz-utils "lld-$clang" "libc++-$clang-dev-wasm32" \
     "libc++abi-$clang-dev-wasm32" "libclang-rt-$clang-dev-wasm32"
   command -v npm >/dev/null || install_packages npm
 }
