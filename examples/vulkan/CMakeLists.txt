@@ -14,5 +14,10 @@ foreach(shader grid.vert shade.frag spin.comp)
   target_sources(scene_gpu PRIVATE ${shader}.spv)
 endforeach()
 
+add_library(scene_window STATIC window.c)
+target_link_libraries(scene_window PUBLIC scene_gpu xcb)
+
 add_executable(scene main.c)
-target_link_libraries(scene PRIVATE scene_gpu xcb)
+target_link_libraries(scene PRIVATE scene_window)
+add_executable(crowd crowd.c)
+target_link_libraries(crowd PRIVATE scene_window)

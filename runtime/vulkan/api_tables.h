@@ -62,6 +62,7 @@ enum class Role : uint8_t { kOther, kState, kWork, kDraw, kDispatch, kBarrier };
 struct CommandInfo {
   const char* name;
   Command canonical;  // Differs for an alias.
+  Command effect;     // The older command whose effect on a command buffer it shares.
   Level level;
   Role role;
   uint16_t arguments_type;

@@ -9,6 +9,21 @@
 #include "settings.h"
 
 namespace hookline::vulkan {
+namespace {
+
+// Through the tables, since older headers lack vkCmdBindDescriptorSets2 and its structure.
+std::span<const VkDescriptorSet> SetsIn(const Type& type, const void* owner) {
+  for (const Field& field : FieldsOf(type)) {
+    if (field.shape != Shape::kPointer) continue;
+    const void* target = Load<const void*>(owner, field.offset);
+    if (kTypes[field.type].kind == Kind::kStruct) return SetsIn(kTypes[field.type], target);
+    if (kTypes[field.type].kind == Kind::kHandle)
+      return {static_cast<const VkDescriptorSet*>(target), field.count(owner)};
+  }
+  return {};
+}
+
+}  // namespace
 
 CommandBuffer::CommandBuffer(Device& device, VkCommandBuffer handle,
                              const VkCommandBufferAllocateInfo& info, Family family)
@@ -48,8 +63,8 @@ void CommandBuffer::Begin(const VkCommandBufferBeginInfo& info) {
   const bool is_reusable = (info.flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) == 0;
   const bool is_simultaneous = (info.flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT) != 0;
   recording_ = std::make_shared<Recording>();
-  place_ = {.is_simultaneous = is_simultaneous,
-            .times_draws =
+  recording_->is_simultaneous = is_simultaneous;
+  place_ = {.times_draws =
                 settings.times_draws || (is_reusable ? capture.IsExpected() : capture.IsNear())};
   // A query must be reset between its uses, and there is no place for that if a secondary runs
   // twice in a render pass, or a primary on two queues at once.
@@ -96,10 +111,9 @@ void CommandBuffer::Work(Call& call, RecordedCommand& command) {
   if (recording_->last_breadcrumb == 0 || place_.worked_since_breadcrumb) Breadcrumb();
   command.is_timed = place_.times_draws && Timestamp();
 
-  // A second timestamp flushes the first, which would otherwise be taken with this command's work.
-  if (device_.traits.defers_timestamps && !place_.worked_since_timestamp && MayAdd() &&
-      device_.WriteTimestamp(handle_, *recording_, Views())) {
-    recording_->steps.pop_back();
+  if (device_.traits.is_llvmpipe && !place_.worked_since_timestamp && MayAdd()) {
+    if (const auto spare = TakeTimestampQuery())
+      device_.FlushTimestamps(handle_, *recording_, *spare);
   }
 
   // Mesh shaders may not run under a query that counts vertices. Around a dispatch it would tell
@@ -110,10 +124,10 @@ void CommandBuffer::Work(Call& call, RecordedCommand& command) {
     command.statistics = recording_->TakeQuery(device_.resources, QueryKind::kStatistics, 1);
   }
   const std::optional<Query>& query = command.statistics;
-  VkQueryPool pool = query ? *recording_->blocks[query->block].pool : VK_NULL_HANDLE;
-  if (query) device_.vk.vkCmdBeginQuery(handle_, pool, query->slot, 0);
+  VkQueryPool pool = query ? recording_->PoolOf(*query) : VK_NULL_HANDLE;
+  if (query) device_.vk.vkCmdBeginQuery(handle_, pool, recording_->IndexOf(*query), 0);
   call.Forward();
-  if (query) device_.vk.vkCmdEndQuery(handle_, pool, query->slot);
+  if (query) device_.vk.vkCmdEndQuery(handle_, pool, recording_->IndexOf(*query));
 
   place_.worked_since_timestamp = place_.worked_since_breadcrumb = true;
   Follow(call);
@@ -128,9 +142,8 @@ void CommandBuffer::Keep(const Call& call, RecordedCommand command) {
     std::shared_ptr pipeline = device_.objects.Find(VK_OBJECT_TYPE_PIPELINE, bind.pipeline);
     const Object unnamed = {VK_OBJECT_TYPE_PIPELINE, reinterpret_cast<uint64_t>(bind.pipeline)};
     pipeline_at(bind.pipelineBindPoint) = pipeline ? pipeline : std::make_shared<Object>(unnamed);
-  } else if (call.command() == Command::vkCmdBindDescriptorSets) {
-    const auto& bind = call.As<args::vkCmdBindDescriptorSets>();
-    for (VkDescriptorSet handle : std::span(bind.pDescriptorSets, bind.descriptorSetCount)) {
+  } else if (std::string_view(call.info().name).starts_with("vkCmdBindDescriptorSets")) {
+    for (VkDescriptorSet handle : SetsIn(kTypes[call.info().arguments_type], call.arguments())) {
       if (auto set = device_.objects.Find(VK_OBJECT_TYPE_DESCRIPTOR_SET, handle))
         command.sets.push_back(std::move(set));
     }
@@ -163,26 +176,25 @@ bool CommandBuffer::MayAdd() const {
 
 uint32_t CommandBuffer::Views() const { return std::max(std::popcount(place_.view_mask), 1); }
 
+std::optional<Query> CommandBuffer::TakeTimestampQuery() {
+  return recording_->TakeQuery(device_.resources, QueryKind::kTimestamp, Views());
+}
+
 bool CommandBuffer::Timestamp() {
   if (!MayAdd()) return false;
   if (place_.has_timestamp && !place_.worked_since_timestamp) return true;
-  if (!device_.WriteTimestamp(handle_, *recording_, Views())) return false;
+  const std::optional<Query> query = TakeTimestampQuery();
+  if (!query) return false;
+  device_.WriteTimestamp(handle_, *recording_, *query);
   place_.has_timestamp = true;
   place_.worked_since_timestamp = false;
   return true;
 }
 
-// All that is before a breadcrumb has ended when it is written, and nothing after it has begun.
-// Vulkan allows neither the barriers nor the write within a render pass.
+// Vulkan allows neither its barriers nor its write within a render pass.
 void CommandBuffer::Breadcrumb() {
   if (recording_->breadcrumbs == nullptr || !MayAdd() || place_.is_in_pass) return;
-  const auto barrier = [this](VkPipelineStageFlags before, VkPipelineStageFlags after) {
-    device_.vk.vkCmdPipelineBarrier(handle_, before, after, 0, 0, nullptr, 0, nullptr, 0, nullptr);
-  };
-  barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
   device_.resources.WriteMark(handle_, *recording_->breadcrumbs, ++recording_->last_breadcrumb);
-  device_.resources.PublishPages(handle_);
-  barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
   recording_->steps.push_back(
       {.kind = Step::Kind::kBreadcrumb, .index = recording_->last_breadcrumb});
   place_.worked_since_breadcrumb = false;

@@ -32,7 +32,6 @@ class CommandBuffer {
  private:
   // Where the next command would land, which decides what the layer may add.
   struct Place {
-    bool is_simultaneous = false;
     bool times_draws = false;
     bool has_work = false;
     bool has_timestamp = false;
@@ -67,6 +66,7 @@ class CommandBuffer {
 
   [[nodiscard]] bool MayAdd() const;
   [[nodiscard]] uint32_t Views() const;
+  std::optional<Query> TakeTimestampQuery();
   // False if there can be none here. Boundaries with no work between them share one.
   bool Timestamp();
   void Breadcrumb();

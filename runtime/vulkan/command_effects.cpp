@@ -1,7 +1,5 @@
 // The commands that open or close a zone, or change what the layer may add after them.
 
-#include <string_view>
-
 #include "command_buffer.h"
 
 namespace hookline::vulkan {
@@ -16,13 +14,6 @@ const VkRenderingInfo& RenderingOf(const Call& call) {
   return *call.As<args::vkCmdBeginRendering>().pRenderingInfo;
 }
 
-// By name, since older headers lack vkCmdEndRendering2KHR and vkCmdEndRendering2EXT.
-Command EffectOf(const Call& call) {
-  return std::string_view(call.info().name).starts_with("vkCmdEndRendering2")
-             ? Command::vkCmdEndRendering
-             : call.command();
-}
-
 // What an object without a name is called, and what follows the name of one that has.
 std::string Titled(const std::string& name, const char* noun) {
   return name.empty() ? noun : name + " " + noun;
@@ -31,7 +22,7 @@ std::string Titled(const std::string& name, const char* noun) {
 }  // namespace
 
 void CommandBuffer::Before(const Call& call) {
-  switch (EffectOf(call)) {
+  switch (call.info().effect) {
     case Command::vkCmdBeginDebugUtilsLabelEXT:
       return Mark(Step::Kind::kOpenLabel,
                   CutText(call.As<args::vkCmdBeginDebugUtilsLabelEXT>().pLabelInfo->pLabelName));
@@ -65,7 +56,7 @@ void CommandBuffer::Follow(const Call& call) {
     const std::shared_ptr pool = device_.objects.Find(VK_OBJECT_TYPE_QUERY_POOL, handle);
     if (pool != nullptr && pool->counts_statistics) place_.program_counts_statistics = is_on;
   };
-  switch (EffectOf(call)) {
+  switch (call.info().effect) {
     case Command::vkCmdBeginRenderPass:
       return EnterSubpass(0, call.As<args::vkCmdBeginRenderPass>().contents);
     case Command::vkCmdBeginRenderPass2:
@@ -106,7 +97,7 @@ void CommandBuffer::Follow(const Call& call) {
 }
 
 void CommandBuffer::After(const Call& call) {
-  switch (EffectOf(call)) {
+  switch (call.info().effect) {
     case Command::vkCmdEndDebugUtilsLabelEXT:
       return Mark(Step::Kind::kCloseLabel);
     case Command::vkCmdEndRenderPass:
@@ -137,7 +128,7 @@ void CommandBuffer::EnterSubpass(uint32_t index, VkSubpassContents contents) {
 void CommandBuffer::Resume() {
   if (place_.has_work) return;
   recording_->begins_resumed = recording_->ends_suspended = true;
-  recording_->is_opaque |= place_.is_simultaneous;
+  recording_->is_opaque |= recording_->is_simultaneous;
 }
 
 void CommandBuffer::Execute(std::span<const VkCommandBuffer> handles) {

@@ -54,13 +54,14 @@ std::vector<Item> ListOf(auto enumerate, auto... arguments) {
   return items;
 }
 
+bool Supports(const Functions& vk, VkPhysicalDevice physical, std::string_view extension) {
+  return std::ranges::any_of(
+      ListOf<VkExtensionProperties>(vk.vkEnumerateDeviceExtensionProperties, physical, nullptr),
+      [extension](const VkExtensionProperties& each) { return each.extensionName == extension; });
+}
+
 bool CanCalibrate(const Functions& vk, VkPhysicalDevice physical) {
-  const auto extensions =
-      ListOf<VkExtensionProperties>(vk.vkEnumerateDeviceExtensionProperties, physical, nullptr);
-  const auto is_calibration = [](const VkExtensionProperties& each) {
-    return std::string_view(each.extensionName) == VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME;
-  };
-  if (std::ranges::none_of(extensions, is_calibration) ||
+  if (!Supports(vk, physical, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) ||
       vk.vkGetPhysicalDeviceCalibrateableTimeDomainsEXT == nullptr) {
     return false;
   }
@@ -70,20 +71,46 @@ bool CanCalibrate(const Functions& vk, VkPhysicalDevice physical) {
          std::ranges::count(clocks, VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT) != 0;
 }
 
+// False if the chain has the structure, but it cannot be changed; empty if it has none.
+template <typename Features>
+std::optional<bool> EnableIn(VkDeviceCreateInfo& info, ChainCopies& chains, VkStructureType tag,
+                             auto enable) {
+  if (FindInChain<Features>(info.pNext, tag) == nullptr) return std::nullopt;
+  auto* features = static_cast<Features*>(chains.MakeWritable(info.pNext, tag));
+  if (features != nullptr) enable(*features);
+  return features != nullptr;
+}
+
 // Features are in one of two places. `copy` must outlive `info`.
 bool EnableStatistics(const Functions& vk, VkPhysicalDevice physical, VkDeviceCreateInfo& info,
                       ChainCopies& chains, VkPhysicalDeviceFeatures& copy) {
-  constexpr VkStructureType kTag = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
   vk.vkGetPhysicalDeviceFeatures(physical, &copy);
   if (copy.pipelineStatisticsQuery == VK_FALSE) return false;
-  if (FindInChain<VkPhysicalDeviceFeatures2>(info.pNext, kTag) != nullptr) {
-    auto* chained = static_cast<VkPhysicalDeviceFeatures2*>(chains.MakeWritable(info.pNext, kTag));
-    if (chained != nullptr) chained->features.pipelineStatisticsQuery = VK_TRUE;
-    return chained != nullptr;
+  if (const auto done = EnableIn<VkPhysicalDeviceFeatures2>(
+          info, chains, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+          [](auto& all) { all.features.pipelineStatisticsQuery = VK_TRUE; })) {
+    return *done;
   }
   copy = info.pEnabledFeatures != nullptr ? *info.pEnabledFeatures : VkPhysicalDeviceFeatures();
   copy.pipelineStatisticsQuery = VK_TRUE;
   info.pEnabledFeatures = &copy;
+  return true;
+}
+
+// A chain may name the feature only once. `link` must outlive `info`.
+bool EnableHostReset(VkDeviceCreateInfo& info, ChainCopies& chains,
+                     VkPhysicalDeviceHostQueryResetFeatures& link) {
+  constexpr VkStructureType kTag = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES;
+  const auto enable = [](auto& features) { features.hostQueryReset = VK_TRUE; };
+  if (const auto done = EnableIn<VkPhysicalDeviceVulkan12Features>(
+          info, chains, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, enable)) {
+    return *done;
+  }
+  if (const auto done =
+          EnableIn<VkPhysicalDeviceHostQueryResetFeatures>(info, chains, kTag, enable))
+    return *done;
+  link = {kTag, const_cast<void*>(info.pNext), VK_TRUE};
+  info.pNext = &link;
   return true;
 }
 
@@ -104,9 +131,10 @@ DeviceTraits TraitsOf(const Functions& vk, VkPhysicalDevice physical,
       .name = properties.deviceName,
       .tick_ns = properties.limits.timestampPeriod,
       .can_calibrate = CanCalibrate(vk, physical),
+      .shares_fences = Extensions(info).Has(VK_KHR_EXTERNAL_FENCE_FD_EXTENSION_NAME),
       .has_performance_queries = Extensions(info).Has(VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME),
       .ends_passes_unseen = EndsPassesUnseen(Extensions(info)),
-      .defers_timestamps = std::string_view(properties.deviceName).starts_with("llvmpipe")};
+      .is_llvmpipe = std::string_view(properties.deviceName).starts_with("llvmpipe")};
   vk.vkGetPhysicalDeviceMemoryProperties(physical, &traits.memory);
   // Each of several GPUs would write its own time to the same place.
   const auto* group = FindInChain<VkDeviceGroupDeviceCreateInfo>(
@@ -166,8 +194,15 @@ VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
   DeviceTraits traits =
       TraitsOf(instance.vk, physical, *info,
                EnableStatistics(instance.vk, physical, changed, chains, features));
-  traits.hides_calibration =
-      traits.can_calibrate && extensions.Add(VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, changed);
+  if (traits.can_calibrate && extensions.Add(VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, changed))
+    traits.hidden_commands.emplace_back("vkGetCalibratedTimestampsEXT");
+  // On llvmpipe the resets go with the copies.
+  VkPhysicalDeviceHostQueryResetFeatures host_reset{};
+  traits.resets_on_host = !traits.is_llvmpipe &&
+                          Supports(instance.vk, physical, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME) &&
+                          EnableHostReset(changed, chains, host_reset);
+  if (traits.resets_on_host && extensions.Add(VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME, changed))
+    traits.hidden_commands.emplace_back("vkResetQueryPoolEXT");
   traits.next_address = next.pfnNextGetDeviceProcAddr;
   traits.set_loader_data = data->u.pfnSetDeviceLoaderData;
   const auto create = reinterpret_cast<PFN_vkCreateDevice>(

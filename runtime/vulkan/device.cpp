@@ -15,16 +15,24 @@ Device::Device(VkDevice created, const Functions& next, DeviceTraits found)
             traits.tick_ns),
       monitor_(std::make_unique<Monitor>(*this)) {}
 
-// The program has waited for its own work, but not for the layer's fences.
+// The program has waited for its own work, but not for the layer's, to which finishing may add.
 Device::~Device() {
-  vk.vkDeviceWaitIdle(handle);
+  WaitUntilIdle();
   Finish();
+  WaitUntilIdle();
   for (const auto& [pool, traits_of_pool] : pools_) CommandBuffer::RemovePool(*this, pool);
+}
+
+void Device::WaitUntilIdle() {
+  const std::shared_lock lock(queue_use);
+  vk.vkDeviceWaitIdle(handle);
 }
 
 void Device::Finish() { monitor_->Stop(); }
 
 void Device::Route(Call& call) {
+  std::shared_lock use(queue_use, std::defer_lock);
+  if (call.info().level == Level::kQueue || call.command() == Command::vkDeviceWaitIdle) use.lock();
   if (Queue* queue = QueueOf(call)) {
     queue->Route(call);
   } else {
@@ -52,6 +60,11 @@ void Device::Before(const Call& call) {
     CommandBuffer::RemovePool(*this, pool);
     const std::lock_guard lock(mutex_);
     pools_.erase(pool);
+  } else if (call.command() == Command::vkResetFences) {
+    const auto& reset = call.As<args::vkResetFences>();
+    fences.Release({reset.pFences, reset.fenceCount});
+  } else if (call.command() == Command::vkDestroyFence) {
+    fences.Release({&call.As<args::vkDestroyFence>().fence, 1});
   }
 }
 
@@ -94,15 +107,21 @@ std::vector<Queue*> Device::Queues() {
   return queues;
 }
 
-// All are at the bottom of the pipe, so that they come in order and zones nest.
-std::optional<Query> Device::WriteTimestamp(VkCommandBuffer commands, Recording& recording,
-                                            uint32_t views) {
-  const std::optional<Query> query = recording.TakeQuery(resources, QueryKind::kTimestamp, views);
-  if (!query) return query;
-  vk.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                         *recording.blocks[query->block].pool, query->slot);
-  recording.steps.push_back({Step::Kind::kTimestamp, *query});
-  return query;
+// All are at the bottom of the pipe, so that they come in order and zones nest. On llvmpipe one at
+// the top comes after what precedes it too, and spares a flush, which is a pass over every tile.
+void Device::WriteTimestamp(VkCommandBuffer commands, Recording& recording,
+                            const Query& query) const {
+  vk.vkCmdWriteTimestamp(
+      commands,
+      traits.is_llvmpipe ? VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT : VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+      recording.PoolOf(query), recording.IndexOf(query));
+  recording.steps.push_back({Step::Kind::kTimestamp, query});
+}
+
+void Device::FlushTimestamps(VkCommandBuffer commands, const Recording& recording,
+                             const Query& spare) const {
+  vk.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, recording.PoolOf(spare),
+                         recording.IndexOf(spare));
 }
 
 }  // namespace hookline::vulkan

@@ -7,12 +7,15 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <string>
 #include <vector>
 
 #include "call.h"
+#include "fences.h"
 #include "gpu_clock.h"
 #include "objects.h"
+#include "query_reader.h"
 #include "recording.h"
 #include "resources.h"
 
@@ -35,13 +38,18 @@ struct DeviceTraits {
   VkPhysicalDeviceMemoryProperties memory{};
   double tick_ns = 1;
   bool can_calibrate = false;
-  bool hides_calibration = false;  // The layer enabled the extension, and the program did not.
+  bool resets_on_host = false;
+  // Of the extensions that the layer enabled, and the program did not.
+  std::vector<std::string> hidden_commands;
+  // Exporting a fence resets it, as may whoever shares it.
+  bool shares_fences = false;
   // A performance query must be a command buffer's first and last command.
   bool has_performance_queries = false;
   // The program may end a render pass by a command that is newer than the layer's headers.
   bool ends_passes_unseen = false;
-  // llvmpipe takes a timestamp with the drawing that follows it, whenever that is flushed.
-  bool defers_timestamps = false;
+  // It takes a timestamp when it has drawn all up to the next flush. And its vkGetQueryPoolResults
+  // calls vkDeviceWaitIdle, which could wait for ever and is not safe beside a submit.
+  bool is_llvmpipe = false;
   PFN_vkGetDeviceProcAddr next_address = nullptr;
   PFN_vkSetDeviceLoaderData set_loader_data = nullptr;
 };
@@ -56,8 +64,10 @@ class Device {
   // Sends what has finished, and stops watching.
   void Finish();
 
-  std::optional<Query> WriteTimestamp(VkCommandBuffer commands, Recording& recording,
-                                      uint32_t views);
+  void WriteTimestamp(VkCommandBuffer commands, Recording& recording, const Query& query) const;
+  // For llvmpipe, which would otherwise take the timestamps before it with the work after it.
+  void FlushTimestamps(VkCommandBuffer commands, const Recording& recording,
+                       const Query& spare) const;
   // Queues are never removed, so the pointers stay valid.
   std::vector<Queue*> Queues();
 
@@ -66,7 +76,11 @@ class Device {
   DeviceTraits traits;
   Objects objects;
   Resources resources;
+  Fences fences{vk, handle};
+  QueryReader reader{*this};
   GpuClock clock;
+  // The program's calls on queues share it, so that the layer can submit when there are none.
+  std::shared_mutex queue_use;
   // How many more commands may be kept in case their command buffer proves to be reused.
   std::atomic<int64_t> speculation_left = 20'000;
 
@@ -79,6 +93,7 @@ class Device {
   void Before(const Call& call);
   void After(const Call& call);
   void AddQueue(VkQueue queue, uint32_t family, uint32_t index);
+  void WaitUntilIdle();
   Queue* QueueOf(const Call& call);
 
   std::mutex mutex_;

@@ -24,7 +24,7 @@ PFN_vkVoidFunction DeviceAddress(VkDevice handle, const char* text) {
   const std::string_view name = text;
   if (name == "vkGetDeviceProcAddr") return AddressOf(DeviceAddress);
   const DeviceTraits& traits = DeviceOf(handle).traits;
-  if (traits.hides_calibration && name == "vkGetCalibratedTimestampsEXT") return nullptr;
+  if (std::ranges::count(traits.hidden_commands, name) != 0) return nullptr;
   return EntryOr(traits.next_address(handle, text), name);
 }
 

@@ -29,8 +29,13 @@ class Monitor {
   };
 
   void Run();
-  // Waits until `deadline_ns` at most. False if the device is lost.
-  bool Collect(Queue& queue, int64_t deadline_ns);
+  void Round();
+  void Drain();
+  // False if the device is lost. If it `is_last`, what has no results yet goes without.
+  bool Collect(Queue& queue, bool is_last);
+  bool IsReady(const Pending& ended, bool is_last);
+  // Null if the program has none there that is yet to end.
+  std::shared_ptr<const Pending> OldestRunning(Queue& queue);
   void CheckForStall(Queue& queue);
   void ReportLossLocked();
   Watch& WatchOf(Queue& queue);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "channel.h"
+#include "recorder_pace.h"
 
 namespace hookline::vulkan {
 namespace {
@@ -28,6 +29,7 @@ struct Outbox {
   std::mutex mutex;  // Never held while sending, since the presenting thread takes it.
   std::deque<Posted> hangs;
   std::deque<Posted> frames;
+  RecorderPace pace;
 };
 
 // Returns about how many bytes it sent, which is 0 if there was nothing.
@@ -51,6 +53,17 @@ size_t SendNextPart() {
   return bytes;
 }
 
+bool IsEmpty() {
+  const std::lock_guard lock(Outbox::Get().mutex);
+  return Outbox::Get().hangs.empty() && Outbox::Get().frames.empty();
+}
+
+void SendShare() {
+  for (size_t sent = 0, bytes = 1; bytes != 0 && sent < kRoundBytes; sent += bytes)
+    bytes = SendNextPart();
+  Outbox::Get().pace.NoteSent();
+}
+
 }  // namespace
 
 void Post(format::GpuReport report) {
@@ -64,16 +77,19 @@ void Post(format::GpuReport report) {
 }
 
 bool SendSomePosted() {
-  for (size_t sent = 0; sent < kRoundBytes;) {
-    const size_t bytes = SendNextPart();
-    if (bytes == 0) return false;
-    sent += bytes;
-  }
+  if (IsEmpty() || !Outbox::Get().pace.HasCaughtUp()) return false;
+  SendShare();
   return true;
 }
 
 void SendAllPosted() {
-  while (SendSomePosted()) std::this_thread::sleep_for(kRound);
+  // Counted in rounds and not by the clock, so that Ctrl-Z does not time it out.
+  constexpr int64_t kPatienceRounds = std::chrono::seconds(10) / kRound;
+  for (int idle_rounds = 0; !IsEmpty() && idle_rounds < kPatienceRounds;) {
+    idle_rounds = SendSomePosted() ? 0 : idle_rounds + 1;
+    if (!IsEmpty()) std::this_thread::sleep_for(kRound);
+  }
+  while (!IsEmpty()) SendShare();
 }
 
 }  // namespace hookline::vulkan

@@ -13,9 +13,9 @@ inline constexpr auto kRound = std::chrono::milliseconds(25);
 
 // Sends only how many items there are, so that the recorder can tell if the rest never come.
 void Post(format::GpuReport report);
-// Sends one round's share. False if nothing is left.
+// Sends one round's share, if the recorder has read the last. False if it sent nothing.
 bool SendSomePosted();
-// Takes as many rounds as it needs.
+// Takes as many rounds as it needs, unless the recorder is stuck.
 void SendAllPosted();
 
 }  // namespace hookline::vulkan

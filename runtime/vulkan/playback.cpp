@@ -19,7 +19,9 @@ GpuItemKind KindOf(Role role) {
 
 }  // namespace
 
-Playback::Playback(const Submission& submission, std::vector<std::string>& open_labels) {
+Playback::Playback(const Submission& submission, bool has_ended,
+                   std::vector<std::string>& open_labels)
+    : has_ended_(has_ended) {
   for (const std::string& label : submission.queue_labels) {
     Open(GpuItemKind::kLabel, label, true);
     nodes_.back().began_earlier = nodes_.size() <= submission.continued_queue_labels;
@@ -32,7 +34,8 @@ Playback::Playback(const Submission& submission, std::vector<std::string>& open_
 
 void Playback::PlaySegment(const Segment& segment, std::vector<std::string>& open_labels) {
   segment_ = &segment;
-  progress_ = segment.progress();
+  progress_ = has_ended_ ? Segment::kEnded : Segment::kBegun;
+  if (segment.mark != nullptr) progress_ = static_cast<Segment::Mark>(segment.mark->mark());
   Checkpoint(progress_ != Segment::kNotBegun);
   const Recording* outside = segment.outside.get();
   if (outside != nullptr) TakeTimestamp(*outside, outside->steps.front().query);
@@ -47,7 +50,7 @@ void Playback::PlaySegment(const Segment& segment, std::vector<std::string>& ope
     if (const auto* start = ResultOf(*outside, outside->steps.front().query);
         start != nullptr && segment.executions.size() == 1) {
       nodes_[first].is_timed = true;
-      nodes_[first].start_ticks = uint64_t{*start};
+      nodes_[first].start_ticks = *start;
       nodes_[first].end_ticks = last_ticks_;
     }
   }
@@ -74,7 +77,8 @@ std::vector<std::string> Playback::Play(const Recording& recording, const std::s
         break;
       case Step::Kind::kBreadcrumb:
         // Unless the segment is running, the page is about another use of the command buffer.
-        Checkpoint(progress_ == Segment::kBegun && recording.breadcrumbs->mark() >= step.index);
+        Checkpoint(segment_->mark != nullptr && progress_ == Segment::kBegun &&
+                   recording.breadcrumbs->mark() >= step.index);
         break;
       case Step::Kind::kOpenLabel:
       case Step::Kind::kOpenPass:
@@ -154,19 +158,17 @@ void Playback::SetToNow(size_t node, std::optional<uint64_t> Played::* time) {
 }
 
 void Playback::TakeTimestamp(const Recording& recording, const Query& query) {
-  const volatile uint64_t* ticks = ResultOf(recording, query);
+  const uint64_t* ticks = ResultOf(recording, query);
   if (ticks == nullptr) return;
-  last_ticks_ = uint64_t{*ticks};
+  last_ticks_ = *ticks;
   is_current_ = true;
   for (const auto& [node, time] : awaiting_timestamp_) nodes_[node].*time = last_ticks_;
   awaiting_timestamp_.clear();
 }
 
-const volatile uint64_t* Playback::ResultOf(const Recording& recording, const Query& query) const {
-  const QueryBlock& block = recording.blocks[query.block];
-  const auto page = segment_->pages.find(&block);
-  if (progress_ != Segment::kEnded || page == segment_->pages.end()) return nullptr;
-  return page->second->words + (query.slot * WordsOf(block.kind));
+const uint64_t* Playback::ResultOf(const Recording& recording, const Query& query) const {
+  const auto found = segment_->readings.find(&recording);
+  return found != segment_->readings.end() ? found->second->ResultOf(query) : nullptr;
 }
 
 void Playback::Checkpoint(bool was_passed) {

@@ -34,7 +34,7 @@ struct Played {
 class Playback {
  public:
   // A label may end in a later command buffer than it began in: `open_labels` carries those.
-  Playback(const Submission& submission, std::vector<std::string>& open_labels);
+  Playback(const Submission& submission, bool has_ended, std::vector<std::string>& open_labels);
 
   [[nodiscard]] const std::vector<Played>& nodes() const { return nodes_; }
   [[nodiscard]] format::GpuProgress ProgressOf(const Played& node) const;
@@ -52,11 +52,11 @@ class Playback {
   void SetToNow(size_t node, std::optional<uint64_t> Played::* time);
   void TakeTimestamp(const Recording& recording, const Query& query);
   void Checkpoint(bool was_passed);
-  [[nodiscard]] const volatile uint64_t* ResultOf(const Recording& recording,
-                                                  const Query& query) const;
+  [[nodiscard]] const uint64_t* ResultOf(const Recording& recording, const Query& query) const;
 
   std::vector<Played> nodes_;
   std::vector<size_t> open_;
+  bool has_ended_;
   const Segment* segment_ = nullptr;
   Segment::Mark progress_ = Segment::kNotBegun;
   std::optional<uint64_t> last_ticks_;

@@ -74,10 +74,10 @@ class Batches {
                                   auto entry_for) {
     std::vector<Entry> all;
     for (const Segment& segment : submission.segments) {
-      if (!segment.own_commands.empty()) all.push_back(entry_for(*segment.own_commands.front()));
+      if (segment.opening != nullptr) all.push_back(entry_for(*segment.opening));
       all.insert(all.end(), theirs, theirs + segment.executions.size());
       theirs += segment.executions.size();
-      if (!segment.own_commands.empty()) all.push_back(entry_for(*segment.own_commands.back()));
+      if (segment.closing != nullptr) all.push_back(entry_for(*segment.closing));
     }
     return all;
   }
@@ -125,20 +125,23 @@ template <typename Arguments>
 void Queue::Submit(Call& call) {
   Arguments changed = call.As<Arguments>();
   std::vector infos(changed.pSubmits, changed.pSubmits + changed.submitCount);
-  const auto pending = std::make_shared<Pending>(Pending{device_.resources.BorrowFence()});
+  const auto pending = std::make_shared<Pending>();
+  const bool watches_theirs = changed.fence != VK_NULL_HANDLE && !device_.traits.shares_fences;
+  if (!watches_theirs) pending->own_fence = device_.resources.BorrowFence();
+  if (!watches_theirs && pending->own_fence == nullptr) return call.Forward();
+  VkFence fence = watches_theirs ? changed.fence : *pending->own_fence;
   Batches batches;
   for (auto& info : infos) {
     const std::vector<VkCommandBuffer> handles = Batches::HandlesOf(info);
-    if (handles.empty() || pending->fence == nullptr) continue;
+    if (handles.empty()) continue;
     const bool may_add = timestamp_bits_ != 0 && batches.Open(info);
-    pending->submissions.push_back(Prepare(handles, may_add));
+    pending->submissions.push_back(Prepare(handles, may_add, pending->carrier));
     if (may_add) batches.Fill(info, pending->submissions.back());
   }
   if (pending->submissions.empty()) return call.Forward();
 
-  const bool has_own_fence = changed.fence != VK_NULL_HANDLE;
   changed.pSubmits = infos.data();
-  if (!has_own_fence) changed.fence = *pending->fence;
+  if (changed.fence == VK_NULL_HANDLE) changed.fence = fence;
   for (Submission& submission : pending->submissions) {
     size_t count = 0;
     for (const Segment& segment : submission.segments) count += segment.executions.size();
@@ -146,14 +149,39 @@ void Queue::Submit(Call& call) {
     submission.submit_ns = NowNs();
   }
   call.ForwardWith(&changed);
-  if (call.status() != VK_SUCCESS && call.status() != VK_ERROR_DEVICE_LOST) return;
-  // The program may reset or destroy its fence at any time, so the layer cannot watch that one.
-  if (has_own_fence) device_.vk.vkQueueSubmit(handle_, 0, nullptr, *pending->fence);
-  const std::lock_guard lock(mutex_);
-  pending_.push_back(pending);
+  if (call.status() == VK_SUCCESS && changed.fence != fence)
+    device_.vk.vkQueueSubmit(handle_, 0, nullptr, fence);
+  is_quiet_ = false;
+  Add(pending, fence, call.status());
 }
 
-Submission Queue::Prepare(std::span<const VkCommandBuffer> handles, bool may_add) {
+void Queue::CopyIfQuiet() {
+  const std::unique_lock lock(device_.queue_use, std::try_to_lock);
+  if (!lock.owns_lock() || !std::exchange(is_quiet_, true)) return;
+  const auto pending = std::make_shared<Pending>();
+  pending->own_fence = device_.resources.BorrowFence();
+  if (pending->own_fence == nullptr) return;
+  pending->copies = segmenter_.RecordCopies(pending->carrier);
+  if (pending->copies == nullptr) return Add(pending, VK_NULL_HANDLE, VK_ERROR_UNKNOWN);
+  const VkSubmitInfo batch = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                              .commandBufferCount = 1,
+                              .pCommandBuffers = pending->copies.get()};
+  VkFence fence = *pending->own_fence;
+  Add(pending, fence, device_.vk.vkQueueSubmit(handle_, 1, &batch, fence));
+}
+
+void Queue::Add(std::shared_ptr<const Pending> pending, VkFence fence, VkResult status) {
+  if (status != VK_SUCCESS && status != VK_ERROR_DEVICE_LOST) {
+    pending->completion().has_ended = true;  // So that nothing waits for its copies.
+    return;
+  }
+  device_.fences.Watch(fence, pending->carrier.completion);
+  const std::lock_guard lock(mutex_);
+  pending_.push_back(std::move(pending));
+}
+
+Submission Queue::Prepare(std::span<const VkCommandBuffer> handles, bool may_add,
+                          Carrier& carrier) {
   Submission submission = {
       .number = ++submission_count,
       .queue_labels = labels_,
@@ -161,7 +189,7 @@ Submission Queue::Prepare(std::span<const VkCommandBuffer> handles, bool may_add
       .segments = segmenter_.Split(handles),
       .report = FrameCapture::Get().Heading()};
   for (Segment& segment : submission.segments) {
-    if (may_add) segmenter_.Enclose(segment);
+    if (may_add) segmenter_.Enclose(segment, carrier);
   }
   return submission;
 }

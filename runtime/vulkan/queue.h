@@ -22,6 +22,9 @@ class Queue {
   // These are for the monitor's thread. The oldest comes first.
   std::vector<std::shared_ptr<const Pending>> AllPending();
   void DropOldest();
+  // Results that must be copied go with the next submit. This is for when none has come since it
+  // was last called.
+  void CopyIfQuiet();
 
   [[nodiscard]] uint32_t id() const { return id_; }
   [[nodiscard]] std::string Name() const;
@@ -30,7 +33,8 @@ class Queue {
  private:
   template <typename Arguments>
   void Submit(Call& call);
-  Submission Prepare(std::span<const VkCommandBuffer> handles, bool may_add);
+  Submission Prepare(std::span<const VkCommandBuffer> handles, bool may_add, Carrier& carrier);
+  void Add(std::shared_ptr<const Pending> pending, VkFence fence, VkResult status);
 
   Device& device_;
   VkQueue handle_;
@@ -40,6 +44,7 @@ class Queue {
   Segmenter segmenter_;
   std::vector<std::string> labels_;
   size_t submitted_labels_ = 0;  // How many of those have been around a submission.
+  bool is_quiet_ = true;
 
   std::mutex mutex_;
   std::deque<std::shared_ptr<const Pending>> pending_;

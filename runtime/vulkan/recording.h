@@ -17,7 +17,7 @@ namespace hookline::vulkan {
 
 struct QueryBlock {
   QueryKind kind;
-  Pool<VkQueryPool>::Loan pool;
+  Pool<Queries>::Loan queries;
   uint32_t used = 0;
   // In a render pass with several views a query takes a slot for each, and only the first is read.
   // These are the slots to read: where each run of them begins, and its length.
@@ -39,6 +39,7 @@ struct RecordedCommand {
   std::vector<std::shared_ptr<const Object>> sets;  // That it binds.
 };
 
+struct Reading;
 struct Recording;
 
 struct Step {
@@ -64,6 +65,13 @@ struct Recording {
   // Null if the device is out of memory.
   std::optional<Query> TakeQuery(Resources& resources, QueryKind kind, uint32_t views);
 
+  [[nodiscard]] VkQueryPool PoolOf(const Query& query) const {
+    return blocks[query.block].queries->pool;
+  }
+  [[nodiscard]] uint32_t IndexOf(const Query& query) const {
+    return blocks[query.block].queries->first + query.slot;
+  }
+
   // Itself, and its secondaries.
   void ForEach(const auto& visit) const {
     visit(*this);
@@ -78,6 +86,7 @@ struct Recording {
   uint32_t last_breadcrumb = 0;
   // The layer has put nothing in it, and can time it only from outside.
   bool is_opaque = false;
+  bool is_simultaneous = false;
   bool has_contents = false;
   // Nothing may come between the parts of a suspended render pass.
   bool begins_resumed = false;
@@ -85,16 +94,17 @@ struct Recording {
   // How many of its commands were kept on the chance that it is reused.
   mutable std::atomic<int64_t> speculation = 0;
   mutable std::atomic<bool> was_submitted = false;
+  mutable std::weak_ptr<Reading> last_reading;  // Only for `QueryReader`.
 };
 
 inline std::optional<Query> Recording::TakeQuery(Resources& resources, QueryKind kind,
                                                  uint32_t views) {
   auto block = std::find_if(blocks.rbegin(), blocks.rend(),
                             [kind](const QueryBlock& each) { return each.kind == kind; });
-  if (block == blocks.rend() || block->used + views > CapacityOf(kind)) {
-    Pool<VkQueryPool>::Loan pool = resources.BorrowQueries(kind);
-    if (pool == nullptr) return std::nullopt;
-    blocks.push_back({kind, std::move(pool)});
+  if (block == blocks.rend() || block->used + views > Queries::kCount) {
+    Pool<Queries>::Loan queries = resources.BorrowQueries(kind);
+    if (queries == nullptr) return std::nullopt;
+    blocks.push_back({kind, std::move(queries)});
     block = blocks.rbegin();
   }
   const uint32_t slot = std::exchange(block->used, block->used + views);

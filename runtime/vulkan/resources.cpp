@@ -25,8 +25,9 @@ Resources::Resources(const Functions& vk, VkDevice device,
     : vk_(vk), device_(device), memory_types_(memory) {}
 
 Resources::~Resources() {
-  for (VkQueryPool pool : timestamps_.all()) vk_.vkDestroyQueryPool(device_, pool, nullptr);
-  for (VkQueryPool pool : statistics_.all()) vk_.vkDestroyQueryPool(device_, pool, nullptr);
+  for (const std::vector<VkQueryPool>& pools : query_pools_) {
+    for (VkQueryPool pool : pools) vk_.vkDestroyQueryPool(device_, pool, nullptr);
+  }
   for (VkFence fence : fences_.all()) vk_.vkDestroyFence(device_, fence, nullptr);
   for (const auto& [buffer, memory] : buffers_) {
     vk_.vkDestroyBuffer(device_, buffer, nullptr);
@@ -40,7 +41,13 @@ Pool<VkFence>::Loan Resources::BorrowFence() {
 }
 
 void Resources::WriteMark(VkCommandBuffer commands, const Page& page, uint32_t mark) const {
+  const auto barrier = [&](VkPipelineStageFlags before, VkPipelineStageFlags after) {
+    vk_.vkCmdPipelineBarrier(commands, before, after, 0, 0, nullptr, 0, nullptr, 0, nullptr);
+  };
+  barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
   vk_.vkCmdFillBuffer(commands, page.buffer, page.offset, sizeof mark, mark);
+  PublishPages(commands);
+  barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
 }
 
 void Resources::PublishPages(VkCommandBuffer commands) const {
@@ -91,10 +98,11 @@ std::vector<VkFence> Resources::MakeFence() {
   return {fence};
 }
 
-std::vector<VkQueryPool> Resources::MakeQueries(QueryKind kind) {
+std::vector<Queries> Resources::MakeQueries(QueryKind kind) {
+  constexpr uint32_t kBlocks = 32;
   VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                 .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                .queryCount = CapacityOf(kind)};
+                                .queryCount = kBlocks * Queries::kCount};
   if (kind == QueryKind::kStatistics) {
     info.queryType = VK_QUERY_TYPE_PIPELINE_STATISTICS;
     info.pipelineStatistics = VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT |
@@ -106,7 +114,10 @@ std::vector<VkQueryPool> Resources::MakeQueries(QueryKind kind) {
   }
   VkQueryPool pool = VK_NULL_HANDLE;
   if (vk_.vkCreateQueryPool(device_, &info, nullptr, &pool) != VK_SUCCESS) return {};
-  return {pool};
+  query_pools_[static_cast<size_t>(kind)].push_back(pool);
+  std::vector<Queries> blocks(kBlocks);
+  for (uint32_t i = 0; i < kBlocks; ++i) blocks[i] = {pool, i * Queries::kCount};
+  return blocks;
 }
 
 }  // namespace hookline::vulkan

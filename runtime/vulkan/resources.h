@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -27,10 +28,14 @@ inline constexpr size_t WordsOf(QueryKind kind) {
   return kind == QueryKind::kTimestamp ? 1 : format::kGpuStatistics;
 }
 
-// The results of a query pool fit a page.
-inline constexpr uint32_t CapacityOf(QueryKind kind) {
-  return Page::kBytes / sizeof(uint64_t) / WordsOf(kind);
-}
+// A part of a query pool.
+struct Queries {
+  static constexpr uint32_t kCount = 32;  // As many as a render pass can have views.
+  VkQueryPool pool;
+  uint32_t first;
+};
+
+static_assert(Queries::kCount * WordsOf(QueryKind::kStatistics) * sizeof(uint64_t) <= Page::kBytes);
 
 // The Vulkan objects that the layer makes for itself on one device.
 class Resources {
@@ -40,10 +45,11 @@ class Resources {
 
   Pool<Page>::Loan BorrowPage() { return pages_.Borrow(); }
   Pool<VkFence>::Loan BorrowFence();  // Unsignalled.
-  Pool<VkQueryPool>::Loan BorrowQueries(QueryKind kind) {
+  Pool<Queries>::Loan BorrowQueries(QueryKind kind) {
     return (kind == QueryKind::kTimestamp ? timestamps_ : statistics_).Borrow();
   }
 
+  // All that is before it has ended when it is written, and nothing after it has begun.
   void WriteMark(VkCommandBuffer commands, const Page& page, uint32_t mark) const;
   // Makes what was written to pages visible to the CPU, and orders it before later writes.
   void PublishPages(VkCommandBuffer commands) const;
@@ -51,16 +57,17 @@ class Resources {
  private:
   std::vector<Page> MakePages();
   std::vector<VkFence> MakeFence();
-  std::vector<VkQueryPool> MakeQueries(QueryKind kind);
+  std::vector<Queries> MakeQueries(QueryKind kind);
 
   const Functions& vk_;
   VkDevice device_;
   VkPhysicalDeviceMemoryProperties memory_types_;
   std::vector<std::pair<VkBuffer, VkDeviceMemory>> buffers_;
+  std::array<std::vector<VkQueryPool>, 2> query_pools_;  // By kind, as the locks are.
   Pool<Page> pages_{[this] { return MakePages(); }};
   Pool<VkFence> fences_{[this] { return MakeFence(); }};
-  Pool<VkQueryPool> timestamps_{[this] { return MakeQueries(QueryKind::kTimestamp); }};
-  Pool<VkQueryPool> statistics_{[this] { return MakeQueries(QueryKind::kStatistics); }};
+  Pool<Queries> timestamps_{[this] { return MakeQueries(QueryKind::kTimestamp); }};
+  Pool<Queries> statistics_{[this] { return MakeQueries(QueryKind::kStatistics); }};
 };
 
 }  // namespace hookline::vulkan

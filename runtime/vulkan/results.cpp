@@ -13,7 +13,7 @@ int64_t Results::ToNs(uint64_t ticks) const {
 }
 
 void Results::AddFinished(const Submission& submission) {
-  const Playback playback(submission, open_labels_);
+  const Playback playback(submission, /*has_ended=*/true, open_labels_);
   const Played& whole = playback.nodes().front();
   abi::GpuRun run = {submission.number, NowNs()};
   if (whole.has_times()) {
@@ -55,27 +55,31 @@ uint64_t Results::ProgressOf(const Pending& oldest) const {
   uint64_t progress = oldest.submissions.front().number << 32;
   for (const Submission& submission : oldest.submissions) {
     std::vector<std::string> labels;
-    progress += Playback(submission, labels).checkpoints_passed();
+    progress += Playback(submission, /*has_ended=*/false, labels).checkpoints_passed();
   }
   return progress;
 }
 
-void Results::SendHang(const format::GpuReport& report) const {
+void Results::SendHang(const format::GpuReport& report, bool is_stuck) const {
   constexpr size_t kMostSubmissions = 64;
   std::vector<std::string> labels = open_labels_;
   size_t count = 0;
   bool is_held_up = false;
   for (const std::shared_ptr<const Pending>& pending : queue_.AllPending()) {
+    // After a loss, a fence may be signalled whether or not its work ran.
+    const bool has_ended =
+        report.kind == format::GpuReportKind::kTimeout && pending->completion().has_ended;
+    const bool is_behind = is_held_up;
     for (const Submission& submission : pending->submissions) {
+      const Playback playback(submission, has_ended, labels);
+      if (has_ended) continue;
       if (++count > kMostSubmissions) return;
-      const Playback playback(submission, labels);
-      // Without marks of its own, all that is known of it is its place in the queue.
       const bool is_blind = submission.segments.front().mark == nullptr;
       SendItems(
           report, submission, playback,
-          is_blind && is_held_up ? std::optional(format::GpuProgress::kNotBegun) : std::nullopt);
-      is_held_up |=
-          playback.ProgressOf(playback.nodes().front()) != format::GpuProgress::kCompleted;
+          is_blind && is_behind ? std::optional(format::GpuProgress::kNotBegun) : std::nullopt);
+      is_held_up |= is_stuck && playback.ProgressOf(playback.nodes().front()) !=
+                                    format::GpuProgress::kCompleted;
     }
   }
 }

@@ -22,7 +22,8 @@ class Results {
 
   // A number that grows while the oldest pending work gets on.
   [[nodiscard]] uint64_t ProgressOf(const Pending& oldest) const;
-  void SendHang(const format::GpuReport& report) const;
+  // Where there are no marks, what is behind the oldest call has not begun if that one `is_stuck`.
+  void SendHang(const format::GpuReport& report, bool is_stuck) const;
 
  private:
   [[nodiscard]] format::GpuItem ItemOf(const Played& node) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "command_buffer.h"
+#include "settings.h"
 
 namespace hookline::vulkan {
 
@@ -30,95 +31,80 @@ std::vector<Segment> Segmenter::Split(std::span<const VkCommandBuffer> handles) 
   return segments;
 }
 
-void Segmenter::Enclose(Segment& segment) {
-  std::vector<Pool<VkCommandBuffer>::Loan> own = {commands_.Borrow(), commands_.Borrow()};
-  Pool<Page>::Loan mark = device_.resources.BorrowPage();
-  if (own[0] == nullptr || own[1] == nullptr || mark == nullptr) return;
-  mark->words[0] = Segment::kNotBegun;
-  segment.mark = std::move(mark);
-  const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
-                                          VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-  const auto record = [&](VkCommandBuffer commands, auto contents) {
-    if (device_.vk.vkBeginCommandBuffer(commands, &begin) != VK_SUCCESS) return false;
-    (this->*contents)(commands, segment);
-    return device_.vk.vkEndCommandBuffer(commands) == VK_SUCCESS;
-  };
-  if (record(*own[0], &Segmenter::RecordOpening) && record(*own[1], &Segmenter::RecordClosing)) {
-    segment.own_commands = std::move(own);
-  } else {
-    segment = {.executions = std::move(segment.executions)};
-  }
-}
-
-// Resetting after the copy would spare this one, but the validation layer cannot follow a reset
-// from one submission to the next.
-void Segmenter::RecordOpening(VkCommandBuffer commands, Segment& segment) {
-  const Functions& vk = device_.vk;
+void Segmenter::Enclose(Segment& segment, Carrier& carrier) {
+  OwnCommands opening(pool_);
+  OwnCommands closing(pool_);
+  CopyEnded(opening, carrier);
   bool has_opaque = false;
   for (const Execution& execution : segment.executions) {
     has_opaque |= execution.recording->is_opaque;
-    execution.recording->ForEach([&](const Recording& recording) {
-      for (const QueryBlock& block : recording.blocks)
-        vk.vkCmdResetQueryPool(commands, *block.pool, 0, block.used);
-      if (recording.last_breadcrumb != 0)
-        device_.resources.WriteMark(commands, *recording.breadcrumbs, 0);
+    execution.recording->ForEach([&](const Recording& each) {
+      if (!each.blocks.empty()) AddReading(segment, {execution.recording, &each}, opening, carrier);
     });
   }
-  device_.resources.WriteMark(commands, *segment.mark, Segment::kBegun);
-  device_.resources.PublishPages(commands);
-
-  auto pool = has_opaque ? device_.resources.BorrowQueries(QueryKind::kTimestamp) : nullptr;
-  if (pool == nullptr) return;
-  vk.vkCmdResetQueryPool(commands, *pool, 0, 2);
-  segment.outside = std::make_shared<Recording>();
-  segment.outside->blocks.push_back({QueryKind::kTimestamp, std::move(pool)});
-  device_.WriteTimestamp(commands, *segment.outside, 1);
+  if (has_opaque) TimeFromOutside(segment, opening, closing, carrier);
+  if (Settings::Get().leaves_breadcrumbs) AddMarks(segment, opening, closing);
+  segment.opening = opening.End();
+  segment.closing = closing.End();
+  if (segment.closing == nullptr) segment.mark = nullptr;
 }
 
-// The copy waits for the batch's queries, which keeps the next batch from overlapping it. Reading
-// from the CPU instead would race with the next use, and on llvmpipe waits for the whole device.
-void Segmenter::RecordClosing(VkCommandBuffer commands, Segment& segment) {
-  const auto copy_results = [&](const Recording& recording) {
-    for (const QueryBlock& block : recording.blocks) {
-      Pool<Page>::Loan page = device_.resources.BorrowPage();
-      if (page == nullptr) continue;
-      const size_t stride = WordsOf(block.kind) * sizeof(uint64_t);
-      for (const auto& [first, count] : block.runs) {
-        device_.vk.vkCmdCopyQueryPoolResults(commands, *block.pool, first, count, page->buffer,
-                                             page->offset + (first * stride), stride,
-                                             VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-      }
-      segment.pages[&block] = std::move(page);
-    }
-  };
-  if (segment.outside != nullptr) {
-    device_.WriteTimestamp(commands, *segment.outside, 1);
-    copy_results(*segment.outside);
-  }
-  for (const Execution& execution : segment.executions) execution.recording->ForEach(copy_results);
-  device_.resources.WriteMark(commands, *segment.mark, Segment::kEnded);
-  device_.resources.PublishPages(commands);
+Pool<VkCommandBuffer>::Loan Segmenter::RecordCopies(Carrier& carrier) {
+  OwnCommands commands(pool_);
+  CopyEnded(commands, carrier);
+  return commands.End();
 }
 
-std::vector<VkCommandBuffer> Segmenter::MakeCommands() {
-  const VkCommandPoolCreateInfo pool_info = {
-      VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
-      VK_COMMAND_POOL_CREATE_TRANSIENT_BIT | VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-      family_};
-  VkCommandPool pool = pool_;
-  if (pool == VK_NULL_HANDLE &&
-      device_.vk.vkCreateCommandPool(device_.handle, &pool_info, nullptr, &pool) != VK_SUCCESS) {
-    return {};
+void Segmenter::CopyEnded(OwnCommands& commands, Carrier& carrier) {
+  for (; !uncopied_.empty(); uncopied_.pop_front()) {
+    const std::shared_ptr reading = uncopied_.front().lock();
+    if (reading == nullptr) continue;
+    if (!device_.fences.HasEnded(*reading->run)) return;
+    device_.reader.CopyEnded(reading, commands, carrier);
   }
-  pool_ = pool;
-  const VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
-                                            pool_, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
-  VkCommandBuffer commands = VK_NULL_HANDLE;
-  if (device_.vk.vkAllocateCommandBuffers(device_.handle, &info, &commands) != VK_SUCCESS)
-    return {};
-  // The layers below find their own state through it, and only the loader can fill it in.
-  device_.traits.set_loader_data(device_.handle, commands);
-  return {commands};
+}
+
+void Segmenter::AddReading(Segment& segment, std::shared_ptr<const Recording> recording,
+                           OwnCommands& opening, Carrier& carrier) {
+  const auto [entry, is_new] = segment.readings.try_emplace(recording.get());
+  if (!is_new) return;
+  const auto& reading = entry->second = std::make_shared<Reading>();
+  reading->recording = std::move(recording);
+  reading->run = carrier.completion;
+  device_.reader.Renew(reading, opening, carrier);
+  if (device_.traits.is_llvmpipe) uncopied_.push_back(reading);
+}
+
+// The queries are taken first, since their reset must come before them.
+void Segmenter::TimeFromOutside(Segment& segment, OwnCommands& opening, OwnCommands& closing,
+                                Carrier& carrier) {
+  if (opening.Get() == VK_NULL_HANDLE || closing.Get() == VK_NULL_HANDLE) return;
+  const auto outside = std::make_shared<Recording>();
+  const auto take = [&] { return outside->TakeQuery(device_.resources, QueryKind::kTimestamp, 1); };
+  const std::optional<Query> start = take();
+  const std::optional<Query> end = take();
+  const std::optional<Query> flush = device_.traits.is_llvmpipe ? take() : std::nullopt;
+  if (!start || !end) return;
+  AddReading(segment, outside, opening, carrier);
+  device_.WriteTimestamp(opening.Get(), *outside, *start);
+  if (flush) device_.FlushTimestamps(opening.Get(), *outside, *flush);
+  device_.WriteTimestamp(closing.Get(), *outside, *end);
+  segment.outside = outside;
+}
+
+void Segmenter::AddMarks(Segment& segment, OwnCommands& opening, OwnCommands& closing) {
+  if (opening.Get() == VK_NULL_HANDLE || closing.Get() == VK_NULL_HANDLE) return;
+  segment.mark = device_.resources.BorrowPage();
+  if (segment.mark == nullptr) return;
+  segment.mark->words[0] = Segment::kNotBegun;
+  for (const Execution& execution : segment.executions) {
+    execution.recording->ForEach([&](const Recording& recording) {
+      if (recording.last_breadcrumb != 0)
+        device_.resources.WriteMark(opening.Get(), *recording.breadcrumbs, 0);
+    });
+  }
+  device_.resources.WriteMark(opening.Get(), *segment.mark, Segment::kBegun);
+  device_.resources.WriteMark(closing.Get(), *segment.mark, Segment::kEnded);
 }
 
 }  // namespace hookline::vulkan

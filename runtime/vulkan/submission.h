@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "query_reader.h"
 #include "recording.h"
 
 namespace hookline::vulkan {
@@ -18,18 +19,18 @@ struct Execution {
   std::shared_ptr<const Recording> recording;
 };
 
-// A run of command buffers between two of the layer's own: the first resets their queries, and the
-// second copies the results to `pages`. So a command buffer can be submitted again at once.
+// A run of command buffers whose queries are all reset before the first. So one that comes twice
+// begins another, as does one that is timed from outside.
 struct Segment {
   enum Mark : uint32_t { kNotBegun, kBegun, kEnded };
 
-  [[nodiscard]] Mark progress() const { return mark ? static_cast<Mark>(mark->mark()) : kBegun; }
-
   std::vector<Execution> executions;
   std::shared_ptr<Recording> outside;  // Has timestamps around them, if they have none within.
-  std::map<const QueryBlock*, Pool<Page>::Loan> pages;
-  Pool<Page>::Loan mark;  // Null if the layer could add nothing.
-  std::vector<Pool<VkCommandBuffer>::Loan> own_commands;
+  std::map<const Recording*, std::shared_ptr<Reading>> readings;
+  Pool<Page>::Loan mark;  // Only with breadcrumbs.
+  // The layer's own, either of which may be null.
+  Pool<VkCommandBuffer>::Loan opening;
+  Pool<VkCommandBuffer>::Loan closing;
 };
 
 // One `VkSubmitInfo`.
@@ -44,8 +45,12 @@ struct Submission {
 
 // One call's submissions.
 struct Pending {
-  Pool<VkFence>::Loan fence;
+  [[nodiscard]] Completion& completion() const { return *carrier.completion; }
+
+  Carrier carrier;
+  Pool<VkFence>::Loan own_fence;
   std::vector<Submission> submissions;
+  Pool<VkCommandBuffer>::Loan copies;  // All that there is in a call of the layer's own.
 };
 
 }  // namespace hookline::vulkan

@@ -156,6 +156,21 @@ TEST_F(Offscreen, ALargeFrameArrivesWholeOrIsMarked) {
   EXPECT_THAT(View({"gpu-calls", "--function", "no such call"}), HasSubstr("(cut short: "));
 }
 
+TEST_F(Offscreen, AHugeFrameWaitsForARecorderThatIsHeldUp) {
+  Child child(Record({"--gpu-frame", "0"}, {Program("offscreen"), "huge"}, {"VK_INSTANCE_LAYERS="}),
+              folder());
+  child.AwaitOutput("ready\n");
+  kill(child.pid(), SIGSTOP);
+  child.SendInput("go");
+  // Time to fill the shared memory, and then for a hook to give up.
+  std::this_thread::sleep_for(std::chrono::milliseconds(2500));
+  kill(child.pid(), SIGCONT);
+  EXPECT_EQ(child.Wait().status, 0);
+  EXPECT_EQ(Sql("SELECT sum(name = 'vkCmdPipelineBarrier'), sum(length(parameters)) > 26e6, "
+                "sum(name GLOB '(cut*') FROM gpu_call"),
+            "1801,1,0;");
+}
+
 TEST_F(Offscreen, OneCommandBufferCannotKeepMoreThanTheLimit) {
   Child child(Record({"--gpu"}, {Program("offscreen"), "hoard"}), folder());
   child.AwaitOutput("ready\n");

@@ -99,6 +99,14 @@ TEST_F(Windowed, EveryFaultInTheExampleIsFound) {
   EXPECT_EQ(Hookline({"profile", "calm.hlt", "--by", "gpu-calls"}, 2), "");
 }
 
+TEST_F(Windowed, SecondariesThatAreRecordedAnewAreTimedInEveryFrame) {
+  ASSERT_EQ(Run(UnderXvfb(Record({"--gpu", "--gpu-timeout", "100s"}, {Program("crowd"), "3"}))),
+            "");
+  EXPECT_EQ(Sql("SELECT name, calls, min_dur > 0 FROM function_stats "
+                "WHERE name IN ('GPU/crowd', 'GPU/far', 'GPU/group 7') ORDER BY 1"),
+            "GPU/crowd,3,1;GPU/far,24,1;GPU/group 7,3,1;");
+}
+
 // It asks for nearly every structure that there is, through chains.
 TEST_F(Windowed, VulkaninfosQuestionsAreAllCaptured) {
   const std::string out = Run(UnderXvfb(Record({"--gpu-frame", "0"}, {"vulkaninfo"})));

@@ -28,6 +28,7 @@ ROLES = {
     r"vkCmd(Dispatch|TraceRays).*": "kDispatch",
     r"vkCmdPipelineBarrier.*": "kBarrier",
 }
+EFFECTS = {r"vkCmdEndRendering2.*": "vkCmdEndRendering"}
 
 
 def first_match(patterns: dict[str, str], name: str) -> str | None:
@@ -91,8 +92,10 @@ def source(registry: Registry, commands: list[Command]) -> str:
 
     def command_row(each: Command) -> str:
         role = first_match(ROLES, each.name) or ("kState" if each.tasks == "state" else "kWork")
+        effect = first_match(EFFECTS, each.name) or each.canonical
         return (
-            f'{{"{each.name}", Command::{each.canonical}, Level::{LEVELS[each.parameters[0].type]},'
+            f'{{"{each.name}", Command::{each.canonical}, Command::{effect},'
+            f" Level::{LEVELS[each.parameters[0].type]},"
             f" Role::{role}, {index[each.canonical]}, {index.get(each.result, 0)},"
             f" (PFN_vkVoidFunction)Enter_{each.name}, Invoke_{each.canonical}}}"
         )

@@ -1,6 +1,5 @@
 /* Uses Vulkan in the ways that a layer can get wrong, and never presents.
-   Usage: offscreen corners | queues | stall | reuse | idle | split | big | killed | hoard | array
- */
+   Usage: offscreen SCENARIO, of those that `main` lists. */
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -305,6 +304,53 @@ static void split(void) {
   }
 }
 
+static VkCommandBuffer spin_alone(VkCommandBuffer commands, const char* text) {
+  begin_label(&gpu, commands, text);
+  spin(&gpu, commands, 1, 5000);
+  end_label(&gpu, commands);
+  return end(commands);
+}
+
+/* The ordinary uses of command buffers, with two submits in flight and no barrier. */
+static void steady(void) {
+  const VkFlags one_time = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
+  VkCommandBuffer kept[] = {spin_alone(begin("kept", 0, NULL), "reused"),
+                            spin_alone(begin("kept", SIMULTANEOUS, NULL), "simultaneous")};
+  VkCommandBuffer again = make_commands(&gpu, PRIMARY, "again");
+  for (int i = 0; i < 8; ++i) {
+    VkCommandBuffer outer = begin("outer", one_time, NULL);
+    VkCommandBuffer inner = begin(
+        "inner", one_time, INFO(VkCommandBufferInheritanceInfo, COMMAND_BUFFER_INHERITANCE_INFO));
+    vkCmdExecuteCommands(outer, 1, (VkCommandBuffer[]){spin_alone(inner, "once")});
+    CHECK(vkBeginCommandBuffer(again, INFO(VkCommandBufferBeginInfo, COMMAND_BUFFER_BEGIN_INFO)));
+    submit(gpu.queue, 2, (VkCommandBuffer[]){end(outer), spin_alone(again, "again")},
+           VK_NULL_HANDLE);
+    submit(gpu.queue, 2, kept, fence);
+    await();
+    vkFreeCommandBuffers(gpu.device, gpu.commands, 2, (VkCommandBuffer[]){outer, inner});
+  }
+  vkDestroyFence(gpu.device, fence, NULL);
+}
+
+static void twice(void) {
+  VkCommandBuffer commands = spin_alone(begin("shared", SIMULTANEOUS, NULL), "twice");
+  VkCommandBuffer other = spin_alone(begin("single", 0, NULL), "other");
+  submit(gpu.queue, 3, (VkCommandBuffer[]){commands, other, commands}, fence);
+  await();
+}
+
+/* Its calls' parameters fill more than all the memory that the recorder reads. */
+static void huge(void) {
+  VkMemoryBarrier barriers[64];
+  for (int i = 0; i < 64; ++i) {
+    barriers[i] = *INFO(VkMemoryBarrier, MEMORY_BARRIER, .srcAccessMask = 0x1ffff, 0x1ffff);
+  }
+  VkCommandBuffer commands = begin("huge", 0, NULL);
+  for (int i = 0; i < 1800; ++i)
+    vkCmdPipelineBarrier(commands, ALL, ALL, 0, 64, barriers, 0, NULL, 0, NULL);
+  reuse(labelled_spin("small", 0, 1));
+}
+
 /* More than are kept on the chance of reuse, and than are sent in one round. */
 static VkCommandBuffer many_commands(void) {
   VkCommandBuffer commands = begin("big", 0, NULL);
@@ -372,5 +418,8 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "killed") == 0) big(1);
   if (strcmp(argv[1], "hoard") == 0) reuse(many_commands());
   if (strcmp(argv[1], "array") == 0) array();
+  if (strcmp(argv[1], "steady") == 0) steady();
+  if (strcmp(argv[1], "twice") == 0) twice();
+  if (strcmp(argv[1], "huge") == 0) huge();
   return 0;
 }
