@@ -1,7 +1,5 @@
 #include "schema_check.h"
 
-#include <algorithm>
-#include <array>
 #include <map>
 
 #include "file_kind.h"
@@ -11,28 +9,6 @@
 
 namespace hookline::db {
 namespace {
-
-constexpr auto kTablesOfEveryFormat = std::to_array<std::string_view>({"allocation",
-                                                                       "async_span",
-                                                                       "capture",
-                                                                       "counter",
-                                                                       "flow",
-                                                                       "frame",
-                                                                       "function",
-                                                                       "function_stats",
-                                                                       "function_switch",
-                                                                       "lock",
-                                                                       "loss",
-                                                                       "marked_frame",
-                                                                       "message",
-                                                                       "process",
-                                                                       "thread",
-                                                                       "unfinished_frame",
-                                                                       "zone",
-                                                                       "zone_chunk",
-                                                                       "zone_chunk_data",
-                                                                       "zone_late_end",
-                                                                       "zone_note"});
 
 [[noreturn]] void Refuse(const Connection& connection, const std::string& cause) {
   Fail("{} is damaged or altered ({}); import its trace again", connection.shown_path(), cause);
@@ -65,15 +41,11 @@ std::map<std::string, std::string> ColumnsOf(const Connection& connection, std::
   return columns;
 }
 
-void CheckTable(const Connection& connection, const Connection& model, const std::string& table,
-                bool is_current_format) {
+void CheckTable(const Connection& connection, const Connection& model, const std::string& table) {
   Statement entry = connection.Query(
       "SELECT type, sql FROM main.sqlite_schema WHERE name = ? COLLATE NOCASE AND type != 'index'",
       table);
-  if (!entry.Step()) {
-    if (!is_current_format && std::ranges::count(kTablesOfEveryFormat, table) == 0) return;
-    Refuse(connection, fmt::format("the table {} is missing", table));
-  }
+  if (!entry.Step()) Refuse(connection, fmt::format("the table {} is missing", table));
   if (entry.Bytes(1) == "CREATE VIRTUAL TABLE zone USING hookline_zone") return;
   if (!entry.Bytes(1).starts_with("CREATE TABLE ")) {
     Refuse(connection,
@@ -82,10 +54,10 @@ void CheckTable(const Connection& connection, const Connection& model, const std
   const auto found = ColumnsOf(connection, table);
   for (const auto& [name, kind] : ColumnsOf(model, table)) {
     const auto column = found.find(name);
-    if (column == found.end() && is_current_format) {
+    if (column == found.end()) {
       Refuse(connection, fmt::format("the column {}.{} is missing", table, name));
     }
-    if (column != found.end() && column->second != kind) {
+    if (column->second != kind) {
       Refuse(connection, fmt::format("{}.{} is {}, not {}", table, name, column->second, kind));
     }
   }
@@ -110,6 +82,12 @@ void CheckSchema(const Connection& connection) {
     Fail("{} has database format {}, newer than the {} that this Hookline reads; upgrade Hookline",
          connection.shown_path(), version, kDatabaseVersion);
   }
+  if (version < kDatabaseVersion) {
+    Fail(
+        "{} has database format {}, older than the {} that this Hookline reads; import its trace "
+        "again",
+        connection.shown_path(), version, kDatabaseVersion);
+  }
   CheckSize(connection);
   for (const std::string& name : connection.QueryTexts(
            "SELECT name FROM main.sqlite_schema WHERE type = 'trigger' COLLATE NOCASE LIMIT 1")) {
@@ -120,7 +98,7 @@ void CheckSchema(const Connection& connection) {
   model.Execute(fmt::format("BEGIN; {}; CREATE TABLE zone {}", kSchemaSql, kZoneColumnsSql));
   for (const std::string& table :
        model.QueryTexts("SELECT name FROM sqlite_schema WHERE type = 'table'")) {
-    CheckTable(connection, model, table, version == kDatabaseVersion);
+    CheckTable(connection, model, table);
   }
   if (connection.QueryInt(R"(
         SELECT count(*) = 1 AND typeof(ts) || typeof(dur) || typeof(zones) = 'integerintegerinteger'

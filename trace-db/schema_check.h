@@ -9,7 +9,7 @@ namespace hookline::db {
 // Has SQLite read the schema, unless it is absurdly large. Replaces the progress handler.
 void LoadSchemaWithinLimit(const Connection& connection);
 
-// Throws unless the file is whole, of a known format, and each of Hookline's tables is a real
+// Throws unless the file is whole, of the current format, and each of Hookline's tables is a real
 // table of the right shape. Tables, views and indexes that a user has added are left alone.
 void CheckSchema(const Connection& connection);
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstring>
 
+#include "hookline/testing/all_zones.h"
 #include "hookline/testing/scripted_trace.h"
 
 namespace hookline::testing {
@@ -117,7 +118,7 @@ size_t Oracle::ExpectRecovered(std::string_view remains, const db::Database& dat
     if (has_entry && is_intact[zone.exit_block]) due_finished.push_back(true_finished.back());
   }
   Rows entries, finished;
-  const core::ZoneColumns zones = database.Zones();
+  const core::ZoneColumns zones = testing::AllZones(database);
   for (size_t i = 0; i < zones.size(); ++i) {
     entries.push_back({zones.thread_id[i], zones.ts[i], zones.depth[i], zones.function_id[i], 0});
     if (zones.unfinished[i] == 0) finished.emplace_back(entries.back()).back() = zones.dur[i];

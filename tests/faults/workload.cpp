@@ -3,6 +3,7 @@
 #include <cstring>
 #include <map>
 
+#include "hookline/testing/all_zones.h"
 #include "hookline/testing/scripted_trace.h"
 #include "oracle.h"
 
@@ -94,7 +95,7 @@ std::vector<uint64_t> WorkloadTest::ExpectKnownCalls(const db::Database& databas
   };
   std::map<uint32_t, Place> places;
   std::vector<uint64_t> steps(kThreads);
-  const core::ZoneColumns zones = database.Zones();
+  const core::ZoneColumns zones = testing::AllZones(database);
   for (size_t i = 0; i < zones.size(); ++i) {
     const std::string& name = names[zones.function_id[i]];
     const auto [entry, is_first] = places.try_emplace(zones.thread_id[i]);

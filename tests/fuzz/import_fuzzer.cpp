@@ -3,6 +3,7 @@
 #include "fuzzer.h"
 #include "hookline/db/database.h"
 #include "hookline/db/summary.h"
+#include "hookline/testing/all_zones.h"
 #include "hookline/testing/scratch_dir.h"
 #include "trace_recipe.h"
 
@@ -32,7 +33,7 @@ void Try(std::string_view input) try {
   std::filesystem::remove(dir / "run.db");
   db::Import(dir.Write("run.hlt", TraceFrom(input)), dir / "run.db");
   const db::Database database = db::Database::Open(dir / "run.db");
-  RequireWellNested(database.Zones());
+  RequireWellNested(testing::AllZones(database));
   Require(db::Summarize(database, 3).frames.count >= 0, "there is a summary");
 } catch (const Error& error) {
   if (!IsRefusal(error)) throw;

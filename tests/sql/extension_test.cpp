@@ -38,10 +38,10 @@ TEST_F(Extension, WorksInPythonWithSeveralDatabasesAtOnce) {
     for connection in connections:
         print(connection.execute(query).fetchall())
         connection.close())";
-  const std::string old = trace_.dir().Write(
-      "old.db", ReadWholeFile(HOOKLINE_SOURCE_DIR "/tests/fixtures/format-1.db"));
+  const std::string other = trace_.dir().Write(
+      "other.db", ReadWholeFile(HOOKLINE_SOURCE_DIR "/tests/fixtures/format-3.db"));
   // The distribution's, since other builds may be unable to load extensions.
-  EXPECT_EQ(Output({"/usr/bin/python3", "-c", kScript, path_, kQuery, database_, old}),
+  EXPECT_EQ(Output({"/usr/bin/python3", "-c", kScript, path_, kQuery, database_, other}),
             "[('draw', 'tick', 30), ('tick', 'main', 230)]\n[('tick', 'main', 1000300300)]");
 }
 

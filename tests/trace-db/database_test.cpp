@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "hookline/testing/all_zones.h"
 #include "hookline/testing/scripted_trace.h"
 
 namespace hookline::db {
@@ -47,9 +48,11 @@ TEST_F(DatabaseTest, NothingCanBeChanged) {
 }
 
 TEST_F(DatabaseTest, ZonesComeAsColumns) {
-  EXPECT_THAT(db_.Zones().parent_id, ElementsAre(0, 1, 1, 0));
-  EXPECT_THAT(db_.Zones({.thread_id = {1, 1}, .dur = {.min = 30}}).id, ElementsAre(1, 3));
-  EXPECT_THAT(db_.Zones({.ts = {0, 30}, .function_ids = {{9, 2}}}).dur, ElementsAre(10, 30, 60));
+  EXPECT_THAT(testing::AllZones(db_).parent_id, ElementsAre(0, 1, 1, 0));
+  EXPECT_THAT(testing::AllZones(db_, {.thread_id = {1, 1}, .dur = {.min = 30}}).id,
+              ElementsAre(1, 3));
+  EXPECT_THAT(testing::AllZones(db_, {.ts = {0, 30}, .function_ids = {{9, 2}}}).dur,
+              ElementsAre(10, 30, 60));
 }
 
 }  // namespace

@@ -155,6 +155,16 @@ TEST_F(Files, WrongFilesGetTheirCause) {
   EXPECT_THAT(OpenError(In("run.db")), HasSubstr("damaged at zone 1"));
   Edit(In("run.db"), "PRAGMA user_version = 99");
   EXPECT_THAT(OpenError(In("run.db")), HasSubstr("database format 99, newer"));
+  Edit(In("run.db"), "PRAGMA user_version = 2");
+  EXPECT_THAT(OpenError(In("run.db")),
+              ::testing::ContainsRegex("format 2, older.*import its trace again"));
+}
+
+TEST_F(Files, ACacheOfAnOlderFormatIsReplaced) {
+  EXPECT_TRUE(OpeningImports());
+  Edit(In("run.hlt.db"), "PRAGMA user_version = 2; DROP TABLE sample");
+  EXPECT_TRUE(OpeningImports());
+  EXPECT_EQ(OpenError(In("run.hlt.db")), "(no error)");
 }
 
 TEST_F(Files, AnyClientReadsAPlainImport) {

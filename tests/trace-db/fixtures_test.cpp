@@ -8,7 +8,7 @@ namespace {
 using ::testing::ElementsAre;
 using testing::Select;
 
-// The files were written once, by make_fixtures.cpp. Every later Hookline must read them.
+// The files were written once, by make_fixtures.cpp. They show that a format has not changed.
 class Fixture : public ::testing::TestWithParam<const char*> {};
 
 TEST_P(Fixture, OpensWhole) {
@@ -45,24 +45,18 @@ TEST_P(Fixture, OpensWhole) {
   EXPECT_THAT(Select(db, "SELECT dur FROM zone WHERE name = 'job' ORDER BY dur DESC LIMIT 2"),
               ElementsAre("600", "30"));
 
-  // Earlier formats had nothing from the kernel.
-  const bool is_newer =
-      std::string_view(GetParam()) == "format-2.hlt" || GetParam() >= std::string("format-3");
   EXPECT_THAT(Select(db, "SELECT running_dur, blocked_dur FROM frame_state WHERE id = 1"),
-              ElementsAre(is_newer ? "100 200" : "0 0"));
+              ElementsAre("100 200"));
   EXPECT_THAT(Select(db, R"(
     SELECT group_concat(name || ':' || line) FROM sample JOIN stack ON stack.id = stack_id
       JOIN location l ON l.id = location_id JOIN stack_function f ON f.id = function_id)"),
-              ElementsAre(is_newer ? "inlined:7" : "-"));
+              ElementsAre("inlined:7"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Fixtures, Fixture,
-                         ::testing::Values("format-1.hlt", "format-2.hlt", "format-1.db",
-                                           "format-2.db", "format-3.db"),
+INSTANTIATE_TEST_SUITE_P(Fixtures, Fixture, ::testing::Values("format-2.hlt", "format-3.db"),
                          [](const auto& info) {
-                           const std::string_view name = info.param;
-                           return (name.ends_with(".hlt") ? "Trace" : "Database") +
-                                  std::string(1, name[7]);
+                           return std::string_view(info.param).ends_with(".hlt") ? "Trace"
+                                                                                 : "Database";
                          });
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Writes format-N.hlt, format-N.db and baseline-N.json into the given folder, for the current
-// formats. It leaves existing files alone: their worth is that an older Hookline wrote them.
+// formats. It leaves existing files alone: their worth is that an earlier build wrote them.
 
 #include <cstdio>
 #include <filesystem>

@@ -6,6 +6,7 @@
 #include <bit>
 #include <random>
 
+#include "hookline/testing/all_zones.h"
 #include "hookline/testing/scripted_trace.h"
 
 namespace hookline::db {
@@ -55,7 +56,7 @@ TEST(Timeline, AnyViewEqualsMergingEveryZone) {
   ScriptedTrace trace;
   const Database database = Database::Open(RandomTrace(trace, 1, 12));
   ASSERT_THAT(Select(database, "SELECT count(*) > 2 FROM track_node"), ElementsAre("1"));
-  const core::ZoneColumns zones = database.Zones();
+  const core::ZoneColumns zones = testing::AllZones(database);
   const int64_t dur = zones.ts.back();
   Timeline timeline(database);
   std::mt19937_64 random(2);

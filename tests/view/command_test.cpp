@@ -22,14 +22,14 @@ TEST_F(ViewCommandTest, ServesATraceUntilInterrupted) {
   EXPECT_EQ(StopView().out, url + "\n");
 }
 
-TEST_F(ViewCommandTest, ServesASecondCaptureAndOldFormatsAsTheyAre) {
-  const std::string old = HOOKLINE_SOURCE_DIR "/tests/fixtures/format-1.db";
+TEST_F(ViewCommandTest, ServesASecondCaptureAsItIs) {
+  const std::string other = HOOKLINE_SOURCE_DIR "/tests/fixtures/format-3.db";
   ASSERT_EQ(Hookline({"import", "run.hlt", "--plain"}).status, 0);
-  HttpClient client(StartView({"run.db", old}));
+  HttpClient client(StartView({"run.db", other}));
   EXPECT_THAT(ConfigIn(client.Get("").body),
-              HasSubstr(R"("other":{"title":"format-1.db","url":"other.db"})"));
+              HasSubstr(R"("other":{"title":"format-3.db","url":"other.db"})"));
   EXPECT_EQ(client.Get("capture.db").body, ReadWholeFile(dir() / "run.db"));
-  EXPECT_EQ(client.Get("other.db").body, ReadWholeFile(old));
+  EXPECT_EQ(client.Get("other.db").body, ReadWholeFile(other));
   StopView();
 }
 

@@ -174,14 +174,12 @@ TEST_P(SlowestExcerptTest, KeepsTrueFramesAndTheirCause) {
   EXPECT_EQ(causes(db::Excerpt(whole, {.frame_ids = {{150, 150}}})), causes(whole));
 }
 
-TEST(ExcerptTest, AllOfAnyFormatIsTheSameCapture) {
-  for (const std::string name : {"format-1.db", "format-2.db"}) {
-    const Database whole = Database::Open(HOOKLINE_SOURCE_DIR "/tests/fixtures/" + name);
-    const Database part = db::Excerpt(whole, {.threads = {"*"}});
-    for (const char* sql : {kZonesSql, kFramesSql, "SELECT * FROM function_stats",
-                            "SELECT * FROM loss", "SELECT ts, dur FROM capture"}) {
-      EXPECT_EQ(Select(part, sql), Select(whole, sql)) << name << ": " << sql;
-    }
+TEST(ExcerptTest, AllOfACaptureIsTheSameCapture) {
+  const Database whole = Database::Open(HOOKLINE_SOURCE_DIR "/tests/fixtures/format-3.db");
+  const Database part = db::Excerpt(whole, {.threads = {"*"}});
+  for (const char* sql : {kZonesSql, kFramesSql, "SELECT * FROM function_stats",
+                          "SELECT * FROM loss", "SELECT ts, dur FROM capture"}) {
+    EXPECT_EQ(Select(part, sql), Select(whole, sql)) << sql;
   }
 }
 

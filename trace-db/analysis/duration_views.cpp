@@ -5,6 +5,7 @@
 #include "analysis/functions.h"
 #include "analysis/views.h"
 #include "hookline/core/durations.h"
+#include "hookline/db/zone_batches.h"
 #include "zone/window_reader.h"
 
 namespace hookline::db {
@@ -30,8 +31,9 @@ void Gather(const Database& database, const Scope& scope,
     }
   };
   if (scope.is_whole()) {
-    database.ForEachZoneBatch({.function_ids = ids}, [&add](const core::ZoneColumns& zones) {
-      add(zones, 0, zones.size());
+    ReadZoneBatches(database, {.function_ids = ids}, [&add](const SharedZones& zones) {
+      add(*zones, 0, zones->size());
+      return true;
     });
     return;
   }

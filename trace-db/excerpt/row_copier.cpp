@@ -26,10 +26,7 @@ class RowCopier {
   // `keep` sees the values of `keys` as a row's first three columns.
   void Copy(std::string_view table, std::string_view keys, const Filter& keep) {
     constexpr int kKeys = 3;
-    std::vector<std::string> columns = ColumnsOf(target_, table);
-    std::erase_if(columns, [present = ColumnsOf(source_, table)](const std::string& column) {
-      return std::ranges::count(present, column) == 0;  // In an older format.
-    });
+    const std::vector<std::string> columns = ColumnsOf(target_, table);
     const std::string names = fmt::to_string(fmt::join(columns, ", "));
     Statement insert(target_, fmt::format("INSERT INTO {} ({}) VALUES ({})", table, names,
                                           fmt::join(std::string(columns.size(), '?'), ", ")));

@@ -1,6 +1,5 @@
-# The sources of the built-in `zone`, compiled again to call whichever SQLite loads them.
-file(GLOB zone_sources CONFIGURE_DEPENDS ../zone/*.cpp)
-add_library(hookline_sqlite MODULE extension.cpp ../schema_check.cpp ../sqlite.cpp ${zone_sources})
+# The store, with its `zone`, compiled again to call whichever SQLite loads them.
+add_library(hookline_sqlite MODULE extension.cpp ${db_store_sources})
 target_compile_options(hookline_sqlite PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/host_sqlite.h)
 target_compile_definitions(hookline_sqlite PRIVATE HOOKLINE_VERSION="${PROJECT_VERSION}")
 target_include_directories(hookline_sqlite PRIVATE

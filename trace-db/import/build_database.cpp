@@ -4,14 +4,14 @@
 
 #include <vector>
 
-#include "analysis/problems.h"
 #include "file_kind.h"
 #include "hookline/support/error.h"
 #include "import/heap_summary.h"
 #include "import/importer.h"
+#include "import/problems.h"
 #include "import/read_ahead.h"
+#include "import/write_timeline.h"
 #include "schema_sql.h"
-#include "timeline/write_timeline.h"
 #include "zone/zone_table.h"
 
 namespace hookline::db {

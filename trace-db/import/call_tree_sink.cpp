@@ -24,10 +24,7 @@ void CallTreeSink::Add(const ZoneBatch& batch) {
 }
 
 void CallTreeSink::Finish(const Connection& connection) const {
-  WriteCallTree(connection, builder_.Finish());
-}
-
-void WriteCallTree(const Connection& connection, const core::CallTree& tree) {
+  const core::CallTree tree = builder_.Finish();
   Statement insert(connection,
                    "INSERT INTO call_tree VALUES (?, nullif(?, 0), nullif(?, 0), ?, ?, ?, ?)");
   std::vector<int64_t> depths(tree.size(), -1);

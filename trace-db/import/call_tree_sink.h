@@ -21,6 +21,4 @@ class CallTreeSink {
   std::vector<core::CallTreeBuilder::Path> paths_;  // The root, then one for each depth.
 };
 
-void WriteCallTree(const Connection& connection, const core::CallTree& tree);
-
 }  // namespace hookline::db

@@ -48,9 +48,7 @@ void LongestFirst::Advance() {
 
 void LongestFirst::FindCandidates() {
   const Connection& connection = cache_.connection();
-  // Format 1 knows only each chunk's longest zone.
-  const bool by_function =
-      filter_.function_ids && connection.QueryInt("PRAGMA main.user_version") > 1;
+  const bool by_function = filter_.function_ids.has_value();
   candidates_.clear();
   Statement chunk(
       connection,

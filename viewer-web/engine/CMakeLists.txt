@@ -36,12 +36,9 @@ foreach(folder IN ITEMS ${FMT_HEADERS} ${JSON_HEADERS})
   file(CREATE_LINK ${folder} ${generated}/${name} SYMBOLIC)
 endforeach()
 
-file(GLOB shared_sources CONFIGURE_DEPENDS ${root}/trace-db/analysis/*.cpp
-  ${root}/trace-db/core/*.cpp ${root}/trace-db/timeline/*.cpp ${root}/trace-db/zone/*.cpp)
+include(${root}/trace-db/Layers.cmake)
+set(shared_sources ${db_core_sources} ${db_store_sources} ${db_analysis_sources})
 list(FILTER shared_sources EXCLUDE REGEX "/(concurrently|regression)\\.cpp$")
-foreach(name IN ITEMS database import/call_tree_sink open_database rows schema_check sqlite summary upgrade)
-  list(APPEND shared_sources ${root}/trace-db/${name}.cpp)
-endforeach()
 foreach(name IN ITEMS format/compression format/heap_stream
     selector/advice selector/near_names selector/regex_cost selector/selector
     support/formatting)

@@ -8,9 +8,9 @@
 #include <ctime>
 #include <string_view>
 
+#include "hookline/db/database.h"
 #include "hookline/support/error.h"
 #include "host.h"
-#include "open.h"
 #include "open_database.h"
 
 namespace hookline {
@@ -86,8 +86,8 @@ std::filesystem::path engine::PathOf(int file, const std::string& title) {
   return std::to_string(file) + title;
 }
 
-std::unique_ptr<db::Connection> db::OpenCapture(const std::filesystem::path& path,
-                                                const ImportOptions& /*options*/) {
+db::Database db::Database::Open(const std::filesystem::path& path,
+                                const ImportOptions& /*options*/) {
   const std::string number = path.string().substr(0, 1);
   const std::string title = path.string().substr(1);
   std::string header(kFileHeaderBytes, '\0');
@@ -100,7 +100,7 @@ std::unique_ptr<db::Connection> db::OpenCapture(const std::filesystem::path& pat
         title);
   }
   RequireCapture(kind, title);
-  return OpenDatabase("/" + number, title);
+  return {OpenDatabase("/" + number, title), nullptr};
 }
 
 }  // namespace hookline

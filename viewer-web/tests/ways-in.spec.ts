@@ -73,12 +73,9 @@ test("nothing of one file's results stays when another is opened", async ({ view
   expect(await viewer.rows()).toEqual([]);
 });
 
-test("a database of each format opens, and so does a plain one", async ({ viewer, page }) => {
+test("the stored database opens, and so does a plain one", async ({ viewer, page }) => {
   hookline("import", "--plain", scratch("run.hlt"), "-o", scratch("plain.db"));
-  for (const path of [
-    ...[1, 2].map((format) => inRepository(`tests/fixtures/format-${format}.db`)),
-    scratch("plain.db"),
-  ]) {
+  for (const path of [inRepository("tests/fixtures/format-3.db"), scratch("plain.db")]) {
     await page.goto(SITE);
     await choose(page, path);
     await viewer.settle();

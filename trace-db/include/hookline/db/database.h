@@ -38,18 +38,11 @@ class Database {
   // there are no frames, saying why.
   [[nodiscard]] int64_t FramePercentile(double percent) const;
 
-  // The zones in order of id. `function_id` refers to the `function` table, which has the names.
-  [[nodiscard]] core::ZoneColumns Zones(const ZoneFilter& filter = {}) const;
-
-  // The same zones in bounded memory, some thousands at a time.
-  void ForEachZoneBatch(const ZoneFilter& filter,
-                        const std::function<void(const core::ZoneColumns&)>& consume) const;
-
   // For the analyses in this library.
   [[nodiscard]] Connection& connection() const { return *connection_; }
 
  private:
-  explicit Database(std::unique_ptr<Connection> connection);
+  Database(std::unique_ptr<Connection> connection, std::function<bool()> is_cancelled);
 
   std::unique_ptr<std::function<bool()>> is_cancelled_;  // SQLite has its address.
   std::unique_ptr<Connection> connection_;

@@ -1,4 +1,4 @@
-#include "analysis/problems.h"
+#include "import/problems.h"
 
 #include <algorithm>
 

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "analysis/problems.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/numbers.h"
+#include "import/problems.h"
 
 namespace hookline::db {
 namespace {

@@ -8,10 +8,9 @@
 #include "hookline/db/summary.h"
 #include "hookline/db/zone_batches.h"
 #include "hookline/support/error.h"
-#include "open.h"
 #include "sqlite.h"
-#include "upgrade.h"
 #include "zone/zone_scan.h"
+#include "zone_state.h"
 
 namespace hookline::db {
 namespace {
@@ -29,23 +28,19 @@ bool HoldsStatement(const Connection& connection, std::string_view sql) {
 
 }  // namespace
 
-Database Database::Open(const std::filesystem::path& path, const ImportOptions& options) {
-  Database database(OpenCapture(path, options));
-  AddNewerTables(database);
-  AddStateViews(database.connection());
-  if (options.is_cancelled) {
-    // Reading a chunk of zones takes some dozens of steps, so every analysis gets here too.
-    constexpr int kStepsBetweenAsking = 500;
-    database.is_cancelled_ = std::make_unique<std::function<bool()>>(options.is_cancelled);
-    sqlite3_progress_handler(
-        database.connection().handle(), kStepsBetweenAsking,
-        [](void* ask) { return (*static_cast<std::function<bool()>*>(ask))() ? 1 : 0; },
-        database.is_cancelled_.get());
-  }
-  return database;
+Database::Database(std::unique_ptr<Connection> connection, std::function<bool()> is_cancelled)
+    : connection_(std::move(connection)) {
+  AddStateViews(*connection_);
+  if (!is_cancelled) return;
+  // Reading a chunk of zones takes some dozens of steps, so every analysis gets here too.
+  constexpr int kStepsBetweenAsking = 500;
+  is_cancelled_ = std::make_unique<std::function<bool()>>(std::move(is_cancelled));
+  sqlite3_progress_handler(
+      connection_->handle(), kStepsBetweenAsking,
+      [](void* ask) { return (*static_cast<std::function<bool()>*>(ask))() ? 1 : 0; },
+      is_cancelled_.get());
 }
 
-Database::Database(std::unique_ptr<Connection> connection) : connection_(std::move(connection)) {}
 Database::Database(Database&&) noexcept = default;
 Database::~Database() = default;
 
@@ -83,24 +78,6 @@ int64_t Database::FramePercentile(double percent) const {
       ->QueryInt("SELECT dur FROM frame WHERE NOT settling ORDER BY dur DESC LIMIT 1 OFFSET ?",
                  count - core::NearestRank(percent, count))
       .value_or(0);
-}
-
-core::ZoneColumns Database::Zones(const ZoneFilter& filter) const {
-  core::ZoneColumns all;
-  ForEachZoneBatch(filter, [&all](const core::ZoneColumns& batch) {
-    core::ZoneColumns::ForEachColumn([&](auto column) {
-      (all.*column).insert((all.*column).end(), (batch.*column).begin(), (batch.*column).end());
-    });
-  });
-  return all;
-}
-
-void Database::ForEachZoneBatch(
-    const ZoneFilter& filter, const std::function<void(const core::ZoneColumns&)>& consume) const {
-  ReadZoneBatches(*this, filter, [&consume](const SharedZones& batch) {
-    consume(*batch);
-    return true;
-  });
 }
 
 void ReadZoneBatches(const Database& database, const ZoneFilter& filter,

@@ -1,4 +1,4 @@
-#include "timeline/track_writer.h"
+#include "import/track_writer.h"
 
 #include <algorithm>
 

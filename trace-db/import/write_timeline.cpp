@@ -1,11 +1,11 @@
-#include "timeline/write_timeline.h"
+#include "import/write_timeline.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
 
-#include "timeline/track_writer.h"
+#include "import/track_writer.h"
 
 namespace hookline::db {
 namespace {

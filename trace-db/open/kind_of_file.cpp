@@ -1,7 +1,6 @@
-#include "file_kind.h"
-
 #include <string>
 
+#include "file_kind.h"
 #include "hookline/support/error.h"
 #include "hookline/support/file.h"
 

@@ -1,4 +1,4 @@
-#include "open.h"
+// Finds or makes the database behind a path.
 
 #include <unistd.h>
 
@@ -8,10 +8,12 @@
 
 #include "chrome/chrome_import.h"
 #include "file_kind.h"
+#include "hookline/db/database.h"
 #include "hookline/support/error.h"
 #include "import/build_database.h"
 #include "import/pending_file.h"
 #include "open_database.h"
+#include "schema_check.h"
 
 namespace hookline::db {
 namespace {
@@ -39,8 +41,14 @@ bool MayHoldCache(const fs::path& path) {
   if (access(path.parent_path().c_str(), W_OK) != 0) return false;
   if (!exists(fs::symlink_status(path, error))) return true;
   try {
-    return KindOfFile(path) == FileKind::kDatabase &&
-           OpenDatabase(path, path)->QueryInt("SELECT on_demand FROM capture") == 1;
+    if (KindOfFile(path) != FileKind::kDatabase) return false;
+    // Without checking the schema, so that a cache of another format is replaced too.
+    const Connection old(path, Connection::Access::kRead, path);
+    LoadSchemaWithinLimit(old);
+    return old.QueryInt(
+               "SELECT 1 FROM sqlite_schema WHERE name = 'capture' AND sql GLOB 'CREATE TABLE "
+               "*'") &&
+           old.QueryInt("SELECT on_demand FROM capture") == 1;
   } catch (const Error&) {
     return false;
   }
@@ -84,8 +92,6 @@ std::unique_ptr<Connection> OpenTrace(const fs::path& trace, const ImportOptions
                            options.progress));
 }
 
-}  // namespace
-
 std::unique_ptr<Connection> OpenCapture(const fs::path& path, const ImportOptions& options) {
   const FileKind kind = KindOfFile(path);
   if (kind == FileKind::kTrace) return OpenTrace(path, options, BuildDatabase);
@@ -96,6 +102,12 @@ std::unique_ptr<Connection> OpenCapture(const fs::path& path, const ImportOption
          path.string());
   }
   return OpenDatabase(path, path);
+}
+
+}  // namespace
+
+Database Database::Open(const fs::path& path, const ImportOptions& options) {
+  return {OpenCapture(path, options), options.is_cancelled};
 }
 
 }  // namespace hookline::db
