@@ -119,7 +119,7 @@ Command CheckCommand() {
             &request->saved_baseline},
            {"--format", "table|csv|json|junit|markdown", "How to print (table)",
             [request](const std::string& text) { request->format = ParseCheckFormat(text); }}},
-          flags.subject, request->frames, &flags.has_warm_up),
+          flags.subject, request->frames, &flags),
       .run = [shared] { return Check(*shared); }};
 }
 

@@ -1,6 +1,5 @@
 #include "subject_options.h"
 
-#include "hookline/db/check.h"
 #include "hookline/support/error.h"
 #include "hookline/support/text.h"
 #include "importing.h"
@@ -8,7 +7,7 @@
 namespace hookline::cli {
 
 std::vector<Option> WithSubjectOptions(std::vector<Option> options, db::Subject& subject,
-                                       db::FrameRule& frames, bool* has_warm_up) {
+                                       db::FrameRule& frames, db::CheckFlags* given) {
   // An unset variable in a script must not choose the frames instead.
   const auto name_for = [](std::string& name, const char* option) {
     return [&name, option](const std::string& text) {
@@ -23,9 +22,14 @@ std::vector<Option> WithSubjectOptions(std::vector<Option> options, db::Subject&
        {"--frame-set", "NAME", "Time only the frames of this name",
         name_for(subject.frame_set, "--frame-set")},
        {"--warm-up", "N|TIME", "Leave out each process's first N frames, or its first TIME",
-        [&subject, has_warm_up](const std::string& text) {
+        [&subject, given](const std::string& text) {
           db::ParseWarmUp(text, "--warm-up", subject);
-          if (has_warm_up != nullptr) *has_warm_up = true;
+          if (given != nullptr) given->has_warm_up = true;
+        }},
+       {"--clock", "wall|quiet|cpu", "quiet leaves out waits for a core, and cpu every wait (wall)",
+        [&subject, given](const std::string& text) {
+          subject.clock = db::ParseClock(text, "--clock");
+          if (given != nullptr) given->has_clock = true;
         }}});
   return WithFrameOptions(std::move(options), frames);
 }

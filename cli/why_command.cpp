@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <memory>
@@ -35,8 +35,12 @@ std::string Describe(const db::FrameGroup& group, std::string_view kind, std::st
 void PrintForPeople(const WhyRequest& request, const db::Explanation& why) {
   const std::string noun = request.question.subject.function.empty() ? "frame" : "call";
   Print(fmt::format(
-      "{}\n{}\n\n",
+      "{}{}\n{}\n\n",
       Bold(Describe(why.slow, request.question.frame_ids.empty() ? "slow" : "chosen", noun)),
+      why.slowest_ids.empty()
+          ? ""
+          : fmt::format("  (--frame-id {}{})", fmt::join(why.slowest_ids, ","),
+                        std::ssize(why.slowest_ids) < why.slow.frames ? " are the slowest" : ""),
       Describe(why.typical, "typical", noun)));
   const double difference = why.slow.mean_dur - why.typical.mean_dur;
   if (difference <= 0) return Print("That is no slower than usual.\n");
@@ -49,6 +53,8 @@ void PrintForPeople(const WhyRequest& request, const db::Explanation& why) {
     table.Add({"", "", "  " + cause.Detail()});
   }
   table.Flush();
+  if (!why.causes.empty() && why.causes.front().kind == db::Cause::Kind::kRunnable)
+    Print("\nThe machine was busy. --clock quiet finds the frames that are slow by themselves.\n");
   if (why.folded_functions == 0) return;
   Print(fmt::format("\n{} not on throughout, so callers have that time.\n",
                     FormatCount(why.folded_functions, "function was", "functions were")));

@@ -77,6 +77,7 @@ py::list Diff(py::handle on_progress, SharedDatabase& before, SharedDatabase& af
 db::CheckPlan PlanOf(py::handle request, bool saves_baseline) {
   return db::PlanCheck({.subject = ToSubject(request.attr("subject")),
                         .has_warm_up = !request.attr("subject").attr("warm_up").is_none(),
+                        .has_clock = !request.attr("subject").attr("clock").is_none(),
                         .percentile = Field<std::optional<double>>(request, "percentile"),
                         .limit_ns = Field<std::optional<int64_t>>(request, "limit_ns"),
                         .other_limits_ns = Field<std::vector<std::pair<double, int64_t>>>(

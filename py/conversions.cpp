@@ -70,6 +70,9 @@ db::Subject ToSubject(py::handle request) {
   if (const auto text = Field<OptionalText>(request, "warm_up")) {
     db::ParseWarmUp(*text, "warm_up", subject);
   }
+  if (const auto text = Field<OptionalText>(request, "clock")) {
+    subject.clock = db::ParseClock(*text, "clock");
+  }
   return subject;
 }
 

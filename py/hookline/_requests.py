@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
-from typing import SupportsIndex
+from typing import Literal, get_args, SupportsIndex
 
 import pandas as pd
 
 from hookline import _core
 from hookline.errors import raising
 
+Clock = Literal["wall", "quiet", "cpu"]
 PathLike = str | os.PathLike[str]
 Duration = SupportsIndex | str | timedelta
 """Nanoseconds, text such as `'16.6ms'`, or a `timedelta`."""
@@ -86,12 +87,17 @@ class Subject:
     function: str | None = None
     frame_set: str | None = None
     warm_up: str | None = None
+    clock: Clock | None = None
 
     @staticmethod
-    def of(function: str | None, frame_set: str | None, warm_up: int | str | None) -> "Subject":
+    def of(
+        function: str | None, frame_set: str | None, warm_up: int | str | None, clock: Clock | None
+    ) -> "Subject":
         if any(name is not None and not name.strip() for name in (function, frame_set)):
             raise ValueError("the name of a function or frame_set is empty")
-        return Subject(function, frame_set, None if warm_up is None else str(warm_up))
+        if clock is not None and clock not in get_args(Clock):
+            raise ValueError(f"{clock!r} is no clock; use 'wall', 'quiet' or 'cpu'")
+        return Subject(function, frame_set, None if warm_up is None else str(warm_up), clock)
 
 
 @dataclass(frozen=True)

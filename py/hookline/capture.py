@@ -13,6 +13,7 @@ from hookline import _core, _summary, notebook
 from hookline._columns import data_frame
 from hookline._progress import call
 from hookline._requests import (
+    Clock,
     FrameIds,
     FrameRule,
     HtmlRequest,
@@ -173,6 +174,7 @@ class Capture(Tables):
         function: str | None = None,
         frame_set: str | None = None,
         warm_up: int | str | None = None,
+        clock: Clock | None = None,
     ) -> pd.DataFrame:
         """What makes slow frames slower than typical ones, the most extra time first.
 
@@ -184,8 +186,9 @@ class Capture(Tables):
             function: A selector, whose calls are timed in place of frames.
             frame_set: Only the frames of this name.
             warm_up: Leaves out each process's first so many frames, or a time such as `'2s'`.
+            clock: `'quiet'` leaves out a thread's waits for a core, and `'cpu'` all its waits.
         """
-        subject = Subject.of(function, frame_set, warm_up)
+        subject = Subject.of(function, frame_set, warm_up, clock)
         question = (subject, to_percentile(percentile), to_frame_ranges(frame))
         return data_frame(call("comparing", AnalysisError, _core.why, self._database, *question))
 

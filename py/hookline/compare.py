@@ -16,6 +16,7 @@ from hookline._columns import data_frame
 from hookline._progress import call
 from hookline._requests import (
     CheckRequest,
+    Clock,
     Duration,
     FrameRule,
     PathLike,
@@ -38,6 +39,7 @@ class Measure(TypedDict, total=False):
         function: A selector, whose calls are timed in place of frames.
         frame_set: Only the frames of this name.
         warm_up: Leaves out each process's first so many frames, or a time such as `'2s'`.
+        clock: `'quiet'` leaves out a thread's waits for a core, and `'cpu'` all its waits.
         config: A TOML file of rules.
     """
 
@@ -45,6 +47,7 @@ class Measure(TypedDict, total=False):
     function: str | None
     frame_set: str | None
     warm_up: int | str | None
+    clock: Clock | None
     config: PathLike | None
 
 
@@ -102,6 +105,7 @@ def diff(
     function: str | None = None,
     frame_set: str | None = None,
     warm_up: int | str | None = None,
+    clock: Clock | None = None,
 ) -> pd.DataFrame:
     """The rows of `hookline diff --format json`: percentiles, then functions by their change.
 
@@ -111,7 +115,7 @@ def diff(
     first, second = (run if isinstance(run, Capture) else open(run) for run in (before, after))
     if first is second:  # The two are read at once.
         second = Capture(first._unchanged_path(), first._frame_rule)
-    subject = Subject.of(function, frame_set, warm_up)
+    subject = Subject.of(function, frame_set, warm_up, clock)
     from_percent = 0 if percentile is None else to_percentile(percentile)
     request = (first._database, second._database, subject, from_percent)
     return data_frame(call("comparing", AnalysisError, _core.diff, *request))
@@ -181,6 +185,7 @@ def _check_request(
     function: str | None = None,
     frame_set: str | None = None,
     warm_up: int | str | None = None,
+    clock: Clock | None = None,
     config: PathLike | None = None,
 ) -> CheckRequest:
     if not isinstance(max_regression, str | None):
@@ -191,7 +196,7 @@ def _check_request(
         )
     limits = [(50.0, "p50", p50), (99.0, "p99", p99), (100.0, "max", max)]
     return CheckRequest(
-        subject=Subject.of(function, frame_set, warm_up),
+        subject=Subject.of(function, frame_set, warm_up, clock),
         percentile=None if percentile is None else to_percentile(percentile),
         limit_ns=None if limit is None else to_ns(limit, "limit"),
         other_limits_ns=[(at, to_ns(time, name)) for at, name, time in limits if time is not None],

@@ -70,5 +70,12 @@ TEST_F(CheckPlanTest, FlagsWinOverCommonSettingsAndAWarmUpOverAll) {
                           FieldsAre(Subject{"", "b"}, 50, 9, std::nullopt)));
 }
 
+TEST_F(CheckPlanTest, AClockOnTheCommandLineWinsOverAll) {
+  const std::string toml = "clock = 'quiet'\nlimit = '9ns'\n[[rule]]\n[[rule]]\nclock = 'cpu'";
+  EXPECT_EQ(Plan(toml).rules.at(0).subject.clock, Clock::kQuiet);
+  EXPECT_EQ(Plan(toml).rules.at(1).subject.clock, Clock::kCpu);
+  EXPECT_EQ(Plan(toml, {.has_clock = true}).rules.at(1).subject.clock, Clock::kWall);
+}
+
 }  // namespace
 }  // namespace hookline::db

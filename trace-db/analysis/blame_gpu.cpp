@@ -22,7 +22,7 @@ void Explainer::BlameGpu(std::span<const Sample> slow, std::vector<Cause>& cause
     WHERE thread_id = ?1 AND ts >= ?2 AND ts < ?3 AND busy_dur > 0)");
   const auto add = [&](std::span<const Sample> samples, double core::BeforeAfter::* side) {
     for (const Sample& sample : samples) {
-      for (row.Bind(sample.thread_id, sample.ts, sample.ts + sample.dur); row.Step();) {
+      for (row.Bind(sample.thread_id, sample.ts, sample.end_ts()); row.Step();) {
         if (const auto waiter = WaiterAt(profiler_, by_function, sample.thread_id, row.Int(0)))
           waits[*waiter].*side += static_cast<double>(row.Int(1)) / samples.size();
       }
@@ -43,7 +43,7 @@ void Explainer::BlameGpu(std::span<const Sample> slow, std::vector<Cause>& cause
   for (const uint32_t queue : queues) {
     const auto profile_of = [&](std::span<const Sample> samples) {
       std::vector<core::Window> windows;
-      for (const Sample& each : samples) windows.push_back({queue, each.ts, each.ts + each.dur});
+      for (const Sample& each : samples) windows.push_back({queue, each.ts, each.end_ts()});
       return profiler_.Of(windows, std::ssize(samples), core::WindowProfiler::Edges::kClip);
     };
     const core::Profile before = profile_of(typical_);

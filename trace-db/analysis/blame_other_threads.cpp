@@ -46,11 +46,11 @@ bool Explainer::IsSteady(std::span<const Sample> slow, const core::PathCause& wo
   core::BeforeAfter busy_dur;
   for (const uint32_t thread_id : other_threads_) {
     for (const Sample& sample : slow) {
-      ForEachCall(profiler_.reader(), {thread_id, sample.ts - sample.dur, sample.ts + sample.dur},
-                  ids, [&](int64_t ts, int64_t call_dur) {
-                    (ts < sample.ts ? busy_dur.before : busy_dur.after) +=
-                        static_cast<double>(call_dur);
-                  });
+      ForEachCall(
+          profiler_.reader(), {thread_id, (2 * sample.ts) - sample.end_ts(), sample.end_ts()}, ids,
+          [&](int64_t ts, int64_t call_dur) {
+            (ts < sample.ts ? busy_dur.before : busy_dur.after) += static_cast<double>(call_dur);
+          });
     }
   }
   return busy_dur.after <= kSteadyGrowth * busy_dur.before;
@@ -67,11 +67,11 @@ std::optional<uint32_t> Explainer::ThreadAwaited(std::span<const Sample> slow,
     std::map<int64_t, int64_t> waits;  // The start of each, by its end.
     ForEachCall(profiler_.reader(), sample.window(), waiter_ids,
                 [&](int64_t ts, int64_t dur) { waits.try_emplace(ts + dur, ts); });
-    if (waits.empty()) waits[sample.ts + sample.dur] = sample.ts;  // It encloses the frame.
+    if (waits.empty()) waits[sample.end_ts()] = sample.ts;  // It encloses the frame.
     for (const uint32_t thread_id : other_threads_) {
-      ForEachCall(profiler_.reader(), {thread_id, sample.ts, sample.ts + sample.dur}, work_ids,
+      ForEachCall(profiler_.reader(), {thread_id, sample.ts, sample.end_ts()}, work_ids,
                   [&](int64_t ts, int64_t dur) {
-                    if (ts + dur > sample.ts + sample.dur) return;
+                    if (ts + dur > sample.end_ts()) return;
                     const auto wait = waits.lower_bound(ts + dur);
                     const bool awaited = wait != waits.end() && wait->second < ts + dur;
                     if (awaited) awaited_durs[thread_id] += dur;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "analysis/clock.h"
 #include "analysis/explainer.h"
 #include "hookline/format/system_records.h"
 
@@ -51,6 +52,7 @@ SystemBlame::SystemBlame(const Connection& connection, Profiler& profiler,
   for (const Cause& cause : causes) {
     waiters_.try_emplace(cause.Function(), waiter_names_.size());
     waiter_names_.push_back(cause.Function());
+    waiter_paths_.try_emplace(cause.Function(), cause.path);
     unexplained_.try_emplace(cause.Function(), cause.extra_dur);
   }
   Gather(slow, &core::BeforeAfter::after);
@@ -75,7 +77,8 @@ void SystemBlame::Gather(std::span<const Sample> frames, double core::BeforeAfte
       return waiter ? &waiter_names_[*waiter] : nullptr;
     };
     states_.ForEach(window, [&](const StateRow& state) {
-      if (state.activity == Activity::kRunning) return;
+      if (state.activity == Activity::kRunning || !Counts(profiler_.clock(), state.activity))
+        return;
       const Cause::Kind kind = state.activity == Activity::kRunnable ? Cause::Kind::kRunnable
                                : state.cause == "mutex"              ? Cause::Kind::kLockWait
                                                                      : Cause::Kind::kBlocked;
@@ -94,7 +97,9 @@ void SystemBlame::Gather(std::span<const Sample> frames, double core::BeforeAfte
       if (waiter == nullptr) return;
       StackFrame frame = RunningIn(stacks_.FramesOf(row.stack_id), *waiter);
       frame.line = 0;
-      add(sampled_[*waiter][frame.name == *waiter ? "" : frame.Describe()], {.to_ts = row.dur}, 1);
+      // Without debug information, a zone that is inlined is sampled as the caller that holds it.
+      const bool is_own = std::ranges::count(waiter_paths_[*waiter], frame.name) != 0;
+      add(sampled_[*waiter][is_own ? "" : frame.Describe()], {.to_ts = row.dur}, 1);
     });
   }
 }

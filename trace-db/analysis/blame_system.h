@@ -49,6 +49,7 @@ class SystemBlame {
   size_t slow_frames_;
   std::map<std::string, size_t> waiters_;
   std::vector<std::string> waiter_names_;
+  std::map<std::string, std::vector<std::string>> waiter_paths_;
   std::map<std::string, double> unexplained_;  // By waiter, as far as this class knows.
   std::map<Key, Group> groups_;
   std::map<std::string, std::map<std::string, Group>> sampled_;  // By waiter and function.

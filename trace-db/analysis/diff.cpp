@@ -24,16 +24,16 @@ struct Side {
 
 Side ReadSide(const Database& database, const Series& series, double from_percent) {
   using Edges = core::WindowProfiler::Edges;
-  Profiler profiler(database.connection());
+  Profiler profiler(database.connection(), series.clock);
   if (series.samples.empty()) return {.own = profiler.Of(WindowsOf(database, {}), 1, Edges::kClip)};
 
   const std::vector<Sample> samples = series.Between(from_percent, 100);
   // For all frames, one window takes in what other threads do between them too.
   std::vector<core::Window> spans = {
-      {0, series.samples.front().ts, series.samples.back().ts + series.samples.back().dur}};
+      {0, series.samples.front().ts, series.samples.back().end_ts()}};
   if (from_percent > 0) {
     spans.clear();
-    for (const Sample& sample : samples) spans.push_back({0, sample.ts, sample.ts + sample.dur});
+    for (const Sample& sample : samples) spans.push_back({0, sample.ts, sample.end_ts()});
   }
   const auto profile_of = [&](const std::vector<uint32_t>& threads) {
     std::vector<core::Window> windows;

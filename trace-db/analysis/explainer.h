@@ -22,7 +22,7 @@ class Explainer {
   Explainer(const Connection& connection, const Series& series, int64_t zones);
 
   Explainer(const Connection& connection, std::span<const Sample> typical,
-            std::vector<uint32_t> other_threads, int64_t zones);
+            std::vector<uint32_t> other_threads, int64_t zones, Clock clock = Clock::kWall);
 
   Explanation Explain(std::span<const Sample> slow);
 

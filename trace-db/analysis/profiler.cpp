@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "analysis/clock.h"
 #include "analysis/gpu_frames.h"
 #include "hookline/support/error.h"
 #include "probe_costs.h"
@@ -72,8 +73,12 @@ class Selection {
 
 }  // namespace
 
-Profiler::Profiler(const Connection& connection, size_t most_paths)
-    : connection_(connection), most_paths_(most_paths), reader_(connection), names_(connection) {
+Profiler::Profiler(const Connection& connection, Clock clock, size_t most_paths)
+    : connection_(connection),
+      clock_(clock),
+      most_paths_(most_paths),
+      reader_(connection),
+      names_(connection) {
   Statement capture(connection, R"(
     SELECT zone_cost_ps, zones, (SELECT count(*) FROM zone_chunk),
            (SELECT total(last_ts - first_ts) FROM zone_chunk)
@@ -112,8 +117,11 @@ std::vector<Sample> Profiler::Thin(std::span<const Sample> samples, int64_t zone
 core::Profile Profiler::Of(std::span<const Sample> samples) {
   std::vector<core::Window> windows(samples.size());
   std::ranges::transform(samples, windows.begin(), &Sample::window);
+  Pauses pauses(connection_, clock_);
+  WindowReader::PausesIn pauses_in;
+  if (clock_ != Clock::kWall) pauses_in = [&](const core::Window& each) { return pauses.In(each); };
   core::Profile profile =
-      Of(std::move(windows), std::ssize(samples), core::WindowProfiler::Edges::kInside);
+      Of(std::move(windows), std::ssize(samples), core::WindowProfiler::Edges::kInside, pauses_in);
   core::CallNode& root = profile.tree.front();
   uint64_t dur = 0;
   for (const Sample& sample : samples) dur += sample.dur;
@@ -123,14 +131,15 @@ core::Profile Profiler::Of(std::span<const Sample> samples) {
 }
 
 core::Profile Profiler::Of(std::vector<core::Window> windows, int64_t frames,
-                           core::WindowProfiler::Edges edges) {
+                           core::WindowProfiler::Edges edges,
+                           const WindowReader::PausesIn& pauses_in) {
   core::Profile profile = {
       .was_on = [selection = std::make_shared<Selection>(connection_, windows)](
                     const core::FunctionKey& key) { return selection->Holds(key); },
       .frames = frames,
       .zone_cost_ps = zone_cost_ps_,
       .probe_costs_ns = ReadProbeCosts(connection_)};
-  profile.tree = reader_.Profile(std::move(windows), edges, most_paths_);
+  profile.tree = reader_.Profile(std::move(windows), edges, most_paths_, pauses_in);
   Statement row(connection_,
                 fmt::format("SELECT {} FROM function WHERE id = ?", kFunctionKeyColumns));
   for (const core::CallNode& node : profile.tree) {
@@ -144,8 +153,7 @@ core::Profile Profiler::Of(std::vector<core::Window> windows, int64_t frames,
 core::Profile Profiler::OfOthers(std::span<const Sample> samples, std::span<const uint32_t> threads,
                                  std::vector<core::Window> windows) {
   for (const uint32_t thread_id : threads) {
-    for (const Sample& sample : samples)
-      windows.push_back({thread_id, sample.ts, sample.ts + sample.dur});
+    for (const Sample& sample : samples) windows.push_back({thread_id, sample.ts, sample.end_ts()});
   }
   return Of(std::move(windows), std::ssize(samples), core::WindowProfiler::Edges::kWholeCallsOnly);
 }

@@ -18,8 +18,9 @@ std::vector<uint32_t> OtherThreads(const Connection& connection, std::span<const
 // Makes the profiles that `core::Comparison` takes. They must not outlive the connection.
 class Profiler {
  public:
-  explicit Profiler(const Connection& connection,
-                    size_t most_paths = core::WindowProfiler::kMostPaths);
+  // `clock` is that of the samples that it will be given.
+  Profiler(const Connection& connection, Clock clock,
+           size_t most_paths = core::WindowProfiler::kMostPaths);
 
   // An even spread of `samples` that takes about this many zones to read, on so many threads.
   [[nodiscard]] std::vector<Sample> Thin(std::span<const Sample> samples, int64_t zones,
@@ -31,13 +32,16 @@ class Profiler {
   core::Profile OfOthers(std::span<const Sample> samples, std::span<const uint32_t> threads,
                          std::vector<core::Window> windows = {});
   core::Profile Of(std::vector<core::Window> windows, int64_t frames,
-                   core::WindowProfiler::Edges edges);
+                   core::WindowProfiler::Edges edges,
+                   const WindowReader::PausesIn& pauses_in = nullptr);
 
+  [[nodiscard]] Clock clock() const { return clock_; }
   [[nodiscard]] WindowReader& reader() { return reader_; }
   [[nodiscard]] FunctionNames& names() { return names_; }
 
  private:
   const Connection& connection_;
+  Clock clock_;
   size_t most_paths_;
   WindowReader reader_;
   FunctionNames names_;

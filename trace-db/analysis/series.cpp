@@ -4,6 +4,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "analysis/clock.h"
 #include "analysis/functions.h"
 #include "hookline/core/percentile.h"
 #include "hookline/db/summary.h"
@@ -164,8 +165,10 @@ std::vector<Sample> ReadSamples(Statement row) {
 }
 
 std::string Subject::Describe() const {
-  if (!function.empty()) return fmt::format("calls of '{}'", function);
-  return frame_set.empty() ? "frames" : fmt::format("frames '{}'", frame_set);
+  const std::string by =
+      clock == Clock::kWall ? "" : fmt::format(" by the {} clock", NameOf(clock));
+  if (!function.empty()) return fmt::format("calls of '{}'{}", function, by);
+  return (frame_set.empty() ? "frames" : fmt::format("frames '{}'", frame_set)) + by;
 }
 
 std::vector<int64_t> Series::Durations() const {
@@ -208,6 +211,9 @@ Series ReadSeries(const Connection& connection, const Subject& subject) {
     series.why_none = fmt::format("the warm-up takes all {} {}; record longer", FormatCount(count),
                                   subject.Describe());
   }
+  series.clock = subject.clock;
+  TimeBy(connection, subject.clock, samples);
+  TimeBy(connection, subject.clock, series.unfinished);
   return series;
 }
 

@@ -18,8 +18,10 @@ struct Sample {
   uint32_t frame_id = 0;  // If it is in `frame`.
   uint32_t thread_id = 0;
   float overhead_dur = 0;
+  int64_t paused_dur = 0;  // What the subject's clock leaves out of `dur`.
 
-  [[nodiscard]] core::Window window() const { return {thread_id, ts, ts + dur, zone_id}; }
+  [[nodiscard]] int64_t end_ts() const { return ts + dur + paused_dur; }
+  [[nodiscard]] core::Window window() const { return {thread_id, ts, end_ts(), zone_id}; }
 };
 
 inline constexpr std::string_view kFrameSampleColumns =
@@ -39,6 +41,7 @@ struct Series {
   std::vector<Sample> unfinished;  // Each lasted at least its `dur`.
   std::string why_none;
   std::string why_partial;  // Set if some calls left no zone.
+  Clock clock = Clock::kWall;
 
   [[nodiscard]] std::vector<int64_t> Durations() const;
   // Those ranked from one percentile up to another, and at least `fewest` if there are so many,

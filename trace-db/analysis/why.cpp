@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/blame_system.h"
+#include "analysis/clock.h"
 #include "analysis/explainer.h"
 #include "analysis/gpu_frames.h"
 #include "analysis/scoped_frames.h"
@@ -15,6 +16,7 @@ namespace {
 constexpr int64_t kZonesToRead = 20'000'000;
 
 constexpr size_t kMostPaths = 150'000;
+constexpr size_t kMostIds = 5;
 
 FrameGroup GroupOf(int64_t frames, const core::Profile& profile, GpuBounds gpu) {
   return {.frames = frames,
@@ -25,7 +27,8 @@ FrameGroup GroupOf(int64_t frames, const core::Profile& profile, GpuBounds gpu) 
 }
 
 // Also those of the warm-up, since they were asked for by name.
-std::vector<Sample> FramesWithIds(const Database& database, const std::vector<Range>& ids) {
+std::vector<Sample> FramesWithIds(const Database& database, const std::vector<Range>& ids,
+                                  Clock clock) {
   std::vector<Sample> samples;
   for (const auto& [id, window] : FramesOf(database, {.frame_ids = ids})) {
     samples.push_back({.ts = window.from_ts,
@@ -34,15 +37,16 @@ std::vector<Sample> FramesWithIds(const Database& database, const std::vector<Ra
                        .frame_id = static_cast<uint32_t>(id),
                        .thread_id = window.thread_id});
   }
+  TimeBy(database.connection(), clock, samples);
   return samples;
 }
 
 }  // namespace
 
 Explainer::Explainer(const Connection& connection, std::span<const Sample> typical,
-                     std::vector<uint32_t> other_threads, int64_t zones)
+                     std::vector<uint32_t> other_threads, int64_t zones, Clock clock)
     : connection_(connection),
-      profiler_(connection, kMostPaths),
+      profiler_(connection, clock, kMostPaths),
       zones_(zones),
       typical_count_(std::ssize(typical)),
       typical_(profiler_.Thin(typical, zones)),
@@ -52,7 +56,7 @@ Explainer::Explainer(const Connection& connection, std::span<const Sample> typic
 // With very few samples, the middle half would take in the slow one.
 Explainer::Explainer(const Connection& connection, const Series& series, int64_t zones)
     : Explainer(connection, series.Between(25, series.samples.size() < 8 ? 50 : 75),
-                OtherThreads(connection, series.samples), zones) {}
+                OtherThreads(connection, series.samples), zones, series.clock) {}
 
 Explanation Explainer::Explain(std::span<const Sample> slow) {
   const std::vector<Sample> examined = profiler_.Thin(slow, zones_);
@@ -66,11 +70,14 @@ Explanation Explainer::Explain(std::span<const Sample> slow) {
     std::ranges::sort(causes, std::greater(), &Cause::extra_dur);
   };
   SystemBlame system(connection_, profiler_, typical_, examined, causes);
-  BlameWaits(examined, causes);
-  BlameGpu(examined, causes);
+  const bool counts_waits = Counts(profiler_.clock(), Activity::kBlocked);
+  if (counts_waits) {
+    BlameWaits(examined, causes);
+    BlameGpu(examined, causes);
+  }
   system.BlameCertain(causes);
   rank();
-  BlameOtherThreads(examined, causes);
+  if (counts_waits) BlameOtherThreads(examined, causes);
   system.BlameBlocked(causes);
   system.NameSampled(causes);
   rank();
@@ -101,9 +108,14 @@ Explanation Why(const Database& database, const WhyQuestion& question) {
   // The percentile's own frame is left out if there are slower: with 1% of spikes, it is none.
   std::vector<Sample> slow = question.frame_ids.empty()
                                  ? series.Between(question.percentile, 100)
-                                 : FramesWithIds(database, question.frame_ids);
+                                 : FramesWithIds(database, question.frame_ids, series.clock);
   if (question.frame_ids.empty() && slow.size() > 1) slow.erase(slow.begin());
-  return Explainer(database.connection(), series, kZonesToRead).Explain(slow);
+  Explanation why = Explainer(database.connection(), series, kZonesToRead).Explain(slow);
+  for (auto each = slow.rbegin(); question.frame_ids.empty() && each != slow.rend(); ++each) {
+    if (each->frame_id != 0) why.slowest_ids.push_back(each->frame_id);
+    if (why.slowest_ids.size() == kMostIds) break;
+  }
+  return why;
 }
 
 }  // namespace hookline::db

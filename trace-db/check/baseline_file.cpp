@@ -6,6 +6,7 @@
 
 #include "check/run.h"
 #include "check/small_profile.h"
+#include "hookline/support/duration.h"
 #include "hookline/support/error.h"
 #include "hookline/support/file.h"
 #include "hookline/support/numbers.h"
@@ -13,7 +14,13 @@
 
 namespace hookline::db {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Subject, frame_set, function, skipped_count, skipped_ns)
+// NOLINTBEGIN(readability-identifier-naming, misc-use-internal-linkage): found by these names
+void to_json(nlohmann::json& json, Clock clock) { json = NameOf(clock); }
+void from_json(const nlohmann::json& json, Clock& clock) {
+  clock = ParseClock(json.get<std::string>(), "clock");
+}
+// NOLINTEND(readability-identifier-naming, misc-use-internal-linkage)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Subject, frame_set, function, skipped_count, skipped_ns, clock)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, frames, dur, noise, net_dur, least_dur, most_dur,
                                    why_unsure, refusal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FrameSource, mode, selector, names)
@@ -54,6 +61,13 @@ core::Profile ToProfile(const Json& json, const SavedSelection& selection) {
   return profile;
 }
 
+std::string DescribeFigure(double percentile, const Subject& subject) {
+  const std::string warm_up = subject.skipped_ns != 0 ? FormatDuration(subject.skipped_ns)
+                                                      : std::to_string(subject.skipped_count);
+  return fmt::format("the {} of {} {}", FormatPercentile(percentile), subject.Describe(),
+                     warm_up == "0" ? "with no warm-up" : "after a warm-up of " + warm_up);
+}
+
 class SavedRun : public Run {
  public:
   struct Entry {
@@ -78,8 +92,12 @@ class SavedRun : public Run {
     for (const Entry& entry : entries_) {
       if (entry.subject == rule.subject && entry.percentile == rule.percentile) return entry;
     }
-    Fail("{} lacks the {} of {} with this warm-up; save it again with the same rules", name(),
-         FormatPercentile(rule.percentile), rule.subject.Describe());
+    std::vector<std::string> held(entries_.size());
+    std::ranges::transform(entries_, held.begin(), [](const Entry& entry) {
+      return DescribeFigure(entry.percentile, entry.subject);
+    });
+    Fail("{} lacks {}, and has {}; check and save with the same rules", name(),
+         DescribeFigure(rule.percentile, rule.subject), fmt::join(held, " and "));
   }
 
   std::string identity_;

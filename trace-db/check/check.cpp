@@ -160,6 +160,8 @@ Finding JudgeRegression(const Runs& baselines, const Runs& runs, const CheckRule
     finding.reason =
         "noise hides the threshold; give more runs a side, record more frames in each, "
         "or use a quieter machine";
+    if (rule.subject.clock == Clock::kWall)
+      finding.reason += "; on a busy one, --clock quiet leaves out the waits for a core";
   } else if (is_over(with_losses.ratio) != over) {
     finding.reason = why_unsure;
   } else if (is_over(net.ratio) != over) {

@@ -16,7 +16,7 @@ namespace {
 
 constexpr auto kKeys =
     std::to_array<std::string_view>({"frame_set", "function", "percentile", "limit",
-                                     "max_regression", "warm_up", "baseline", "rule"});
+                                     "max_regression", "warm_up", "clock", "baseline", "rule"});
 
 // As the command line spells them too.
 std::string NameOf(const toml::key& key) {
@@ -53,6 +53,7 @@ void ReadSetting(const toml::key& key, const toml::node& node, CheckRule& rule) 
     if (name == "limit") rule.limit_ns = ParseDurationNs(text, name);
     if (name == "max_regression") rule.max_regression = ParseGrowth(text, name);
     if (name == "warm_up") ParseWarmUp(text, name, rule.subject);
+    if (name == "clock") rule.subject.clock = ParseClock(text, name);
   });
 }
 

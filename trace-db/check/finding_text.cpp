@@ -16,6 +16,8 @@ std::string NameOf(Verdict verdict) {
 std::string Finding::Title() const {
   const std::string name = FormatPercentile(rule.percentile);
   const bool is_plain = rule.subject.function.empty() && rule.subject.frame_set.empty();
+  if (is_plain && rule.subject.clock != Clock::kWall)
+    return fmt::format("{} by the {} clock", name, NameOf(rule.subject.clock));
   return is_plain ? name : fmt::format("{} of {}", name, rule.subject.Describe());
 }
 

@@ -37,7 +37,9 @@ Losses LossesOf(const Connection& connection, const Series& series) {
   for (Statement row(connection, "SELECT thread_id, ts, ts + dur, events, reason FROM loss");
        row.Step();) {
     const std::string_view reason = row.Bytes(4);
-    if (reason == "stall") losses.stalls[{row.Int(0), row.Int(2)}] = row.Int(1);
+    // A stalled thread sleeps, which the cpu clock has left out already.
+    if (reason == "stall" && series.clock != Clock::kCpu)
+      losses.stalls[{row.Int(0), row.Int(2)}] = row.Int(1);
     if (reason == "stall" || reason == "unnamed_module" || reason.starts_with("kernel_")) continue;
     if (row.OptionalInt(0) && threads.size() == 1 && !threads.contains(row.Int(0))) continue;
     losses.reasons.emplace(reason);
@@ -50,7 +52,7 @@ Losses LossesOf(const Connection& connection, const Series& series) {
 
 int64_t NetDur(const Sample& sample, const Losses& losses) {
   int64_t dur = sample.dur - std::llround(sample.overhead_dur);
-  const int64_t end_ts = sample.ts + sample.dur;
+  const int64_t end_ts = sample.end_ts();
   for (auto stall = losses.stalls.upper_bound({sample.thread_id, sample.ts});
        stall != losses.stalls.end() && stall->first.first == sample.thread_id &&
        stall->second < end_ts;
@@ -123,7 +125,7 @@ TailProfile ProfileTail(const Connection& connection, const Series& series, doub
                         int64_t zones) {
   constexpr double kWidestBand = 10;
   constexpr size_t kFewest = 3;
-  Profiler profiler(connection);
+  Profiler profiler(connection, series.clock);
   const std::vector<Sample> band = series.Between(
       percent, percent + std::min(kWidestBand, (100 - percent) / 2), percent < 100 ? kFewest : 1);
   const std::vector<uint32_t> others = OtherThreads(connection, series.samples);

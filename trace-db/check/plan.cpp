@@ -9,19 +9,20 @@ namespace {
 constexpr double kDefaultMaxRegression = 0.05;
 
 CheckFile FileWithFlags(const CheckFlags& flags) {
-  const auto set_warm_up = [&flags](CheckRule& rule) {
+  const auto override_with_flags = [&flags](CheckRule& rule) {
+    if (flags.has_clock) rule.subject.clock = flags.subject.clock;
     if (!flags.has_warm_up) return;
     rule.subject.skipped_count = flags.subject.skipped_count;
     rule.subject.skipped_ns = flags.subject.skipped_ns;
   };
   const auto amend = [&](CheckRule& common) {
     Retarget(common.subject, flags.subject);
-    set_warm_up(common);
+    override_with_flags(common);
     common.percentile = flags.percentile.value_or(common.percentile);
   };
   CheckFile file = flags.config ? ReadCheckFile(*flags.config, amend) : CheckFile();
   if (!flags.config) amend(file.common);
-  std::ranges::for_each(file.rules, set_warm_up);
+  std::ranges::for_each(file.rules, override_with_flags);
   if (!flags.baselines.empty()) file.baselines = flags.baselines;
   return file;
 }

@@ -63,6 +63,17 @@ void WindowProfiler::Add(const ZoneColumns& zones, size_t first, size_t end) {
   }
 }
 
+void WindowProfiler::Deduct(std::span<const OpenCall> open, int64_t dur) {
+  const uint64_t less = -static_cast<uint64_t>(dur);
+  const size_t first = enclosing_count_ != kNone ? enclosing_count_ : 0;
+  if (first != 0 && open.size() <= first) builder_.Count(enclosing_path_, 0, less);
+  CallTreeBuilder::Path path = CallTreeBuilder::kRoot;
+  for (size_t depth = first; depth < open.size(); ++depth) {
+    path = builder_.Child(path, open[depth].function_id);
+    builder_.Count(path, 0, less);
+  }
+}
+
 CallTree WindowProfiler::Finish() const {
   CallTree tree = builder_.Finish();
   if (edges_ != Edges::kWholeCallsOnly) return tree;

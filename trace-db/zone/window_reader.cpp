@@ -87,7 +87,8 @@ void WindowReader::ForEachRun(const core::Window& window, const RowVisitor& visi
 }
 
 core::CallTree WindowReader::Profile(std::vector<core::Window> windows,
-                                     core::WindowProfiler::Edges edges, size_t most_paths) {
+                                     core::WindowProfiler::Edges edges, size_t most_paths,
+                                     const PausesIn& pauses_in) {
   std::ranges::sort(windows);
   core::WindowProfiler profiler(edges, most_paths);
   for (const core::Window& window : windows) {
@@ -95,6 +96,11 @@ core::CallTree WindowReader::Profile(std::vector<core::Window> windows,
     ForEachRun(window, [&profiler](const core::ZoneColumns& zones, size_t first, size_t end) {
       profiler.Add(zones, first, end);
     });
+    if (!pauses_in) continue;
+    for (const core::Window& pause : pauses_in(window)) {
+      const int64_t dur = pause.to_ts - pause.from_ts;
+      profiler.Deduct(OpenAt(window.thread_id, pause.from_ts + (dur / 2)), dur);
+    }
   }
   return profiler.Finish();
 }

@@ -15,6 +15,7 @@ namespace hookline::db {
 class WindowReader {
  public:
   using RowVisitor = std::function<void(const core::ZoneColumns&, size_t first, size_t end)>;
+  using PausesIn = std::function<std::vector<core::Window>(const core::Window&)>;
 
   explicit WindowReader(const Connection& connection);
 
@@ -29,9 +30,11 @@ class WindowReader {
   // The zones that begin in the window, in order, as runs of rows.
   void ForEachRun(const core::Window& window, const RowVisitor& visit);
 
-  // Sorts the windows first.
+  // Sorts the windows first. Pauses are parts of a window in which no call begins or ends, and
+  // whose time does not count.
   core::CallTree Profile(std::vector<core::Window> windows, core::WindowProfiler::Edges edges,
-                         size_t most_paths = core::WindowProfiler::kMostPaths);
+                         size_t most_paths = core::WindowProfiler::kMostPaths,
+                         const PausesIn& pauses_in = nullptr);
 
  private:
   struct Chunk {

@@ -114,6 +114,7 @@ void Percentiles(const Json& request) {
 
 void Why(const Json& request) {
   db::WhyQuestion question;
+  question.subject.clock = db::ParseClock(request.at("clock").get<std::string>(), "clock");
   if (request.contains("frameId")) question.frame_ids = {{request["frameId"], request["frameId"]}};
   const db::Explanation why = db::Why(CaptureOf(request).database, question);
   Json causes = Json::array();
@@ -129,6 +130,7 @@ void Why(const Json& request) {
         {"frames", frames.frames}, {"meanDur", frames.mean_dur}, {"bound", frames.gpu.Describe()}};
   };
   ReplyWith({{"slow", group(why.slow)},
+             {"slowestIds", why.slowest_ids},
              {"typical", group(why.typical)},
              {"foldedFunctions", why.folded_functions},
              {"causes", std::move(causes)}});

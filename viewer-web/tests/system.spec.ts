@@ -19,6 +19,9 @@ test("the kernel's view: cores, states, wake-ups and samples", async ({ viewer, 
 
   await viewer.openTab("Why slow");
   await expect(viewer.panel).toContainText("held by saver");
+  await page.getByLabel("Clock").selectOption("cpu");
+  await expect(viewer.panel).toContainText("against a typical");
+  await expect(viewer.panel).not.toContainText("held by saver");
 
   await viewer.openTab("Scheduler");
   const [{ thread }] = rowsOf("profile", capture, "--by", "threads");

@@ -25,6 +25,7 @@ export interface Percentiles {
 export interface Explanation {
   slow: { frames: number; meanDur: number; bound: string };
   typical: { frames: number; meanDur: number; bound: string };
+  slowestIds: number[];
   foldedFunctions: number;
   causes: { name: string; path: string[]; extraDur: number; detail: string }[];
 }
@@ -64,7 +65,7 @@ export interface Methods {
     Rows,
   ];
   percentiles: [object, Percentiles | { whyNone: string }];
-  why: [{ frameId?: number; top: number }, Explanation];
+  why: [{ frameId?: number; clock: string; top: number }, Explanation];
   diff: [object, Difference];
   spans: [SpanRequest, Float64Array];
   findZone: [{ functionIds: number[]; fromNs: number; fromId: number; backwards: boolean }, number];

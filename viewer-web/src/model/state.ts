@@ -56,6 +56,8 @@ export const focus = signal("");
 export const threadFilter = signal("");
 /** What the profiles are of: a kind of sample, or nothing for zones. */
 export const samples = signal("");
+/** Which time *Why slow* counts, as `--clock`. */
+export const clock = signal("wall");
 export const showsHelp = signal(false);
 /** Live: whether the page moves on to each new version. */
 export const isFollowing = signal(config.live ?? false);

@@ -1,6 +1,6 @@
 import { engines } from "../engine/engine";
 import type { Explanation } from "../engine/protocol";
-import { showHistogram } from "../model/actions";
+import { goTo, report, showHistogram } from "../model/actions";
 import { formatChange, formatCount, formatDuration } from "../model/format";
 import { stepSlowest } from "../model/navigation";
 import * as state from "../model/state";
@@ -8,6 +8,32 @@ import { Answered, useAnswer } from "../ui/Answer";
 import type { PanelProps } from "./scope";
 
 const MOST_CAUSES = 8;
+
+const CLOCKS = {
+  wall: "All time",
+  quiet: "Without waits for a core",
+  cpu: "Running time only",
+};
+
+function ClockPicker() {
+  return (
+    <select
+      aria-label="Clock"
+      value={state.clock.value}
+      onChange={(event) => (state.clock.value = event.currentTarget.value)}
+    >
+      {Object.entries(CLOCKS).map(([clock, title]) => (
+        <option value={clock}>{title}</option>
+      ))}
+    </select>
+  );
+}
+
+function goToSlowest({ slowestIds }: Explanation): void {
+  // The ranking that N steps through is by the wall clock.
+  if (state.clock.value === "wall") stepSlowest(1);
+  else goTo({ kind: "frame", id: slowestIds[0] }).catch(report);
+}
 
 function Causes({ why, frameId }: { why: Explanation; frameId?: number }) {
   const { slow, typical, causes, foldedFunctions } = why;
@@ -21,7 +47,7 @@ function Causes({ why, frameId }: { why: Explanation; frameId?: number }) {
         {subject} {formatDuration(slow.meanDur)}
         {slow.frames > 1 && " on average"}
         <span class="faint">, against a typical {formatDuration(typical.meanDur)}</span>
-        {!frameId && <button onClick={() => stepSlowest(1)}>Go to the slowest</button>}
+        {!frameId && <button onClick={() => goToSlowest(why)}>Go to the slowest</button>}
       </h2>
       {slow.bound && (
         <p>
@@ -71,17 +97,27 @@ function Causes({ why, frameId }: { why: Explanation; frameId?: number }) {
 
 export function Why({ capture }: PanelProps) {
   const frameId = state.frame.value?.id;
+  const clock = capture.facts.hasStates ? state.clock.value : "wall";
   const answer = useAnswer(
     async (signal) => ({
       frameId,
       why: await engines.analysis.call(
         [capture.source],
         "why",
-        { frameId, top: MOST_CAUSES },
+        { frameId, clock, top: MOST_CAUSES },
         signal,
       ),
     }),
-    [capture, frameId],
+    [capture, frameId, clock],
   );
-  return <Answered answer={answer}>{(value) => <Causes {...value} />}</Answered>;
+  return (
+    <>
+      {capture.facts.hasStates > 0 && (
+        <div class="corner-of-panel">
+          <ClockPicker />
+        </div>
+      )}
+      <Answered answer={answer}>{(value) => <Causes {...value} />}</Answered>
+    </>
+  );
 }

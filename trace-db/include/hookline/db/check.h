@@ -31,6 +31,7 @@ struct CheckPlan {
 struct CheckFlags {
   Subject subject;
   bool has_warm_up = false;  // Even one of 0.
+  bool has_clock = false;
   std::optional<double> percentile;
   std::optional<int64_t> limit_ns;
   std::vector<std::pair<double, int64_t>> other_limits_ns;  // By percentile.

@@ -53,7 +53,8 @@ struct Explanation {
   FrameGroup slow;
   FrameGroup typical;  // The middle half.
   int64_t folded_functions = 0;
-  std::vector<Cause> causes;  // The most extra time first.
+  std::vector<Cause> causes;         // The most extra time first.
+  std::vector<int64_t> slowest_ids;  // Of the first few slow frames, unless they were given.
 };
 
 Explanation Why(const Database& database, const WhyQuestion& question = {});

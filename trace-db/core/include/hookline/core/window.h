@@ -59,6 +59,8 @@ class WindowProfiler {
   void Begin(const Window& window, std::span<const OpenCall> open);
   // The window's next zones, which are the rows from `first` up to `end`.
   void Add(const ZoneColumns& zones, size_t first, size_t end);
+  // Takes `dur` from the calls that were `open` at some time in the window.
+  void Deduct(std::span<const OpenCall> open, int64_t dur);
   [[nodiscard]] CallTree Finish() const;
 
  private:

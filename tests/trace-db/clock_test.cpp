@@ -1,0 +1,109 @@
+#include <gmock/gmock.h>
+
+#include "hookline/db/check.h"
+#include "hookline/db/diff.h"
+#include "hookline/db/why.h"
+#include "hookline/format/system_records.h"
+#include "hookline/testing/scripted_trace.h"
+
+namespace hookline::db {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+// 400 frames of 20 µs. In four each, `draw` loses its core for 500 µs, `load` sleeps for 200, or
+// `plan` works for 100 and loses its core for 50 more.
+class ClockTest : public ::testing::Test {
+ protected:
+  ClockTest() {
+    format::ThreadStates states;
+    for (int frame = 1; frame <= 400; ++frame) {
+      const int64_t ts = frame * int64_t{1'000'000};
+      const auto pause = [&](format::RunState state, int64_t us) {
+        states.items.push_back({1, ts + 12'000, us * 1000, state});
+      };
+      std::string rest = "draw{ +10 }";
+      if (frame % 100 == 10) {
+        rest = "draw{ +510 }";
+        pause(format::RunState::kRunnable, 500);
+      } else if (frame % 100 == 20) {
+        rest = "load{ +200 } draw{ +10 }";
+        states.items.push_back({1, ts + 10'000, 200'000, format::RunState::kSleeping});
+      } else if (frame % 100 == 30) {
+        rest = "plan{ +150 } draw{ +10 }";
+        pause(format::RunState::kRunnable, 50);
+      }
+      trace_.Steps(1, ts, "tick{ +10 " + rest + " }");
+    }
+    trace_.Write(states);
+    path_ = trace_.End();
+  }
+
+  Explanation WhyBy(Clock clock, std::vector<Range> ids = {}) {
+    return Why(Database::Open(path_), {.subject = {.clock = clock}, .frame_ids = std::move(ids)});
+  }
+
+  static std::vector<std::string> CausesIn(const Explanation& why) {
+    std::vector<std::string> lines;
+    lines.reserve(why.causes.size());
+    for (const Cause& cause : why.causes)
+      lines.push_back(
+          fmt::format("{}: {} {}", cause.Function(), cause.KindName(), cause.extra_dur / 1000));
+    return lines;
+  }
+
+  testing::ScriptedTrace trace_{format::FrameMode::kCall, "tick"};
+  std::string path_;
+};
+
+TEST_F(ClockTest, EachFindsItsOwnSlowFrames) {
+  EXPECT_THAT(CausesIn(WhyBy(Clock::kWall)), ElementsAre("(waiting for a core): runnable 500"));
+  EXPECT_THAT(CausesIn(WhyBy(Clock::kQuiet)), ElementsAre("load: blocked 200"));
+  EXPECT_THAT(CausesIn(WhyBy(Clock::kCpu)), ElementsAre("plan: new calls 100"));
+  EXPECT_THAT(WhyBy(Clock::kCpu).slowest_ids, ElementsAre(330, 230, 130, 30));
+}
+
+TEST_F(ClockTest, ChosenFramesAreTimedByItToo) {
+  const Explanation why = WhyBy(Clock::kQuiet, {{10, 10}});
+  EXPECT_EQ(why.slow.mean_dur, 20'000);
+  EXPECT_THAT(why.causes, ElementsAre());
+}
+
+TEST_F(ClockTest, ChecksAndDiffsGoByIt) {
+  const auto slowest = [&](const Subject& subject) {
+    return Check({path_}, {.rules = {{subject, 100, 1}}}).at(0).dur;
+  };
+  EXPECT_EQ(slowest({}), 520'000);
+  EXPECT_EQ(slowest({.clock = Clock::kQuiet}), 220'000);
+  EXPECT_EQ(slowest({.clock = Clock::kCpu}), 120'000);
+  EXPECT_EQ(slowest({.function = "plan", .clock = Clock::kCpu}), 100'000);
+  const Database database = Database::Open(path_);
+  const Difference difference = Diff(database, database, {.clock = Clock::kQuiet});
+  const auto draw = std::ranges::find(difference.functions, "draw", &core::FunctionChange::name);
+  ASSERT_NE(draw, difference.functions.end());
+  EXPECT_DOUBLE_EQ(draw->self_dur.after, 10'000);
+}
+
+TEST_F(ClockTest, ABaselineSaysWhichRulesItHas) {
+  const std::string saved = trace_.dir() / "base.json";
+  CheckRule rule = {.subject = {.skipped_count = 5, .clock = Clock::kCpu}, .max_regression = 0.5};
+  SaveBaseline({path_}, {rule}, saved);
+  const auto check = [&] { return Check({path_}, {.rules = {rule}, .baselines = {saved}}).at(0); };
+  EXPECT_THAT(check().Figures(), HasSubstr("P99 by the cpu clock went from 120.0 µs to 120.0 µs"));
+  rule.subject = {};
+  EXPECT_THAT(testing::ErrorOf(check),
+              HasSubstr("lacks the P99 of frames with no warm-up, and has the P99 of frames by the "
+                        "cpu clock after a warm-up of 5"));
+}
+
+TEST_F(ClockTest, ACaptureWithoutStatesIsRefused) {
+  testing::ScriptedTrace plain(format::FrameMode::kCall, "tick");
+  plain.Calls(1, "tick", {100, 200, 300});
+  path_ = plain.End();
+  EXPECT_THAT(testing::ErrorOf([&] { WhyBy(Clock::kCpu); }),
+              HasSubstr("needs the thread's states"));
+}
+
+}  // namespace
+}  // namespace hookline::db

@@ -1,0 +1,55 @@
+#include "analysis/clock.h"
+
+#include <array>
+
+#include "hookline/support/error.h"
+
+namespace hookline::db {
+namespace {
+
+constexpr std::array kClockNames = {"wall", "quiet", "cpu"};
+
+}  // namespace
+
+std::string NameOf(Clock clock) { return kClockNames.at(static_cast<size_t>(clock)); }
+
+Clock ParseClock(std::string_view text, std::string_view option) {
+  for (size_t i = 0; i < kClockNames.size(); ++i) {
+    if (text == kClockNames.at(i)) return static_cast<Clock>(i);
+  }
+  Fail("{}: '{}' is no clock; use wall, quiet or cpu", option, text);
+}
+
+bool Counts(Clock clock, Activity activity) {
+  return clock == Clock::kWall || activity == Activity::kRunning ||
+         (clock == Clock::kQuiet && activity == Activity::kBlocked);
+}
+
+std::vector<core::Window> Pauses::In(const core::Window& window) {
+  std::vector<core::Window> pauses;
+  states_.ForEach(window, [&](const StateRow& state) {
+    if (!Counts(clock_, state.activity)) pauses.push_back(state.part);
+  });
+  return pauses;
+}
+
+void TimeBy(const Connection& connection, Clock clock, std::span<Sample> samples) {
+  if (clock == Clock::kWall || samples.empty()) return;
+  if (!connection.QueryInt("SELECT 1 FROM thread_state WHERE thread_id = ?",
+                           samples.front().thread_id)) {
+    Fail(
+        "the {} clock needs the thread's states, which {} lacks; record with the scheduler on, "
+        "which `hookline doctor` checks",
+        NameOf(clock), connection.shown_path());
+  }
+  Pauses pauses(connection, clock);
+  for (Sample& sample : samples) {
+    for (const core::Window& pause : pauses.In(sample.window())) {
+      const int64_t dur = std::min(pause.to_ts - pause.from_ts, sample.dur);
+      sample.dur -= dur;
+      sample.paused_dur += dur;
+    }
+  }
+}
+
+}  // namespace hookline::db

@@ -1,0 +1,30 @@
+// Timing by a clock that stands still while a thread waits.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "analysis/series.h"
+#include "analysis/states.h"
+
+namespace hookline::db {
+
+bool Counts(Clock clock, Activity activity);
+
+class Pauses {
+ public:
+  Pauses(const Connection& connection, Clock clock) : states_(connection), clock_(clock) {}
+
+  // The parts of a window in which the clock stands still, in order.
+  std::vector<core::Window> In(const core::Window& window);
+
+ private:
+  StateReader states_;
+  Clock clock_;
+};
+
+// Moves each sample's pauses from its `dur` to its `paused_dur`. Throws `Error` if the capture has
+// no states for their threads.
+void TimeBy(const Connection& connection, Clock clock, std::span<Sample> samples);
+
+}  // namespace hookline::db
