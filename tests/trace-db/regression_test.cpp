@@ -58,6 +58,14 @@ TEST_F(Regression, AFailureNamesTheFunction) {
   EXPECT_THAT(finding.causes[0].Describe(), HasSubstr("solve +40.00 µs (slower calls"));
 }
 
+TEST_F(Regression, AFunctionThatOnlyTheNewBuildHasIsNamedHoweverManyRunsThereAre) {
+  Paths after;
+  for (int i = 0; i < 5; ++i)
+    after.emplace_back(Record("tick{ draw{ +100 } solve{ +100 audit{ +50 } } }").End());
+  EXPECT_THAT(Judge(Runs({99, 100, 101}), after).causes.at(0).Describe(),
+              HasSubstr("mostly in audit"));
+}
+
 TEST_F(Regression, OneRunASideJudgesOnlyClearCases) {
   const Paths before = Runs({100});
   EXPECT_EQ(Judge(before, before).verdict, Verdict::kPass);

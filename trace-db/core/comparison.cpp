@@ -100,10 +100,15 @@ void Comparison::Add(const Profile& profile, Side side, double weight,
                                    : calls * static_cast<double>(profile.zone_cost_ps) / 1000;
 
     const auto key = profile.functions.find(call.function_id);
-    const double dur = weight * static_cast<double>(call.total_dur);
-    if (side == &BeforeAfter::after && key != profile.functions.end() && dur > node.includes_dur &&
-        !called_before_.contains(key->second.name)) {
-      node.includes = &*folded_.find(key->second.name);
+    if (side != &BeforeAfter::after || key == profile.functions.end() ||
+        called_before_.contains(key->second.name)) {
+      continue;
+    }
+    const std::string* name = &*folded_.find(key->second.name);
+    const double dur = included_durs_[{merged[i], name}] +=
+        weight * static_cast<double>(call.total_dur);
+    if (dur > node.includes_dur) {
+      node.includes = name;
       node.includes_dur = dur;
     }
   }

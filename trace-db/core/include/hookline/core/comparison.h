@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -117,6 +118,8 @@ class Comparison {
   std::unordered_set<std::string> called_before_;
   std::vector<Node> nodes_ = std::vector<Node>(1);
   std::unordered_map<uint64_t, uint32_t> children_;
+  // Of each folded callee of a node that only the second side called, over all its profiles.
+  std::map<std::pair<uint32_t, const std::string*>, double> included_durs_;
   BeforeAfter overhead_dur_;
 };
 
