@@ -92,6 +92,11 @@ int ReportBinary(const DoctorRequest& request) {
     // A list that says "no flag" thousands of times would bury the message.
     if (!binary.shows_hookline && !request.selector) return kCannotRecordStatus;
     PrintSummary(functions);
+    // So would a list of every function, in any real program.
+    if (!request.selector) {
+      Print("To list functions, add a selector such as 'World::*', 'file:render/*' or '*'.\n");
+      return binary.has_zones ? 0 : kCannotRecordStatus;
+    }
   }
   PrintFunctions(functions, request.format);
   return binary.has_zones ? 0 : kCannotRecordStatus;
@@ -105,8 +110,8 @@ Command DoctorCommand() {
           .summary = "Say what works on this machine, or why a function is not a zone",
           .details =
               R"(  hookline doctor                      compilers, clock, shared memory, permissions
-  hookline doctor ./game               every function: instrumented or skipped, and why
-  hookline doctor ./game 'World::Get*' only those
+  hookline doctor ./game               how many functions are instrumented or skipped, and why
+  hookline doctor ./game 'World::Get*' those functions, one by one
 Exits 1 if the machine or the binary cannot be recorded.)",
           .options = {{"BINARY", "", "A program or shared library", &request->binary,
                        /*optional=*/true},

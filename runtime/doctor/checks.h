@@ -10,5 +10,6 @@ std::vector<Finding> CheckCompilers();
 Finding CheckSharedMemory();
 Finding CheckPerf();
 Finding CheckBpf();
+Finding CheckProbes();
 
 }  // namespace hookline::doctor

@@ -28,7 +28,8 @@ Finding CheckClock() {
 
 std::vector<Finding> ExamineMachine() {
   std::vector<Finding> findings = CheckCompilers();
-  findings.insert(findings.end(), {CheckClock(), CheckSharedMemory(), CheckPerf(), CheckBpf()});
+  findings.insert(findings.end(),
+                  {CheckClock(), CheckSharedMemory(), CheckPerf(), CheckBpf(), CheckProbes()});
   return findings;
 }
 

@@ -68,6 +68,8 @@ TEST_P(DoctorBinary, EachFunctionHasItsReason) {
   EXPECT_THAT(table, HasSubstr("--all-functions adds it"));
   EXPECT_THAT(Doctor({"app", "t_laef"}).err, HasSubstr("did you mean 't_leaf'"));
   EXPECT_THAT(Check(Hookline({"doctor", "app"})),
+              ::testing::AllOf(HasSubstr("small_leaf"), Not(HasSubstr("t_leaf"))));
+  EXPECT_THAT(Check(Hookline({"doctor", "app", "*"})),
               Not(::testing::ContainsRegex("__hookline|hookline::")));
 }
 

@@ -57,6 +57,7 @@ TEST_P(DoctorMachine, AWorkingMachinePasses) {
   EXPECT_THAT(Finding("shared memory"), HasSubstr("room to record"));
   EXPECT_THAT(Finding("perf"), HasSubstr("samples"));
   EXPECT_THAT(Finding("BPF"), ::testing::ContainsRegex("scheduler|wake-ups"));
+  EXPECT_THAT(Finding("probes"), HasSubstr("functions without hooks can"));
 }
 
 TEST_P(DoctorMachine, AMissingCompilerIsNamed) {
@@ -94,6 +95,7 @@ TEST_P(DoctorMachine, EachLimitOnSharedMemoryIsNamed) {
               StartsWith("limited: System V, with room to record 4 processes at once -> raise "
                          "kernel.shmmni from 9"));
   EXPECT_THAT(Finding("BPF"), StartsWith("limited: refused"));
+  EXPECT_THAT(Finding("probes"), AllOf(StartsWith("limited: "), HasSubstr("-> probes ")));
 }
 
 }  // namespace
