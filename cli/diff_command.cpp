@@ -26,7 +26,10 @@ struct DiffRequest {
 };
 
 std::string Growth(const core::BeforeAfter& figure) {
-  return figure.before > 0 ? fmt::format("{:+.1f}%", 100 * figure.change() / figure.before) : "new";
+  if (figure.before <= 0) return "new";
+  const double ratio = figure.after / figure.before;
+  return ratio >= 10 ? "×" + FormatCount(std::llround(ratio))
+                     : fmt::format("{:+.1f}%", 100 * (ratio - 1));
 }
 
 void PrintFunctions(std::string_view heading, const std::vector<core::FunctionChange>& changes) {

@@ -53,6 +53,19 @@ const Command& FindCommand(const std::vector<Command>& commands, const std::stri
   Fail("unknown command '{}'{}", name, advice.empty() ? "; see hookline --help" : advice);
 }
 
+std::string WhyUnexpected(const Command* command, const std::string& word) {
+  if (command == nullptr) return fmt::format("unknown option {}; see hookline --help", word);
+  const std::string help = fmt::format("; see hookline {} --help", command->name);
+  if (!word.starts_with('-'))
+    return fmt::format("{} did not expect '{}'{}", command->name, word, help);
+  std::vector<std::string_view> names;
+  names.reserve(command->options.size());
+  for (const Option& option : command->options)
+    names.push_back(std::string_view(option.names).substr(option.names.find(',') + 1));
+  const std::string advice = SuggestNearNames(word, names);
+  return fmt::format("{} has no option {}{}", command->name, word, advice.empty() ? help : advice);
+}
+
 int Run(std::vector<std::string> words) {
   const std::vector<Command> commands = AllCommands();
   CLI::App app("Hookline: why was that frame slow? A frame profiler for C and C++.", "hookline");
@@ -77,6 +90,8 @@ int Run(std::vector<std::string> words) {
     app.parse(words);
   } catch (const CLI::Success& request) {
     return app.exit(request);
+  } catch (const CLI::ExtrasError&) {  // Its own message has the words backwards.
+    Fail("{}", WhyUnexpected(chosen, app.remaining(/*recurse=*/true).at(0)));
   } catch (const CLI::ParseError& error) {
     Fail("{}; see hookline {}--help", error.what(), chosen != nullptr ? chosen->name + " " : "");
   }

@@ -166,7 +166,8 @@ TEST_F(Commands, WhyProfileAndDiffPrintForPeopleAndPrograms) {
   Hookline({"import", "run.hlt", "--frame", "tick"});
   const json cause = json::parse(Hookline({"why", "run.db", "--format", "json"}).out)[0];
   EXPECT_THAT(Hookline({"why", "run.db"}).out,
-              AllOf(HasSubstr("2 slow frames: "), HasSubstr(cause["kind"].get<std::string>())));
+              AllOf(HasSubstr("2 slow frames: "), HasSubstr("(--frame-id "),
+                    HasSubstr(cause["kind"].get<std::string>())));
   EXPECT_THAT(Hookline({"profile", "run.db", "--by", "top-down", "--frame-id", "1, 3-4"}).out,
               ::testing::ContainsRegex("total +self +calls +name\n.* 3 +tick\n"));
   EXPECT_THAT(Hookline({"diff", "run.db", "run.db"}).out,
@@ -194,6 +195,9 @@ TEST_F(Commands, EachErrorIsOneLineAndStatusTwo) {
       {{"check", "--p99", "1ms"}, "FILE is required"},
       {{"check", "run.db", "--p99", "1ms", "--function", ""}, "the name is empty"},
       {{"why", "run.db"}, "there are no frames"},
+      {{"why", "run.db", "--warmup", "60"}, "why has no option --warmup; did you mean '--warm-up'"},
+      {{"why", "run.db", "more.db"}, "why did not expect 'more.db'"},
+      {{"why", "run.db", "--clock", "idle"}, "use wall, quiet or cpu"},
       {{"why", "run.db", "--frame-id", "9-3"}, "a range such as"},
       {{"profile", "run.db", "--by", "size"}, "there is no view"},
       {{"import", "run.db"}, "already a database"},
