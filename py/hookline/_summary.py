@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _PERCENTILES = {"p50": "P50", "p90": "P90", "p99": "P99", "p999": "P99.9", "max": "max"}
 _NAME_CHARACTERS = 300
+_MOST_CAUSES = 8
 _LEFT = ' style="text-align: left"'
 
 
@@ -59,6 +60,20 @@ def html(capture: Capture) -> str:
         _table("Top functions by samples", sampled[["name", "samples", "self_dur", "total_dur"]]),
     ]
     return block("".join(parts))
+
+
+class Causes(pd.DataFrame):
+    """The rows of `why`, which a notebook shows as the command does. Any part is a plain frame."""
+
+    def _repr_html_(self) -> str:
+        if self.empty:
+            return block("<p>That is no slower than usual.</p>")
+        shown = self.head(_MOST_CAUSES)
+        causes = shown["path"].where(shown["path"] != "", shown["name"])
+        rows = {"extra_dur": shown["extra_dur"], "cause": causes, "detail": shown["detail"]}
+        title = f"Causes: {len(shown)} of {len(self)}, with the extra time in a mean frame"
+        columns = f"<p><small>Columns: {text(', '.join(self.columns))}</small></p>"
+        return block(_table(title, pd.DataFrame(rows)) + columns)
 
 
 def _histogram(bins: pd.DataFrame) -> str:

@@ -190,7 +190,8 @@ class Capture(Tables):
         """
         subject = Subject.of(function, frame_set, warm_up, clock)
         question = (subject, to_percentile(percentile), to_frame_ranges(frame))
-        return data_frame(call("comparing", AnalysisError, _core.why, self._database, *question))
+        columns = call("comparing", AnalysisError, _core.why, self._database, *question)
+        return _summary.Causes(data_frame(columns))
 
     def view(
         self, frame: SupportsIndex | None = None, *, height: int = 640, most_bytes: int = 8_000_000

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 from collections.abc import Callable
@@ -85,6 +86,14 @@ def test_why_is_the_commands(slow: Capture, cli_rows: CliRows) -> None:
     assert_same(
         slow.why([20, 40]), cli_rows("why", slow.path, "--frame-id", "20,40", "--top", "99")
     )
+
+
+def test_a_notebook_shows_why_in_words_and_any_part_of_it_as_data(slow: Capture) -> None:
+    why: Any = slow.why(20)
+    assert re.search(r"\d ms</td><td[^>]*>tick &gt; load</td>", why._repr_html_())
+    assert type(why[["name"]]) is pd.DataFrame
+    with pytest.raises(ValueError, match="is no clock"):
+        slow.why(clock="idle")  # type: ignore[arg-type]
 
 
 def test_diff_is_the_commands(fast: Capture, slow: Capture, cli_rows: CliRows) -> None:
