@@ -37,6 +37,7 @@ class Live : public LiveSite {
 
   std::optional<Response> Answer(const Request& request) override {
     if (request.method == "POST" && request.path == "switch") return Switch(request.body);
+    if (request.method == "POST" && request.path == "preset") return PresetOf(request.body);
     if (request.method != "GET") return std::nullopt;
     if (request.path == "live") return Poll(request);
     if (request.path == "functions") return Functions();
@@ -97,6 +98,17 @@ class Live : public LiveSite {
     return UnlessRefused([this] {
       return Response{.content = ContentOf(recorder::PresetOf(attachment_.ListFunctions()).text)};
     });
+  }
+
+  static Response PresetOf(const std::string& body) {
+    std::vector<std::string> names;
+    try {
+      Json::parse(body).at("names").get_to(names);
+    } catch (const Json::exception&) {
+      return Refusal(400, R"(a preset's request looks like {"names": ["f"]})");
+    }
+    return UnlessRefused(
+        [&] { return Response{.content = ContentOf(recorder::PresetOf(names).text)}; });
   }
 
   // The recorder refuses what the recording's state does not allow.

@@ -135,6 +135,8 @@ TEST_F(LiveViewTest, SwitchesExactNamesAndGroupsAndSavesThem) {
   }
   EXPECT_EQ(client_->Get("switch").status, 404);
 
+  EXPECT_EQ(client_->Post("preset", "{}").status, 400);
+  EXPECT_EQ(client_->Post("preset", R"({"names": ["Draw"]})").body, "enable = [\n  'Draw',\n]\n");
   dir().Write("saved.toml", client_->Get("preset").body);
   StopView();
   Attach({"--preset", "saved.toml"});

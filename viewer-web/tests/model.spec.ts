@@ -1,7 +1,13 @@
 // The logic that needs no browser.
 import { expect, test } from "@playwright/test";
 import { decodeAddress, encodeAddress } from "../src/model/address";
-import { formatDuration, formatTime, parseDuration, shortName } from "../src/model/format";
+import {
+  formatDuration,
+  formatTime,
+  formatValueRange,
+  parseDuration,
+  shortName,
+} from "../src/model/format";
 import { orderRows } from "../src/model/row-order";
 import { clampRange, Scale, zoomRange } from "../src/model/viewport";
 import { cover } from "../src/timeline/tiles";
@@ -28,6 +34,13 @@ test("times are written with the digits that they need", () => {
     "0 ms",
     "1.002 ms",
   ]);
+});
+
+test("a counter's range has the digits that tell its ends apart", () => {
+  expect(formatValueRange(0.442368, 29.91309)).toBe("0.4 to 29.9");
+  expect(formatValueRange(29.51987, 29.52012)).toBe("29.51987 to 29.52012");
+  expect(formatValueRange(29.51987, 29.51987)).toBe("29.5");
+  expect(formatValueRange(0, 111_751)).toBe("0 to 111,751");
 });
 
 test("a name is shortened to its last part", () => {

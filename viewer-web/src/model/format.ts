@@ -32,6 +32,14 @@ export function formatValue(value: number): string {
   return (Math.abs(value) < 1e7 ? values : numbers).format(value);
 }
 
+/** With no more decimals than it takes to tell the two apart well. */
+export function formatValueRange(low: number, high: number): string {
+  const scale = high - low || Math.abs(low) || 1;
+  const decimals = Math.min(Math.max(2 - Math.floor(Math.log10(scale)), 0), 20);
+  const [from, to] = [low, high].map((value) => formatValue(+value.toFixed(decimals)));
+  return high > low ? `${from} to ${to}` : from;
+}
+
 export function formatCount(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

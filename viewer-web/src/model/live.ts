@@ -49,9 +49,10 @@ export async function switchFunctions(
   await ask("switch", { enable, names, groups });
 }
 
-export async function savePreset(): Promise<void> {
+/** Of these functions, or else of all that are on. */
+export async function savePreset(names?: string[]): Promise<void> {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(await (await ask("preset")).blob());
+  link.href = URL.createObjectURL(await (await ask("preset", names && { names })).blob());
   link.download = "preset.toml";
   link.click();
   URL.revokeObjectURL(link.href);

@@ -31,12 +31,9 @@ function withSourceText({ columns, rows }: Rows) {
 }
 
 async function enableAndSave(rows: Rows["rows"]): Promise<void> {
-  await switchFunctions(
-    true,
-    rows.map((row) => String(row.at(-1))),
-    [],
-  );
-  await savePreset();
+  const names = rows.map((row) => String(row.at(-1)));
+  await switchFunctions(true, names, []);
+  await savePreset(names);
 }
 
 function Costs({ capture, view, name }: PanelProps & { view: string; name?: string }) {

@@ -1,5 +1,5 @@
 // Draws instants and counters.
-import { formatNumber, formatValue } from "../model/format";
+import { formatNumber, formatValueRange } from "../model/format";
 import { KINDS } from "../model/kinds";
 import type { Scale } from "../model/viewport";
 import { palette } from "../ui/theme";
@@ -79,7 +79,7 @@ export function drawPlot(context: CanvasRenderingContext2D, band: Band, scale: S
   context.fillStyle = palette.value.accent;
   context.fill(line);
   if (band.lanePx < 30) return;
-  const range = high > low ? `${formatValue(low)} to ${formatValue(high)}` : formatValue(low);
+  const range = formatValueRange(low, high);
   context.fillStyle = `${palette.value.back}cc`;
   context.fillRect(2, band.y, context.measureText(range).width + 6, 14);
   context.fillStyle = palette.value.text;
