@@ -1,49 +1,135 @@
-"""What the Vulkan layer's timeline adds to vkcube's frames. It is listed under `leaf`."""
+"""What the Vulkan layer's timeline adds to a frame on lavapipe. It is listed under `leaf`."""
 
+import os
+import select
+import signal
+import statistics
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from bench.builds import OUTPUT
 from bench.estimate import estimate
-from bench.process import Command, run
+from bench.process import BenchError, Command, pinned_to_one_core, run
+from bench.programs import ROOT
 from bench.subject import Subject
 from bench.table import Row
 
 MAX_ADDED = 0.03
-FEW_FRAMES = 20
-FRAMES_BY_SIZE = {(500, 500): 1500, (1920, 1080): 300}
+TURN_S = 0.08
+TURNS = 8
+LAUNCHES_PER_ROUND = 2
+FEW_FRAMES = 5
+PATIENCE_S = 30
 DRIVERS = Path("/usr/share/vulkan/icd.d")
 
 
-def _frame_s(recorder: Command, size: tuple[int, int], frames: int) -> float:
-    """By the difference of two runs, which leaves out starting and stopping."""
-    lavapipe = ":".join(map(str, DRIVERS.glob("lvp_icd*.json")))
-    start: Command = ["xvfb-run", "-a", "-s", "-noreset -screen 0 1920x1080x24"]
-    cube = ["vkcube", "--present_mode", "0", "--width", str(size[0]), "--height", str(size[1])]
-    short_s, long_s = (
-        run([*start, "env", f"VK_ICD_FILENAMES={lavapipe}", *recorder, *cube, "--c", str(n)]).wall_s
-        for n in (FEW_FRAMES, FEW_FRAMES + frames)
-    )
-    return (long_s - short_s) / frames
+@contextmanager
+def _x_server() -> Iterator[str]:
+    command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1920x1080x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            yield ":" + _next_line(server)
+        finally:
+            server.terminate()
 
 
-def _row(subject: Subject, size: tuple[int, int], frames: int) -> Row:
-    record: Command = [subject.toolchain.hookline, "record", "-o", subject.scratch / "cube.hlt"]
-    recorders: list[Command] = [
-        [],
-        [*record, "--gpu", "--sample-rate", "off", "--scheduler", "off", "--"],
-        [*record, "--gpu", "--"],
+def _next_line(process: subprocess.Popen[bytes]) -> str:
+    assert process.stdout
+    is_ready = select.select([process.stdout], [], [], PATIENCE_S)[0]
+    if line := process.stdout.readline().decode().strip() if is_ready else "":
+        return line
+    raise BenchError(f"no answer from {process.args!r}")
+
+
+@contextmanager
+def _player(command: Command) -> Iterator[subprocess.Popen[bytes]]:
+    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
+    with subprocess.Popen(
+        command, bufsize=0, stdin=pipe, stdout=pipe, stderr=quiet, start_new_session=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def _frame_s(player: subprocess.Popen[bytes], frames: int) -> float:
+    """It is stopped between turns, with its recorder, so that no work of theirs is another's."""
+    assert player.stdin
+    os.killpg(player.pid, signal.SIGCONT)
+    player.stdin.write(b"%d\n" % frames)
+    turn_s = float(_next_line(player))
+    os.killpg(player.pid, signal.SIGSTOP)
+    return turn_s / frames
+
+
+def _launch(commands: list[Command]) -> list[float]:
+    """The first one's frame time, and what each of the others adds to it."""
+    with ExitStack() as stack:
+        players = [stack.enter_context(_player(command)) for command in commands]
+        for player in players:
+            _frame_s(player, FEW_FRAMES)
+        frames = round(TURN_S / _frame_s(players[0], FEW_FRAMES)) + 1
+        turns = []
+        for turn in range(1 + TURNS):
+            first = turn % len(players)
+            times = {each: _frame_s(each, frames) for each in players[first:] + players[:first]}
+            plain_s, *others_s = (times[each] for each in players)
+            turns.append([plain_s, *(each / plain_s - 1 for each in others_s)])
+    return [statistics.median(column) for column in zip(*turns[1:], strict=True)]
+
+
+def _row(subject: Subject, name: str, start: Command, program: Command, spare_core: int) -> Row:
+    def recorded(file: str, recorder_core: int, *options: str) -> Command:
+        record: Command = [subject.toolchain.hookline, "record", "-o", subject.scratch / file]
+        record = [*record, "--gpu", "--gpu-timeout", "100s", *options, "--"]
+        pin = ["taskset", "--cpu-list"]
+        return [*start, *pin, str(recorder_core), *record, *pin, str(core), *program]
+
+    (core,) = os.sched_getaffinity(0)
+    alone = ("--sample-rate", "off", "--scheduler", "off")
+    commands = [
+        [*start, *program],
+        recorded("layer.hlt", spare_core, *alone),
+        recorded("shared.hlt", core, *alone),
+        recorded("whole.hlt", spare_core),
     ]
-    rounds = [[_frame_s(each, size, frames) for each in recorders] for _ in range(subject.rounds)]
-    layer, whole = (estimate(times[i] / times[0] - 1 for times in rounds) for i in (1, 2))
-    plain_ms = estimate(1e3 * times[0] for times in rounds)
+    launches = [_launch(commands) for _ in range(LAUNCHES_PER_ROUND * subject.rounds)]
+    added = [estimate(each[i] for each in launches) for i in range(1, len(commands))]
     return Row(
-        f"GPU timeline, vkcube {size[0]} x {size[1]}; with samples and the scheduler",
-        f"{layer.percent()}; {whole.percent()}",
-        {"a plain frame": plain_ms.in_unit("ms", 2)},
+        f"GPU timeline, {name}; on the recorder's core; with samples and the scheduler",
+        "; ".join(each.percent() for each in added),
+        {"a plain frame": estimate(1e3 * each[0] for each in launches).in_unit("ms", 2)},
         f"≤ {MAX_ADDED:.0%}",
-        layer.value <= MAX_ADDED,
+        added[0].value <= MAX_ADDED,
     )
+
+
+def _programs(subject: Subject) -> dict[str, Command]:
+    folder = OUTPUT / "vulkan"
+    compiler = f"-DCMAKE_C_COMPILER={subject.toolchain.compiler('clang')}"
+    source = ROOT / "examples/vulkan"
+    run(["cmake", "-GNinja", "-S", source, "-B", folder, compiler, "-DCMAKE_BUILD_TYPE=Release"])
+    run(["cmake", "--build", folder, "--target", "crowd"])
+    cube = ["vkcube", "--present_mode", "0"]
+    return {
+        "vkcube 500 x 500": cube,
+        "vkcube 1920 x 1080": [*cube, "--width", "1920", "--height", "1080"],
+        "4,000 draws recorded each frame": [folder / "crowd", "1000000"],
+    }
 
 
 def measure(subject: Subject) -> list[Row]:
-    sizes = FRAMES_BY_SIZE if subject.workload.name == "leaf" else {}
-    return [_row(subject, size, frames) for size, frames in sizes.items()]
+    if subject.workload.name != "leaf":
+        return []
+    programs = _programs(subject)
+    turns = subject.toolchain.compile_probe(
+        "turns.c", subject.scratch / "turns.so", "-shared", "-fPIC"
+    )
+    lavapipe = ":".join(map(str, DRIVERS.glob("lvp_icd*.json")))
+    spare_core = min(os.sched_getaffinity(0))
+    with pinned_to_one_core(), _x_server() as display:
+        start = ["env", f"DISPLAY={display}", f"VK_ICD_FILENAMES={lavapipe}", f"LD_PRELOAD={turns}"]
+        return [_row(subject, name, start, each, spare_core) for name, each in programs.items()]
