@@ -11,6 +11,13 @@
 namespace hookline::vulkan {
 namespace {
 
+// How those of vkCmdBindShadersEXT begin, which older headers lack.
+struct BindShadersArguments {
+  VkCommandBuffer commands;
+  uint32_t count;
+  const VkShaderStageFlagBits* stages;
+};
+
 // Through the tables, since older headers lack vkCmdBindDescriptorSets2 and its structure.
 std::span<const VkDescriptorSet> SetsIn(const Type& type, const void* owner) {
   for (const Field& field : FieldsOf(type)) {
@@ -148,7 +155,11 @@ void CommandBuffer::Keep(const Call& call, RecordedCommand command) {
         command.sets.push_back(std::move(set));
     }
   } else if (std::string_view(call.info().name) == "vkCmdBindShadersEXT") {
-    place_.pipelines = {};
+    const auto& bind = call.As<BindShadersArguments>();
+    for (const VkShaderStageFlagBits stage : std::span(bind.stages, bind.count)) {
+      pipeline_at(stage == VK_SHADER_STAGE_COMPUTE_BIT ? VK_PIPELINE_BIND_POINT_COMPUTE
+                                                       : VK_PIPELINE_BIND_POINT_GRAPHICS) = nullptr;
+    }
   } else if (call.info().role == Role::kDraw) {
     command.pipeline = pipeline_at(VK_PIPELINE_BIND_POINT_GRAPHICS);
   } else if (call.info().role == Role::kDispatch) {

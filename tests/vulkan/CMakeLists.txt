@@ -13,8 +13,8 @@ endforeach()
 
 file(GLOB lavapipe /usr/share/vulkan/icd.d/lvp_icd*.json)
 list(JOIN lavapipe ":" lavapipe)
-hookline_test(vulkan SOURCES offscreen_test.cpp stalls_test.cpp window_test.cpp
-  LIBRARIES hookline_support)
+hookline_test(vulkan SOURCES bound_state_test.cpp offscreen_test.cpp stalls_test.cpp window_test.cpp
+  LIBRARIES hookline_support hookline_trace_testing)
 add_dependencies(vulkan_test hookline offscreen counting_layer quirks_layer crowd scene
   VkLayer_hookline)
 target_compile_definitions(vulkan_test PRIVATE

@@ -128,8 +128,9 @@ Table GpuStateView(const Database& database, const ViewRequest& request) {
     JOIN gpu_command c ON c.id = command_id
     LEFT JOIN gpu_object o ON o.report_id = c.report_id AND o.name = coalesce(
       c.parameters ->> 'pipeline',
-      c.parameters -> 'pDescriptorSets' ->>
-        (substr(slot, length(rtrim(slot, '0123456789'))) - (c.parameters ->> 'firstSet')))
+      coalesce(c.parameters -> 'pBindDescriptorSetsInfo', c.parameters) -> 'pDescriptorSets' ->>
+        (substr(slot, length(rtrim(slot, '0123456789'))) -
+         coalesce(c.parameters ->> '$.pBindDescriptorSetsInfo.firstSet', c.parameters ->> 'firstSet')))
     WHERE user.id = ? AND CASE user.kind
       WHEN 'draw' THEN slot LIKE 'PushConstants%' OR
                        (slot NOT LIKE '% compute%' AND slot NOT LIKE '% ray%')

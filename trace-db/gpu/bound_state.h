@@ -24,7 +24,9 @@ class BoundState {
     std::string call;  // Empty if it may have been disturbed since.
   };
 
-  std::vector<std::string> SlotsOf(const std::string& name, const std::string& parameters);
+  std::vector<std::string> StemsOf(const std::string& noun, int64_t command_id);
+  std::vector<std::string> SlotsOf(int64_t command_id, const std::string& name,
+                                   const std::string& parameters);
   void Disturb(std::string_view prefix);
   void Unbind(std::string_view prefix, int64_t last_command_id);
 

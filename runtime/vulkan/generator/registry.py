@@ -67,7 +67,8 @@ def _members(parent: Element, tag: str) -> list[Member]:
 class Registry:
     def __init__(self, xml: Path, header: Path) -> None:
         self._root = ElementTree.parse(xml).getroot()
-        self._declared = set(re.findall(r"\w+", header.read_text()))
+        text = re.sub(r"(?s)#ifdef VK_ENABLE_BETA_EXTENSIONS.*?#endif", "", header.read_text())
+        self._declared = set(re.findall(r"\w+", text))
         self._enumerants = self._read_enumerants()
         self.types = self._read_types()
         self.commands = self._read_commands()
@@ -95,6 +96,7 @@ class Registry:
             members = _members(each, "member")
             tags = [member.attributes.get("values") for member in members[:1]]
             tag = each.get("objtypeenum") or next(filter(None, tags), "0")
+            tag = tag if tag in self._declared else "0"
             group = each.get("bitvalues") or each.get("requires") or name
             enumerants = self._enumerants.get(group, [])
             types[name] = Type(name, each.get("category", ""), members, tag, enumerants)
