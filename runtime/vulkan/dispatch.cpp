@@ -46,14 +46,20 @@ class StateMap {
   std::map<void*, std::unique_ptr<State>> states_;
 };
 
-// Once for each `kAction`, and not in a forked child, which has none of the layer's threads. It
-// runs before the driver's own handlers, which were registered earlier.
+// Not in a forked child, which has none of the layer's threads. The driver and the layers below
+// make statics on first use, which `exit` destroys before it calls an earlier handler. The main
+// thread's thread-locals go before them all.
 template <void (*kAction)()>
 void AtExit() {
   static pid_t owner = getpid();
-  [[maybe_unused]] static int registered = std::atexit([] {
+  static constexpr auto kInOwner = [] {
     if (getpid() == owner) kAction();
-  });
+  };
+  [[maybe_unused]] static int registered = std::atexit(kInOwner);
+  if (gettid() != owner) return;
+  thread_local const struct Guard {
+    ~Guard() { kInOwner(); }
+  } guard;
 }
 
 void AbandonFrame() { FrameCapture::Get().Abandon(); }

@@ -8,7 +8,7 @@
 
 #include "test_layer.h"
 
-static atomic_int waits, barriers, submits, buffers, host_reads;
+static atomic_int waits, barriers, submits, buffers, host_reads, is_torn_down;
 /* lavapipe uses the queue to read queries. */
 static pthread_mutex_t queue_mutex = PTHREAD_MUTEX_INITIALIZER;
 static PFN_vkGetPhysicalDeviceProperties real_properties;
@@ -67,6 +67,7 @@ static void on_CmdCopyQueryPoolResults(VkCommandBuffer commands, VkQueryPool poo
 static VkResult on_GetQueryPoolResults(VkDevice device, VkQueryPool pool, uint32_t first,
                                        uint32_t count, size_t bytes, void* data,
                                        VkDeviceSize stride, VkQueryResultFlags flags) {
+  if (is_torn_down) abort();
   ++host_reads;
   waits += (flags & VK_QUERY_RESULT_WAIT_BIT) != 0;
   WITH_QUEUE(NEXT(vkGetQueryPoolResults)(device, pool, first, count, bytes, data, stride, flags));
@@ -87,9 +88,13 @@ static void on_CmdPipelineBarrier2(VkCommandBuffer commands, const VkDependencyI
   NEXT(vkCmdPipelineBarrier2)(commands, info);
 }
 
+static void tear_down(void) { is_torn_down = 1; }
+
+/* Like a driver, it makes something on first use that `exit` destroys. */
 static VkResult on_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo* batches,
                                VkFence fence) {
-  ++submits;
+  if (is_torn_down) abort();
+  if (submits++ == 0) atexit(tear_down);
   for (uint32_t i = 0; i < count; ++i) buffers += (int)batches[i].commandBufferCount;
   WITH_QUEUE(NEXT(vkQueueSubmit)(queue, count, batches, fence));
 }
