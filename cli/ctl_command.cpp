@@ -5,6 +5,7 @@
 #include "hookline/recorder/control.h"
 #include "hookline/recorder/gpu.h"
 #include "hookline/recorder/preset.h"
+#include "hookline/support/brief_name.h"
 #include "hookline/support/error.h"
 #include "hookline/support/file.h"
 #include "hookline/support/numbers.h"
@@ -34,8 +35,9 @@ void PrintPrograms(Format format) {
 void PrintFunctions(pid_t pid, const Selector& selector, Format format) {
   std::vector<Row> rows;
   for (const auto& [function, state] : recorder::ListFunctions(pid, selector)) {
-    rows.push_back({recorder::NameOf(state), function.name, function.groups, function.file,
-                    int64_t{function.line}, function.module});
+    rows.push_back({recorder::NameOf(state),
+                    format == Format::kTable ? BriefName(function.name) : function.name,
+                    function.groups, function.file, int64_t{function.line}, function.module});
   }
   PrintRows(format, {"state", "name", "groups", "file", "line", "module"}, rows);
 }

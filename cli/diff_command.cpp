@@ -5,6 +5,7 @@
 
 #include "commands.h"
 #include "hookline/db/diff.h"
+#include "hookline/support/brief_name.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/numbers.h"
 #include "importing.h"
@@ -46,14 +47,15 @@ void PrintFunctions(std::string_view heading, const std::vector<core::FunctionCh
   for (const core::FunctionChange& change : changes) {
     const std::string calls_before = FormatMean(change.calls.before);
     const std::string calls_after = FormatMean(change.calls.after);
-    table.Add(
-        {FormatChange(change.self_dur.change()), Growth(change.self_dur),
-         FormatDuration(Rounded(change.self_dur.before)),
-         FormatDuration(Rounded(change.self_dur.after)), FormatChange(change.total_dur.change()),
-         calls_before == calls_after ? calls_after
-                                     : fmt::format("{} → {}", calls_before, calls_after),
-         change.includes.empty() ? change.name
-                                 : fmt::format("{} (now with {})", change.name, change.includes)});
+    table.Add({FormatChange(change.self_dur.change()), Growth(change.self_dur),
+               FormatDuration(Rounded(change.self_dur.before)),
+               FormatDuration(Rounded(change.self_dur.after)),
+               FormatChange(change.total_dur.change()),
+               calls_before == calls_after ? calls_after
+                                           : fmt::format("{} → {}", calls_before, calls_after),
+               change.includes.empty() ? BriefName(change.name)
+                                       : fmt::format("{} (now with {})", BriefName(change.name),
+                                                     BriefName(change.includes))});
   }
   table.Flush();
 }

@@ -5,6 +5,7 @@
 #include "commands.h"
 #include "hookline/doctor/binary.h"
 #include "hookline/doctor/machine.h"
+#include "hookline/support/brief_name.h"
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
 #include "row_output.h"
@@ -73,7 +74,7 @@ void PrintFunctions(const std::vector<doctor::Function>& functions, Format forma
     const doctor::Function& function = *next++;
     row = {StatusOf(*function.reason),
            std::string(function.reason->name),
-           function.name,
+           format == Format::kTable ? BriefName(function.name) : function.name,
            function.file,
            function.line != 0 ? db::Value(int64_t{function.line}) : db::Value(),
            function.symbol};

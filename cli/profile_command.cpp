@@ -7,6 +7,7 @@
 
 #include "commands.h"
 #include "hookline/db/views.h"
+#include "hookline/support/brief_name.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/numbers.h"
 #include "hookline/support/text.h"
@@ -37,7 +38,9 @@ std::vector<std::string> CellsOf(const std::vector<std::string>& columns, const 
       cells.push_back(column == "percent" ? fmt::format("{:.1f}%", *real) : FormatMean(*real));
     } else if (number == nullptr) {
       const auto* name = std::get_if<std::string>(&row[i]);
-      cells.push_back(name != nullptr ? fmt::format("{}{}{}", before, *name, after) : "-");
+      const bool is_function = column == "name" || column == "caller" || column == "callee";
+      cells.push_back(name == nullptr ? "-"
+                                      : before + (is_function ? BriefName(*name) : *name) + after);
     } else if (constexpr int64_t kDeepestIndent = 30; column == "depth") {
       before.assign(2 * std::min(*number, kDeepestIndent), ' ');
       if (*number > kDeepestIndent) before += fmt::format("[{}] ", *number);

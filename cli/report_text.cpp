@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "hookline/support/brief_name.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/safe_text.h"
 #include "report_output.h"
@@ -115,7 +116,7 @@ void PrintFunctions(const std::vector<db::FunctionSummary>& functions, int64_t r
     table.Add({FormatDuration(function.self_dur), share(function.self_dur),
                FormatDuration(function.total_dur), share(function.total_dur),
                FormatCount(function.calls), if_known(function.p50_dur), if_known(function.p99_dur),
-               function.name + (function.partial ? " (partial)" : "")});
+               BriefName(function.name) + (function.partial ? " (partial)" : "")});
   }
   table.Flush();
 }

@@ -5,6 +5,7 @@
 
 #include "commands.h"
 #include "hookline/db/why.h"
+#include "hookline/support/brief_name.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/numbers.h"
 #include "importing.h"
@@ -49,7 +50,7 @@ void PrintForPeople(const WhyRequest& request, const db::Explanation& why) {
     if (cause.extra_dur < difference / 100 && &cause != &why.causes.front()) break;
     table.Add({FormatChange(cause.extra_dur),
                fmt::format("{:.0f}%", 100 * cause.extra_dur / difference),
-               cause.path.empty() ? cause.Function() : cause.PathText()});
+               cause.path.empty() ? cause.Function() : BriefPath(cause.path)});
     table.Add({"", "", "  " + cause.Detail()});
   }
   table.Flush();

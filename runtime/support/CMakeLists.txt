@@ -1,4 +1,4 @@
 hookline_library(support
-  SOURCES duration.cpp file.cpp formatting.cpp numbers.cpp safe_text.cpp
+  SOURCES brief_name.cpp duration.cpp file.cpp formatting.cpp numbers.cpp safe_text.cpp
   PUBLIC fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json)

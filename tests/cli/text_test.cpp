@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "hookline/selector/selector.h"
+#include "hookline/support/brief_name.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/safe_text.h"
 #include "hookline/testing/scripted_trace.h"
@@ -9,6 +11,27 @@ namespace hookline::cli {
 namespace {
 
 using ::testing::HasSubstr;
+
+TEST(BriefName, DropsTheInnermostArgumentsOfALongNameUntilItFits) {
+  const std::string many(60, 'x');
+  for (const auto& [name, brief] : std::vector<std::pair<std::string, std::string>>{
+           {"Pool<Vehicle, Id<int>>::Get", "Pool<Vehicle, Id<int>>::Get"},
+           {"Search<Road<" + many + ">, 2>::Find", "Search<Road<*>, 2>::Find"},
+           {"Search<" + many + ">::Find<int>", "Search<*>::Find<*>"},
+           {"Box<" + many + ">::operator->", "Box<*>::operator->"},
+           {"Box<&A::operator>, " + many + ">::operator<<", "Box<*>::operator<<"},
+           {"while " + many + " < 3", "while " + many + " < 3"}}) {
+    EXPECT_EQ(BriefName(name), brief);
+    EXPECT_TRUE(Selector(brief).Matches(name, "", "", "")) << brief;
+  }
+}
+
+TEST(BriefName, ALongPathKeepsBothEnds) {
+  using Names = std::vector<std::string>;
+  const std::string wide(100, 'x');
+  EXPECT_EQ(BriefPath(Names{"a", "b", "c"}), "a > b > c");
+  EXPECT_EQ(BriefPath(Names{"a", "b", wide, wide, "e"}), "a > … > " + wide + " > e");
+}
 
 TEST(Duration, TakesWhatPeopleType) {
   for (const char* text : {"16.6ms", " 16.6 MS ", "16,6ms", "16600us", "16600µs", "16600 μs",

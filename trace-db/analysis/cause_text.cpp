@@ -5,6 +5,7 @@
 
 #include "analysis/functions.h"
 #include "hookline/db/why.h"
+#include "hookline/support/brief_name.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/numbers.h"
 
@@ -20,7 +21,7 @@ std::string WaitText(const Cause& cause) {
   const auto unless_empty = [](const char* before, const std::string& text) {
     return text.empty() ? "" : before + text;
   };
-  const std::string at_site = unless_empty(" in ", cause.site);
+  const std::string at_site = unless_empty(" in ", BriefName(cause.site));
   switch (cause.kind) {
     case Cause::Kind::kRunnable:
       return fmt::format("the thread could have run, but {} had the core",
@@ -30,11 +31,11 @@ std::string WaitText(const Cause& cause) {
     case Cause::Kind::kLockWait:
       return (cause.lock.empty() ? "waits for a mutex" + at_site
                                  : fmt::format("waits for the lock '{}'", cause.lock)) +
-             unless_empty(", held by ", cause.holder);
+             unless_empty(", held by ", BriefName(cause.holder));
     default:
       return (cause.blocked_in == "sleep" ? "sleeps"
                                           : "blocked" + unless_empty(" on ", cause.blocked_in)) +
-             at_site + unless_empty(", until woken by ", cause.holder);
+             at_site + unless_empty(", until woken by ", BriefName(cause.holder));
   }
 }
 
@@ -70,15 +71,15 @@ std::string Cause::Detail() const {
   } else {
     text = fmt::format("{} of its own time a frame, against {}", time(dur.after), time(dur.before));
   }
-  if (!mostly_in.empty()) text += "; mostly in " + mostly_in;
+  if (!mostly_in.empty()) text += "; mostly in " + BriefName(mostly_in);
   if (paths > 1) text += fmt::format("; under {} callers", paths);
   if (!thread.empty()) text += "; on " + thread;
-  if (!waiting_in.empty()) text += ", while the frame was in " + waiting_in;
+  if (!waiting_in.empty()) text += ", while the frame was in " + BriefName(waiting_in);
   return text;
 }
 
 std::string Cause::Describe() const {
-  return fmt::format("{} {}{} ({})", Function(), kind == Kind::kUsualCost ? "" : "+",
+  return fmt::format("{} {}{} ({})", BriefName(Function()), kind == Kind::kUsualCost ? "" : "+",
                      FormatDuration(std::llround(extra_dur)), Detail());
 }
 

@@ -41,7 +41,7 @@ set(shared_sources ${db_core_sources} ${db_store_sources} ${db_analysis_sources}
 list(FILTER shared_sources EXCLUDE REGEX "/(concurrently|regression)\\.cpp$")
 foreach(name IN ITEMS format/compression format/heap_stream
     selector/advice selector/near_names selector/regex_cost selector/selector
-    support/formatting)
+    support/brief_name support/formatting)
   list(APPEND shared_sources ${root}/runtime/${name}.cpp)
 endforeach()
 
