@@ -87,8 +87,9 @@ bool Monitor::Collect(Queue& queue, bool is_last) {
     const VkResult status = device_.fences.Poll(pending->completion());
     is_lost = status == VK_ERROR_DEVICE_LOST ||
               (status == VK_SUCCESS && std::ranges::any_of(pending->submissions, IsCutShort));
-    if (is_lost || status != VK_SUCCESS || !IsReady(*pending, is_last)) break;
+    if (is_lost || status != VK_SUCCESS || !IsReady(*pending, watch, is_last)) break;
     for (const Submission& submission : pending->submissions) watch.results.AddFinished(submission);
+    watch.missing_since_ns = 0;
     queue.DropOldest();
   }
   watch.results.SendRuns();
@@ -96,7 +97,7 @@ bool Monitor::Collect(Queue& queue, bool is_last) {
 }
 
 // Missing results suggest that the work never ran, so it is kept for a loss that may come to light.
-bool Monitor::IsReady(const Pending& ended, bool is_last) {
+bool Monitor::IsReady(const Pending& ended, Watch& watch, bool is_last) {
   constexpr int64_t kPatienceNs = 1'000'000'000;
   QueryReader::State worst = QueryReader::State::kRead;
   for (const Submission& submission : ended.submissions) {
@@ -106,7 +107,8 @@ bool Monitor::IsReady(const Pending& ended, bool is_last) {
     }
   }
   if (worst != QueryReader::State::kMissing) return worst == QueryReader::State::kRead || is_last;
-  return !is_lost_ && (is_last || NowNs() - ended.submissions.front().submit_ns > kPatienceNs);
+  if (watch.missing_since_ns == 0) watch.missing_since_ns = NowNs();
+  return !is_lost_ && (is_last || NowNs() - watch.missing_since_ns > kPatienceNs);
 }
 
 std::shared_ptr<const Pending> Monitor::OldestRunning(Queue& queue) {

@@ -26,6 +26,7 @@ class Monitor {
     uint64_t progress = 0;
     int64_t progress_ns = 0;
     bool is_reported = false;
+    int64_t missing_since_ns = 0;  // Of the oldest call's results.
   };
 
   void Run();
@@ -33,7 +34,7 @@ class Monitor {
   void Drain();
   // False if the device is lost. If it `is_last`, what has no results yet goes without.
   bool Collect(Queue& queue, bool is_last);
-  bool IsReady(const Pending& ended, bool is_last);
+  bool IsReady(const Pending& ended, Watch& watch, bool is_last);
   // Null if the program has none there that is yet to end.
   std::shared_ptr<const Pending> OldestRunning(Queue& queue);
   void CheckForStall(Queue& queue);

@@ -17,6 +17,9 @@ constexpr size_t kMostQueueLabels = 32;
 std::atomic<uint32_t> queue_count;
 std::atomic<uint64_t> submission_count;
 
+// It will never run, so nothing may wait for its copies.
+void Abandon(const Pending& pending) { pending.completion().has_ended = true; }
+
 // Rewrites copies of the program's batches, and owns what they then point to.
 class Batches {
  public:
@@ -162,7 +165,7 @@ void Queue::CopyIfQuiet() {
   pending->own_fence = device_.resources.BorrowFence();
   if (pending->own_fence == nullptr) return;
   pending->copies = segmenter_.RecordCopies(pending->carrier);
-  if (pending->copies == nullptr) return Add(pending, VK_NULL_HANDLE, VK_ERROR_UNKNOWN);
+  if (pending->copies == nullptr) return Abandon(*pending);
   const VkSubmitInfo batch = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                               .commandBufferCount = 1,
                               .pCommandBuffers = pending->copies.get()};
@@ -171,10 +174,7 @@ void Queue::CopyIfQuiet() {
 }
 
 void Queue::Add(std::shared_ptr<const Pending> pending, VkFence fence, VkResult status) {
-  if (status != VK_SUCCESS && status != VK_ERROR_DEVICE_LOST) {
-    pending->completion().has_ended = true;  // So that nothing waits for its copies.
-    return;
-  }
+  if (status != VK_SUCCESS && status != VK_ERROR_DEVICE_LOST) return Abandon(*pending);
   device_.fences.Watch(fence, pending->carrier.completion);
   const std::lock_guard lock(mutex_);
   pending_.push_back(std::move(pending));

@@ -54,6 +54,7 @@ void Results::SendRuns() {
 uint64_t Results::ProgressOf(const Pending& oldest) const {
   uint64_t progress = oldest.submissions.front().number << 32;
   for (const Submission& submission : oldest.submissions) {
+    if (submission.segments.front().mark == nullptr) continue;
     std::vector<std::string> labels;
     progress += Playback(submission, /*has_ended=*/false, labels).checkpoints_passed();
   }

@@ -45,6 +45,12 @@ TEST_F(Stalls, LlvmpipeIsNeverReadOnTheHostWhichWouldWaitForIdle) {
   ExpectSteadyResults();
 }
 
+TEST_F(Stalls, WorkWhoseResultsNeverComeIsStillListed) {
+  EXPECT_THAT(Count("forgetful", "twice"), StartsWith("1 waits"));
+  EXPECT_EQ(Sql("SELECT command_buffers FROM gpu_submission"), "3;");
+  EXPECT_EQ(Sql("SELECT count(*) FROM gpu_report"), "0;");
+}
+
 TEST_F(Stalls, OnlyACommandBufferThatIsPendingTwiceIsWaitedFor) {
   EXPECT_EQ(Count("hardware", "twice", {"--gpu-frame", "0"}),
             "1 waits, 1 barriers, reads on the host, 1 submits of 4 buffers\n");

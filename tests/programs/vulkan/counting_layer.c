@@ -1,6 +1,6 @@
 /* A layer that lies under all the others, and prints at exit how much of what could hold up a GPU
    reached the driver. $COUNTING_DRIVER may be `hardware`, to hide that it is llvmpipe, or `old`, to
-   hide VK_EXT_host_query_reset too. */
+   hide VK_EXT_host_query_reset too, or `forgetful`, to have no results until a second submit. */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -40,7 +40,7 @@ static void after_create_instance(void) {
 static void on_GetPhysicalDeviceProperties(VkPhysicalDevice physical,
                                            VkPhysicalDeviceProperties* properties) {
   real_properties(physical, properties);
-  if (poses_as("hardware") || poses_as("old")) properties->deviceName[0] = '_';
+  if (!poses_as("llvmpipe")) properties->deviceName[0] = '_';
 }
 
 static VkResult on_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char* layer,
@@ -69,6 +69,7 @@ static VkResult on_GetQueryPoolResults(VkDevice device, VkQueryPool pool, uint32
                                        VkDeviceSize stride, VkQueryResultFlags flags) {
   if (is_torn_down) abort();
   ++host_reads;
+  if (poses_as("forgetful") && submits == 1) return VK_NOT_READY;
   waits += (flags & VK_QUERY_RESULT_WAIT_BIT) != 0;
   WITH_QUEUE(NEXT(vkGetQueryPoolResults)(device, pool, first, count, bytes, data, stride, flags));
 }
