@@ -2,6 +2,7 @@
    number of frames from standard input, lets them run, and prints the seconds that they took. At
    the input's end the program exits. */
 #define _GNU_SOURCE
+#define VK_NO_PROTOTYPES
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -46,7 +46,7 @@ void QueryReader::Renew(const std::shared_ptr<Reading>& next, OwnCommands& comma
   const bool is_on_host =
       device_.traits.resets_on_host && (last == nullptr || last->copy == nullptr);
   for (const QueryBlock& block : next->recording->blocks) {
-    const auto [pool, first] = *block.queries;
+    const auto& [pool, first] = *block.queries;
     if (is_on_host) {
       device_.vk.vkResetQueryPoolEXT(device_.handle, pool, first, block.used);
     } else if (VkCommandBuffer handle = commands.Get()) {

@@ -11,8 +11,7 @@ class Stalls : public Vulkan {
   [[nodiscard]] std::string Count(const std::string& driver, const char* scenario,
                                   const Words& options = {"--gpu"}) const {
     return Run(Record(options, {Program("offscreen"), scenario},
-                      {"VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation:VK_LAYER_TEST_counting",
-                       "COUNTING_DRIVER=" + driver}));
+                      {kWithCounting, "COUNTING_DRIVER=" + driver}));
   }
 
   [[nodiscard]] std::string Calls() const {

@@ -12,15 +12,15 @@ class Windowed : public Vulkan {
   }
 };
 
-// Its command buffers are recorded once, and are pending several times over.
+// Its command buffers are recorded once, for simultaneous use.
 TEST_F(Windowed, VkcubeHasFramesSubmissionsAndAFrameInDepth) {
   const Outcome outcome = RunCommand(
       UnderXvfb(Record({"--gpu-frame", "4", "--gpu-timeout", "100s", "--enable", "nothing"},
                        {"vkcube", "--c", "12", "--width", "64", "--height", "64"},
-                       {"VK_LOADER_DEBUG=layer"})),
+                       {"VK_LOADER_DEBUG=layer", kWithCounting, "COUNTING_DRIVER=llvmpipe"})),
       folder());
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(outcome.out, Not(HasSubstr("Validation")));
+  EXPECT_THAT(outcome.out, AllOf(Not(HasSubstr("Validation")), ContainsRegex("(^|\n)0 waits")));
   // So the validation layer sees what Hookline's adds.
   const std::string layers = outcome.err.substr(outcome.err.find("vkCreateDevice layer callstack"));
   EXPECT_THAT(layers.substr(layers.find("VK_LAYER_HOOKLINE")), HasSubstr("KHRONOS_validation"));
