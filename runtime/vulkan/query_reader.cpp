@@ -46,11 +46,11 @@ void QueryReader::Renew(const std::shared_ptr<Reading>& next, OwnCommands& comma
   const bool is_on_host =
       device_.traits.resets_on_host && (last == nullptr || last->copy == nullptr);
   for (const QueryBlock& block : next->recording->blocks) {
-    const auto& [pool, first] = *block.queries;
+    const Queries& queries = *block.queries;
     if (is_on_host) {
-      device_.vk.vkResetQueryPoolEXT(device_.handle, pool, first, block.used);
+      device_.vk.vkResetQueryPoolEXT(device_.handle, queries.pool, queries.first, block.used);
     } else if (VkCommandBuffer handle = commands.Get()) {
-      device_.vk.vkCmdResetQueryPool(handle, pool, first, block.used);
+      device_.vk.vkCmdResetQueryPool(handle, queries.pool, queries.first, block.used);
     }
   }
 }
