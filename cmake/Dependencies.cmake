@@ -15,6 +15,7 @@ hookline_need_module(libdw libdw libdw-dev)
 hookline_need_module(libelf libelf libelf-dev)
 hookline_need_module(xxhash libxxhash libxxhash-dev)
 hookline_need_module(zstd libzstd libzstd-dev)
+hookline_need_header(ROBIN_MAP_INCLUDE_DIR tsl/robin_map.h robin-map-dev)
 hookline_need_header(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp libprotozero-dev)
 
 # The Vulkan layer is generated from the registry that comes with the headers.

@@ -1,5 +1,6 @@
 #include "schema_check.h"
 
+#include <algorithm>
 #include <map>
 
 #include "file_kind.h"
@@ -9,6 +10,8 @@
 
 namespace hookline::db {
 namespace {
+
+constexpr const char* kVirtualZoneSql = "CREATE VIRTUAL TABLE zone USING hookline_zone";
 
 [[noreturn]] void Refuse(const Connection& connection, const std::string& cause) {
   Fail("{} is damaged or altered ({}); import its trace again", connection.shown_path(), cause);
@@ -46,7 +49,7 @@ void CheckTable(const Connection& connection, const Connection& model, const std
       "SELECT type, sql FROM main.sqlite_schema WHERE name = ? COLLATE NOCASE AND type != 'index'",
       table);
   if (!entry.Step()) Refuse(connection, fmt::format("the table {} is missing", table));
-  if (entry.Bytes(1) == "CREATE VIRTUAL TABLE zone USING hookline_zone") return;
+  if (entry.Bytes(1) == kVirtualZoneSql) return;
   if (!entry.Bytes(1).starts_with("CREATE TABLE ")) {
     Refuse(connection,
            fmt::format("{} is a {}", table, entry.Bytes(0) == "view" ? "view" : "virtual table"));
@@ -60,6 +63,32 @@ void CheckTable(const Connection& connection, const Connection& model, const std
     if (column->second != kind) {
       Refuse(connection, fmt::format("{}.{} is {}, not {}", table, name, column->second, kind));
     }
+  }
+}
+
+// SQLite keeps each table's statement word for word.
+bool HasTablesAsImported(const Connection& connection) {
+  const std::vector<std::string> stored =
+      connection.QueryTexts("SELECT sql FROM main.sqlite_schema WHERE type = 'table'");
+  const auto is_stored = [&stored](std::string_view sql) {
+    return std::ranges::find(stored, sql) != stored.end();
+  };
+  const std::string_view schema = kSchemaSql;
+  for (size_t at = 0; (at = schema.find("\nCREATE TABLE ", at)) != std::string_view::npos;) {
+    ++at;
+    if (!is_stored(schema.substr(at, schema.find("\n);", at) + 2 - at))) return false;
+  }
+  return is_stored(kVirtualZoneSql);
+}
+
+// Users may add columns. Building the model takes longer than most queries do.
+void CheckTables(const Connection& connection) {
+  if (HasTablesAsImported(connection)) return;
+  const Connection model(connection.shown_path());
+  model.Execute(fmt::format("BEGIN; {}; CREATE TABLE zone {}", kSchemaSql, kZoneColumnsSql));
+  for (const std::string& table :
+       model.QueryTexts("SELECT name FROM sqlite_schema WHERE type = 'table'")) {
+    CheckTable(connection, model, table);
   }
 }
 
@@ -94,12 +123,7 @@ void CheckSchema(const Connection& connection) {
     Refuse(connection, fmt::format("it has a trigger, {}", name));
   }
 
-  const Connection model(connection.shown_path());
-  model.Execute(fmt::format("BEGIN; {}; CREATE TABLE zone {}", kSchemaSql, kZoneColumnsSql));
-  for (const std::string& table :
-       model.QueryTexts("SELECT name FROM sqlite_schema WHERE type = 'table'")) {
-    CheckTable(connection, model, table);
-  }
+  CheckTables(connection);
   if (connection.QueryInt(R"(
         SELECT count(*) = 1 AND typeof(ts) || typeof(dur) || typeof(zones) = 'integerintegerinteger'
         FROM (SELECT * FROM main.capture LIMIT 2))") != 1) {

@@ -42,6 +42,8 @@ Connection::Connection(sqlite3* borrowed, std::string shown_path)
     : handle_(borrowed, [](sqlite3*) { return SQLITE_OK; }), shown_path_(std::move(shown_path)) {}
 
 void Connection::Open(const char* name, int flags, const char* file_system) {
+  // Counting takes a mutex for each allocation. It is too late if another library uses SQLite.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* handle = nullptr;
   const int status = sqlite3_open_v2(name, &handle, flags | SQLITE_OPEN_NOMUTEX, file_system);
   handle_ = {handle, sqlite3_close_v2};

@@ -81,8 +81,11 @@ class Statement {
   // Moves to the next row; false after the last.
   bool Step();
 
-  // 0 for NULL. Text or a blob, which SQLite lets into any column, throws.
-  [[nodiscard]] int64_t Int(int column) const { return OptionalInt(column).value_or(0); }
+  // 0 for NULL. SQLite lets text into any column; if it is no number, this throws.
+  [[nodiscard]] int64_t Int(int column) const {
+    const int64_t value = sqlite3_column_int64(handle(), column);
+    return value != 0 ? value : OptionalInt(column).value_or(0);
+  }
   [[nodiscard]] std::optional<int64_t> OptionalInt(int column) const;
   // Text or a blob, empty for NULL. Valid until the next step.
   [[nodiscard]] std::string_view Bytes(int column) const;
@@ -107,6 +110,17 @@ class Statement {
  private:
   const Connection* connection_;
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+};
+
+// While one lives, SQLite keeps its lock on the file, and need not take it for each small query.
+class ReadLock {
+ public:
+  explicit ReadLock(const Connection& connection) : row_(connection, "SELECT 1 FROM main.capture") {
+    row_.Step();
+  }
+
+ private:
+  Statement row_;
 };
 
 template <typename... Parameters>

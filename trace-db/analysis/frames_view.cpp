@@ -14,7 +14,8 @@ namespace {
 class FrameBreakdown {
  public:
   FrameBreakdown(const Database& database, const ViewRequest& request)
-      : top_(request.top),
+      : lock_(database.connection()),
+        top_(request.top),
         is_wanted_(FunctionTest(database, request)),
         frames_(FramesOf(database, request.scope)),
         on_own_threads_(request.scope.threads.empty()),
@@ -44,15 +45,18 @@ class FrameBreakdown {
       if (std::exchange(part.thread_id, thread_id) != thread_id) part.first_zone_id = 0;
       if (InScope(windows_, thread_id, part.from_ts)) parts.push_back(part);
     }
+    const auto is_shown = [this](const core::FunctionTotals& totals) {
+      return is_wanted_(totals.function_id) && (totals.calls != 0 || totals.self_dur != 0);
+    };
     for (const core::FunctionTotals& totals :
-         core::Flatten(reader_.Profile(parts, core::WindowProfiler::Edges::kClipCountingStarts))) {
-      if (!is_wanted_(totals.function_id) || std::ssize(rows_) == top_) continue;
-      if (totals.calls == 0 && totals.self_dur == 0) continue;
+         core::Flatten(reader_.Profile(parts, core::WindowProfiler::Edges::kClipCountingStarts),
+                       std::min<int64_t>(top_, INT32_MAX), is_shown)) {
       rows_.push_back({frame.id, frame.window.to_ts - frame.window.from_ts, totals.self_dur,
                        totals.total_dur, totals.calls, names_(totals.function_id)});
     }
   }
 
+  ReadLock lock_;
   int64_t top_;
   std::function<bool(uint32_t)> is_wanted_;
   std::vector<ScopedFrame> frames_;

@@ -71,10 +71,19 @@ Table HeapTableOf(const Database& database, const ViewRequest& request, HeapMeas
                    });
 }
 
+// Those that begin in its time.
+size_t CountFramesIn(const Database& database, const Scope& scope) {
+  const std::vector<core::Window> threads =
+      WindowsOf(database, {.from_ns = scope.from_ns, .to_ns = scope.to_ns});
+  return std::ranges::count_if(FramesOf(database, scope), [&threads](const ScopedFrame& frame) {
+    return InScope(threads, frame.window.thread_id, frame.window.from_ts);
+  });
+}
+
 }  // namespace
 
 Table HeapView(const Database& database, const ViewRequest& request) {
-  const size_t frames = request.scope.has_frames() ? FramesOf(database, request.scope).size() : 0;
+  const size_t frames = request.scope.has_frames() ? CountFramesIn(database, request.scope) : 0;
   std::vector<std::string> columns = {"allocations", "bytes", "peak_bytes", "leaked_bytes"};
   if (frames != 0) columns.emplace_back("per_frame");
   return HeapTable(database, request, &HeapSums::allocated, &format::HeapAmount::blocks,

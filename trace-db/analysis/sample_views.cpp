@@ -29,10 +29,10 @@ struct Cost {
   }
 };
 
-// Every stack of the request, with its amount.
-void ForEachSampled(const Database& database, const ViewRequest& request, StackReader& reader,
+// Every stack, with its amount.
+void ForEachSampled(const StackAmounts& samples, StackReader& reader,
                     const std::function<void(int64_t, int64_t, const StackFrames&)>& visit) {
-  for (const auto& [stack_id, sum] : SamplesOf(database, request.scope)) {
+  for (const auto& [stack_id, sum] : samples) {
     visit(stack_id, sum.amount, reader.FramesOf(stack_id));
   }
 }
@@ -52,11 +52,11 @@ Table TableOfLines(const std::vector<Cost>& costs) {
 
 // `is_self` sees a stack and one of its frames.
 std::vector<Cost> CostsByLine(const Database& database, const ViewRequest& request,
-                              StackReader& reader,
+                              const StackAmounts& samples, StackReader& reader,
                               const std::function<const StackFrame&(const StackFrames&)>& self_of) {
   const auto is_wanted = FunctionTest(database, request);
   Lines lines;
-  ForEachSampled(database, request, reader, [&](int64_t id, int64_t amount, const auto& frames) {
+  ForEachSampled(samples, reader, [&](int64_t id, int64_t amount, const auto& frames) {
     const StackFrame* self = &self_of(frames);
     for (const StackFrame* frame : frames) {
       if (!is_wanted(frame->function_id)) continue;
@@ -74,9 +74,9 @@ const StackFrame& Innermost(const StackFrames& frames) { return *frames.back(); 
 
 }  // namespace
 
-Table LinesView(const Database& database, const ViewRequest& request) {
+Table LinesView(const Database& database, const ViewRequest& request, const StackAmounts& samples) {
   StackReader reader(database.connection());
-  std::vector<Cost> costs = CostsByLine(database, request, reader, CallSiteOf);
+  std::vector<Cost> costs = CostsByLine(database, request, samples, reader, CallSiteOf);
   std::ranges::sort(costs, {}, [](const Cost& cost) {
     return std::tuple(-cost.self, -cost.total, cost.frame->function_id, cost.frame->line);
   });
@@ -84,16 +84,18 @@ Table LinesView(const Database& database, const ViewRequest& request) {
   return TableOfLines(costs);
 }
 
-Table SourceView(const Database& database, const ViewRequest& request) {
+Table SourceView(const Database& database, const ViewRequest& request,
+                 const StackAmounts& samples) {
   StackReader reader(database.connection());
-  return TableOfLines(CostsByLine(database, request, reader, Innermost));
+  return TableOfLines(CostsByLine(database, request, samples, reader, Innermost));
 }
 
-Table DisassemblyView(const Database& database, const ViewRequest& request) {
+Table DisassemblyView(const Database& database, const ViewRequest& request,
+                      const StackAmounts& samples) {
   const auto is_wanted = FunctionTest(database, request);
   StackReader reader(database.connection());
   std::map<std::pair<uint32_t, int64_t>, Cost> costs;  // By function and address.
-  ForEachSampled(database, request, reader, [&](int64_t id, int64_t amount, const auto& frames) {
+  ForEachSampled(samples, reader, [&](int64_t id, int64_t amount, const auto& frames) {
     bool is_self = true;
     for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
       if ((*frame)->is_inlined) continue;
@@ -134,7 +136,7 @@ Table DisassemblyView(const Database& database, const ViewRequest& request) {
                  std::move(rows));
 }
 
-Table HotView(const Database& database, const ViewRequest& request) {
+Table HotView(const Database& database, const ViewRequest& request, const StackAmounts& samples) {
   constexpr int64_t kLeastPercent = 2;
   const Connection& connection = database.connection();
   // What the budget muted is called too often to be recorded completely.
@@ -145,7 +147,7 @@ Table HotView(const Database& database, const ViewRequest& request) {
   std::set<std::string_view> called;  // And not only inlined.
   int64_t whole = 0;
   StackReader reader(connection);
-  ForEachSampled(database, request, reader, [&](int64_t id, int64_t amount, const auto& frames) {
+  ForEachSampled(samples, reader, [&](int64_t id, int64_t amount, const auto& frames) {
     whole += amount;
     for (const StackFrame* frame : frames) {
       if (frame->IsSystem() || frame->name.ends_with(')') || frame->name == "_start") continue;
@@ -173,12 +175,11 @@ Table HotView(const Database& database, const ViewRequest& request) {
   return TableOf({"total_dur", "self_dur", "name"}, std::move(rows));
 }
 
-Table ForSamples(Table table, const Database& database, const ViewRequest& request) {
+Table ForSamples(Table table, const SampleKind& kind, const StackAmounts& samples) {
   double whole = 0;
-  for (const auto& [stack_id, sum] : SamplesOf(database, request.scope)) {
+  for (const auto& [stack_id, sum] : samples) {
     whole += static_cast<double>(sum.amount);
   }
-  const SampleKind kind(request.scope.samples);
   const bool is_time = kind.is_time();
   const char* const unit = HeapMeasureNamed(kind.name()) != nullptr ? "bytes" : "count";
   std::vector<std::string> columns = {"percent"};

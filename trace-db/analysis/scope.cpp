@@ -79,6 +79,16 @@ core::CallTree StoredCallTree(const Connection& connection) {
 
 }  // namespace
 
+void KeepSlowest(std::vector<ScopedFrame>& frames, int64_t count) {
+  if (count >= std::ssize(frames)) return;
+  const auto end = frames.begin() + std::max<int64_t>(count, 0);
+  std::ranges::nth_element(frames, end, {}, [](const ScopedFrame& frame) {
+    return std::pair(frame.window.from_ts - frame.window.to_ts, frame.id);
+  });
+  frames.erase(end, frames.end());
+  std::ranges::sort(frames, {}, &ScopedFrame::id);
+}
+
 std::vector<ScopedFrame> FramesOf(const Database& database, const Scope& scope) {
   const Connection& connection = database.connection();
   const int64_t count = connection.QueryInt("SELECT max(id) FROM frame").value_or(0);
@@ -86,6 +96,16 @@ std::vector<ScopedFrame> FramesOf(const Database& database, const Scope& scope) 
   std::vector<ScopedFrame> frames;
   Statement row(connection,
                 "SELECT id, thread_id, ts, ts + dur, zone_id FROM frame WHERE id BETWEEN ? AND ?");
+  Statement slowest(connection, R"(
+    SELECT id, thread_id, ts, ts + dur, zone_id FROM frame WHERE +id >= ? AND NOT settling
+    ORDER BY dur DESC, id LIMIT max(?, 0))");
+  const auto read = [&frames](Statement& each) {
+    while (each.Step()) {
+      frames.push_back(
+          {each.Int(0),
+           {static_cast<uint32_t>(each.Int(1)), each.Int(2), each.Int(3), each.Int(4)}});
+    }
+  };
   // An excerpt's ids have gaps.
   const int64_t first_id =
       scope.last_frames
@@ -94,27 +114,22 @@ std::vector<ScopedFrame> FramesOf(const Database& database, const Scope& scope) 
                               *scope.last_frames)
                     .value_or(0)
           : 1;
-  for (const Range& ids : scope.frame_ids.empty() ? std::vector{Range()} : scope.frame_ids) {
+  if (scope.frame_ids.empty()) {
+    read(scope.slowest_frames ? slowest.Bind(first_id, *scope.slowest_frames)
+                              : row.Bind(first_id, count));
+  }
+  for (const Range& ids : scope.frame_ids) {
     if (ids.min > count) {
       Fail("there is no frame {}; {} has frames 1 to {}", ids.min, connection.shown_path(), count);
     }
     if (ids.min == ids.max && !row.Bind(ids.min, ids.max).Step()) {
       Fail("there is no frame {} in {}", ids.min, connection.shown_path());
     }
-    for (row.Bind(std::max(ids.min, first_id), ids.max); row.Step();) {
-      frames.push_back(
-          {row.Int(0), {static_cast<uint32_t>(row.Int(1)), row.Int(2), row.Int(3), row.Int(4)}});
-    }
+    read(row.Bind(std::max(ids.min, first_id), ids.max));
   }
   std::ranges::sort(frames, {}, &ScopedFrame::id);
   frames.erase(std::ranges::unique(frames, {}, &ScopedFrame::id).begin(), frames.end());
-  if (scope.slowest_frames && *scope.slowest_frames < std::ssize(frames)) {
-    std::ranges::sort(frames, {}, [](const ScopedFrame& frame) {
-      return std::pair(frame.window.from_ts - frame.window.to_ts, frame.id);
-    });
-    frames.resize(std::max<int64_t>(*scope.slowest_frames, 0));
-    std::ranges::sort(frames, {}, &ScopedFrame::id);
-  }
+  if (scope.slowest_frames) KeepSlowest(frames, *scope.slowest_frames);
   if (frames.empty()) Fail("no frame meets all that was asked");
   return frames;
 }

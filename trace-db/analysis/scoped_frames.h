@@ -16,6 +16,9 @@ struct ScopedFrame {
 // times are not applied. Throws `Error` if there would be none.
 std::vector<ScopedFrame> FramesOf(const Database& database, const Scope& scope);
 
+// They stay in order of id.
+void KeepSlowest(std::vector<ScopedFrame>& frames, int64_t count);
+
 // `windows` are as `WindowsOf` gives them.
 bool InScope(const std::vector<core::Window>& windows, uint32_t thread_id, int64_t ts);
 

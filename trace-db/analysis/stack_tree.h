@@ -8,6 +8,7 @@
 
 #include "analysis/functions.h"
 #include "hookline/core/call_tree.h"
+#include "hookline/core/id_map.h"
 #include "sqlite.h"
 
 namespace hookline::db {
@@ -48,7 +49,7 @@ class StackReader {
 
   Statement select_stack_;
   Statement select_location_;
-  std::unordered_map<int64_t, Node> nodes_;
+  core::IdMap<Node> nodes_;
   std::unordered_map<int64_t, std::vector<StackFrame>> locations_;  // Innermost first.
 };
 

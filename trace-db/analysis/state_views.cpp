@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <set>
 #include <utility>
 
 #include "analysis/functions.h"
 #include "analysis/scoped_frames.h"
 #include "analysis/states.h"
 #include "analysis/views.h"
+#include "hookline/core/id_map.h"
 #include "hookline/support/error.h"
 #include "zone/window_reader.h"
 
@@ -83,7 +83,12 @@ Table ThreadsView(const Database& database, const ViewRequest& request) {
 
 // A thread that does not run enters and leaves no zone, so one look at its stack serves a state.
 Table StatesView(const Database& database, const ViewRequest& request) {
-  std::map<uint32_t, Split> functions;
+  struct Function {
+    Split split;
+    int64_t last_state = 0;  // So that recursion counts once.
+  };
+  core::IdMap<Function> functions;
+  int64_t state_count = 0;
   WindowReader zones(database.connection());
   StateReader reader = ReaderOfStates(database.connection());
   std::vector<core::Window> gaps;
@@ -94,14 +99,16 @@ Table StatesView(const Database& database, const ViewRequest& request) {
       if (gaps.back().to_ts <= gaps.back().from_ts) gaps.pop_back();
       gaps.push_back({window.thread_id, state.part.to_ts, window.to_ts});
       if (state.activity == Activity::kRunning) return;
-      std::set<uint32_t> open;
+      ++state_count;
       for (const core::OpenCall& call : zones.OpenAt(window.thread_id, state.middle_ts())) {
-        if (open.insert(call.function_id).second) functions[call.function_id].Add(state);
+        Function& function = functions[call.function_id];
+        if (std::exchange(function.last_state, state_count) != state_count)
+          function.split.Add(state);
       }
     });
     if (gaps.back().to_ts <= gaps.back().from_ts) gaps.pop_back();
   }
-  std::map<uint32_t, int64_t> unknown_durs;
+  core::IdMap<int64_t> unknown_durs;
   for (const core::FunctionTotals& totals :
        core::Flatten(zones.Profile(std::move(gaps), core::WindowProfiler::Edges::kClip))) {
     unknown_durs[totals.function_id] = totals.total_dur;
@@ -111,7 +118,7 @@ Table StatesView(const Database& database, const ViewRequest& request) {
   std::vector<Row> rows;
   for (const core::FunctionTotals& totals : TotalsOf(database, request.scope)) {
     if (!is_wanted(totals.function_id)) continue;
-    const Split& split = functions[totals.function_id];
+    const Split& split = functions[totals.function_id].split;
     const int64_t unknown_dur = unknown_durs[totals.function_id];
     rows.push_back(
         {totals.total_dur,
@@ -126,11 +133,24 @@ Table StatesView(const Database& database, const ViewRequest& request) {
 Table FrameStatesView(const Database& database, const ViewRequest& request) {
   StateReader reader = ReaderOfStates(database.connection());
   Scope scope = request.scope;
-  scope.slowest_frames = std::min(scope.slowest_frames.value_or(request.top), request.top);
+  if (!scope.from_ns && !scope.to_ns) {  // Then the others need not be read.
+    scope.slowest_frames = std::min(scope.slowest_frames.value_or(request.top), request.top);
+  }
+  // One for each thread, all of the same time.
+  const std::vector<core::Window> threads = WindowsOf(
+      database, {.threads = scope.threads, .from_ns = scope.from_ns, .to_ns = scope.to_ns});
+  std::vector<ScopedFrame> frames = FramesOf(database, scope);
+  std::erase_if(frames, [&threads](const ScopedFrame& frame) {
+    return threads.empty() || !InScope(threads, threads.front().thread_id, frame.window.from_ts);
+  });
+  KeepSlowest(frames, request.top);
   std::vector<Row> rows;
-  for (const auto& [id, window] : FramesOf(database, scope)) {
+  for (const auto& [id, window] : frames) {
     Split split;
-    reader.ForEach(window, [&](const StateRow& state) { split.Add(state); });
+    for (const core::Window& thread : scope.threads.empty() ? std::vector{window} : threads) {
+      reader.ForEach({thread.thread_id, window.from_ts, window.to_ts},
+                     [&](const StateRow& state) { split.Add(state); });
+    }
     rows.push_back(
         {window.to_ts - window.from_ts, split.running(), split.runnable(), split.blocked(), id});
   }
@@ -144,10 +164,12 @@ Table WaitsView(const Database& database, const ViewRequest& request) {
     int64_t count = 0;
     int64_t longest = 0;
   };
-  std::map<std::tuple<uint32_t, Activity, std::string>, Totals> waits;
+  std::map<std::tuple<uint32_t, Activity, std::string>, Totals, std::less<>> waits;
   ForEachState(database, request.scope, [&](const StateRow& state) {
     if (state.activity == Activity::kRunning) return;
-    Totals& totals = waits[{state.part.thread_id, state.activity, std::string(state.cause)}];
+    const std::tuple key = {state.part.thread_id, state.activity, state.cause};
+    const auto known = waits.find(key);
+    Totals& totals = (known != waits.end() ? known : waits.emplace(key, Totals()).first)->second;
     totals = {totals.dur + state.dur(), totals.count + 1, std::max(totals.longest, state.dur())};
   });
   std::vector<Row> rows;

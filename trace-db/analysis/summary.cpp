@@ -130,7 +130,7 @@ std::vector<ProblemSummary> TopProblems(const Connection& connection, int64_t to
 std::vector<FunctionSummary> TopSampled(const Database& database, int64_t top, int64_t& whole_dur) {
   std::vector<FunctionSummary> functions;
   const Scope scope = WithDefaultSamples(database, {});
-  if (scope.samples.empty()) return functions;
+  if (scope.samples.empty() || top == 0) return functions;
   const core::CallTree tree = CallTreeOf(database, scope);
   whole_dur = tree.front().total_dur;
   FunctionNames names(database.connection());
@@ -145,6 +145,7 @@ std::vector<FunctionSummary> TopSampled(const Database& database, int64_t top, i
 
 Summary Summarize(const Database& database, int64_t top) {
   const Connection& connection = database.connection();
+  const ReadLock lock(connection);
   Summary summary = {
       .capture = SummarizeCapture(connection),
       .frames = SummarizeFrames(database, top),

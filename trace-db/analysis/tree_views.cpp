@@ -37,12 +37,18 @@ core::CallTree Below(const core::CallTree& tree, const std::function<bool(uint32
   return builder.Finish();
 }
 
-Table EdgesView(const Database& database, const ViewRequest& request,
+core::CallTree TreeOf(const Database& database, const ViewRequest& request,
+                      const StackAmounts& samples) {
+  return request.scope.samples.empty() ? CallTreeOf(database, request.scope)
+                                       : StackTreeOf(database.connection(), samples);
+}
+
+Table EdgesView(const Database& database, const ViewRequest& request, const StackAmounts& samples,
                 uint32_t core::CallEdge::* wanted) {
   const auto is_wanted = FunctionTest(database, request);
   FunctionNames names(database.connection());
   std::vector<Row> rows;
-  for (const core::CallEdge& edge : core::EdgesOf(CallTreeOf(database, request.scope))) {
+  for (const core::CallEdge& edge : core::EdgesOf(TreeOf(database, request, samples))) {
     if (!is_wanted(edge.*wanted) || std::ssize(rows) == request.top) continue;
     rows.push_back({edge.total_dur, edge.calls,
                     edge.caller_id != 0 ? Value(names(edge.caller_id)) : Value(),
@@ -54,8 +60,7 @@ Table EdgesView(const Database& database, const ViewRequest& request,
 }  // namespace
 
 std::vector<core::FunctionTotals> TotalsOf(const Database& database, const Scope& scope) {
-  if (!scope.is_whole() || !scope.samples.empty())
-    return core::Flatten(CallTreeOf(database, scope));
+  if (!scope.is_whole()) return core::Flatten(CallTreeOf(database, scope));
   // Exact even where the stored tree has overflowed.
   std::vector<core::FunctionTotals> functions;
   for (Statement row(database.connection(), R"(
@@ -67,13 +72,15 @@ std::vector<core::FunctionTotals> TotalsOf(const Database& database, const Scope
   return functions;
 }
 
-Table FlatView(const Database& database, const ViewRequest& request) {
+Table FlatView(const Database& database, const ViewRequest& request, const StackAmounts& samples) {
   const auto is_wanted = FunctionTest(database, request);
   FunctionNames names(database.connection());
   Statement partial(database.connection(),
                     "SELECT partial FROM function_stats WHERE function_id = ?");
   std::vector<Row> rows;
-  for (const core::FunctionTotals& totals : TotalsOf(database, request.scope)) {
+  for (const core::FunctionTotals& totals :
+       request.scope.samples.empty() ? TotalsOf(database, request.scope)
+                                     : core::Flatten(TreeOf(database, request, samples))) {
     if (!is_wanted(totals.function_id) || std::ssize(rows) == request.top) continue;
     rows.push_back({totals.self_dur, totals.total_dur, totals.calls,
                     partial.Bind(totals.function_id).Step() ? partial.Int(0) : 0,
@@ -82,36 +89,40 @@ Table FlatView(const Database& database, const ViewRequest& request) {
   return TableOf({"self_dur", "total_dur", "calls", "partial", "name"}, std::move(rows));
 }
 
-Table TopDownView(const Database& database, const ViewRequest& request) {
+Table TopDownView(const Database& database, const ViewRequest& request,
+                  const StackAmounts& samples) {
   FunctionNames names(database.connection());
   std::vector<Row> rows;
   ForEachOfLongest(
-      Below(CallTreeOf(database, request.scope), FunctionTest(database, request)), request.top,
+      Below(TreeOf(database, request, samples), FunctionTest(database, request)), request.top,
       [&](const core::CallNode& node, int64_t depth) {
         rows.push_back({node.total_dur, node.self_dur, node.calls, depth, names(node.function_id)});
       });
   return TableOf({"total_dur", "self_dur", "calls", "depth", "name"}, std::move(rows));
 }
 
-Table BottomUpView(const Database& database, const ViewRequest& request) {
+Table BottomUpView(const Database& database, const ViewRequest& request,
+                   const StackAmounts& samples) {
   // A few rows should show a few functions, and not one function's whole stack.
   const auto levels = static_cast<uint32_t>(std::clamp<int64_t>(request.top / 5, 2, 64));
   FunctionNames names(database.connection());
   std::vector<Row> rows;
   ForEachOfLongest(
-      core::Invert(CallTreeOf(database, request.scope), levels, FunctionTest(database, request)),
+      core::Invert(TreeOf(database, request, samples), levels, FunctionTest(database, request)),
       request.top, [&](const core::CallNode& node, int64_t depth) {
         rows.push_back({node.total_dur, node.calls, depth, names(node.function_id)});
       });
   return TableOf({"self_dur", "calls", "depth", "name"}, std::move(rows));
 }
 
-Table CallersView(const Database& database, const ViewRequest& request) {
-  return EdgesView(database, request, &core::CallEdge::callee_id);
+Table CallersView(const Database& database, const ViewRequest& request,
+                  const StackAmounts& samples) {
+  return EdgesView(database, request, samples, &core::CallEdge::callee_id);
 }
 
-Table CalleesView(const Database& database, const ViewRequest& request) {
-  return EdgesView(database, request, &core::CallEdge::caller_id);
+Table CalleesView(const Database& database, const ViewRequest& request,
+                  const StackAmounts& samples) {
+  return EdgesView(database, request, samples, &core::CallEdge::caller_id);
 }
 
 }  // namespace hookline::db

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <variant>
 
 #include "analysis/functions.h"
 #include "hookline/support/error.h"
@@ -16,9 +17,12 @@ enum class FunctionUse : uint8_t { kOptional, kNeeded, kNone };
 
 enum class SampleUse : uint8_t { kNone, kOptional, kCpuByDefault, kWallByDefault };
 
+using PlainView = Table (*)(const Database&, const ViewRequest&);
+using SampleView = Table (*)(const Database&, const ViewRequest&, const StackAmounts&);
+
 struct NamedView {
   std::string_view name;
-  Table (*make)(const Database&, const ViewRequest&);
+  std::variant<PlainView, SampleView> make;
   FunctionUse function = FunctionUse::kOptional;
   SampleUse samples = SampleUse::kNone;
 };
@@ -88,6 +92,7 @@ std::vector<std::string> ViewNames() {
 }
 
 Table View(const Database& database, const ViewRequest& request) {
+  const ReadLock lock(database.connection());
   std::string name = Lowercase(Trim(request.view));
   std::ranges::replace(name, '_', '-');
   const auto view = std::ranges::find(kViews, name, &NamedView::name);
@@ -103,7 +108,7 @@ Table View(const Database& database, const ViewRequest& request) {
   if (request.top < 1) Fail("a view has at least one row, and not {}", request.top);
   if (view->samples == SampleUse::kNone) {
     if (!request.scope.samples.empty()) Fail("the view {} is not of samples", name);
-    return view->make(database, request);
+    return std::get<PlainView>(view->make)(database, request);
   }
   ViewRequest whole = request;
   if (view->samples == SampleUse::kOptional) {
@@ -111,8 +116,10 @@ Table View(const Database& database, const ViewRequest& request) {
   } else if (whole.scope.samples.empty()) {
     whole.scope.samples = view->samples == SampleUse::kCpuByDefault ? "cpu" : "wall";
   }
-  Table table = view->make(database, whole);
-  return whole.scope.samples.empty() ? table : ForSamples(std::move(table), database, whole);
+  const SampleView make = std::get<SampleView>(view->make);
+  if (whole.scope.samples.empty()) return make(database, whole, {});
+  const StackAmounts samples = SamplesOf(database, whole.scope);
+  return ForSamples(make(database, whole, samples), SampleKind(whole.scope.samples), samples);
 }
 
 }  // namespace hookline::db

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/samples.h"
 #include "hookline/core/tree_views.h"
 #include "hookline/db/views.h"
 
@@ -19,15 +20,19 @@ std::vector<uint32_t> FunctionsOf(const Database& database, const ViewRequest& r
 std::function<bool(uint32_t function_id)> FunctionTest(const Database& database,
                                                        const ViewRequest& request);
 
-// The most self time first.
+// Of zones, the most self time first.
 std::vector<core::FunctionTotals> TotalsOf(const Database& database, const Scope& scope);
 
-// tree_views.cpp
-Table FlatView(const Database& database, const ViewRequest& request);
-Table TopDownView(const Database& database, const ViewRequest& request);
-Table BottomUpView(const Database& database, const ViewRequest& request);
-Table CallersView(const Database& database, const ViewRequest& request);
-Table CalleesView(const Database& database, const ViewRequest& request);
+// tree_views.cpp. `samples` are those of the request, if it is of samples.
+Table FlatView(const Database& database, const ViewRequest& request, const StackAmounts& samples);
+Table TopDownView(const Database& database, const ViewRequest& request,
+                  const StackAmounts& samples);
+Table BottomUpView(const Database& database, const ViewRequest& request,
+                   const StackAmounts& samples);
+Table CallersView(const Database& database, const ViewRequest& request,
+                  const StackAmounts& samples);
+Table CalleesView(const Database& database, const ViewRequest& request,
+                  const StackAmounts& samples);
 
 // frames_view.cpp
 Table FramesView(const Database& database, const ViewRequest& request);
@@ -37,12 +42,13 @@ Table PercentilesView(const Database& database, const ViewRequest& request);
 Table HistogramView(const Database& database, const ViewRequest& request);
 
 // sample_views.cpp
-Table LinesView(const Database& database, const ViewRequest& request);
-Table SourceView(const Database& database, const ViewRequest& request);
-Table DisassemblyView(const Database& database, const ViewRequest& request);
-Table HotView(const Database& database, const ViewRequest& request);
+Table LinesView(const Database& database, const ViewRequest& request, const StackAmounts& samples);
+Table SourceView(const Database& database, const ViewRequest& request, const StackAmounts& samples);
+Table DisassemblyView(const Database& database, const ViewRequest& request,
+                      const StackAmounts& samples);
+Table HotView(const Database& database, const ViewRequest& request, const StackAmounts& samples);
 // With its first column also as a percentage, without calls, and with counts named as such.
-Table ForSamples(Table table, const Database& database, const ViewRequest& request);
+Table ForSamples(Table table, const SampleKind& kind, const StackAmounts& samples);
 
 // state_views.cpp
 Table StatesView(const Database& database, const ViewRequest& request);

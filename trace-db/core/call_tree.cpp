@@ -57,22 +57,28 @@ CallTree CallTreeBuilder::Finish() const {
 
 void WalkDepthFirst(const CallTree& tree,
                     const std::function<bool(uint32_t node, uint32_t depth)>& enter,
-                    const std::function<void(uint32_t node)>& leave) {
+                    const std::function<void(uint32_t node)>& leave, SiblingOrder sibling_order) {
+  // Each node's children lie together in `order`, from `next_child` up to `children_end`.
+  std::vector<uint32_t> children_end(tree.size());
+  for (size_t i = 1; i < tree.size(); ++i) ++children_end[tree[i].parent];
+  std::partial_sum(children_end.begin(), children_end.end(), children_end.begin());
+  std::vector<uint32_t> next_child = children_end;
   std::vector<uint32_t> order(tree.size() - 1);
-  std::iota(order.begin(), order.end(), 1);
-  std::ranges::sort(order, [&tree](uint32_t a, uint32_t b) {
-    return std::tie(tree[a].parent, tree[b].total_dur, a) <
-           std::tie(tree[b].parent, tree[a].total_dur, b);
-  });
-  // For each node, the place in `order` of the next child to visit.
-  std::vector<uint32_t> next_child(tree.size(), order.size());
-  for (size_t i = order.size(); i-- > 0;) next_child[tree[order[i]].parent] = i;
+  for (uint32_t i = tree.size() - 1; i > 0; --i) order[--next_child[tree[i].parent]] = i;
+  const auto sort_children = [&](uint32_t node) {
+    if (sibling_order == SiblingOrder::kAny) return;
+    std::sort(order.begin() + next_child[node], order.begin() + children_end[node],
+              [&tree](uint32_t a, uint32_t b) {
+                return std::tie(tree[b].total_dur, a) < std::tie(tree[a].total_dur, b);
+              });
+  };
 
+  sort_children(0);
   for (uint32_t node = 0, depth = 0;;) {
-    if (const uint32_t at = next_child[node]++;
-        at < order.size() && tree[order[at]].parent == node) {
+    if (const uint32_t at = next_child[node]++; at < children_end[node]) {
       if (!enter(order[at], depth)) continue;
       node = order[at];
+      sort_children(node);
       ++depth;
     } else if (node != 0) {
       if (leave) leave(node);

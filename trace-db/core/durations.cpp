@@ -7,24 +7,20 @@
 #include "hookline/core/percentile.h"
 
 namespace hookline::core {
-namespace {
-
-constexpr int64_t kShortNs = 1 << 14;
-constexpr int64_t kStepNs = 10;
-
-}  // namespace
 
 void Durations::AddLong(int64_t dur) {
+  constexpr size_t kFewestUnmerged = 1 << 12;
   entries_.push_back({dur, 1});
-  if (count_ >= kShortNs) short_counts_.resize(kShortNs);
-  if (entries_.size() > (2 * merged_size_) + kShortNs) Merge();
+  if (entries_.size() <= (2 * merged_size_) + kFewestUnmerged) return;
+  Merge();
+  short_counts_.resize(std::max(short_counts_.size(), 4 * merged_size_));
 }
 
 void Durations::Merge() {
   if (std::exchange(merged_count_, count_) == count_) return;
   for (int64_t dur = 0; int64_t& count : short_counts_) {
     if (count != 0) entries_.push_back({dur, std::exchange(count, 0)});
-    ++dur;
+    dur += kStepNs;
   }
   std::ranges::sort(entries_, {}, &Entry::dur);
   merged_size_ = 0;

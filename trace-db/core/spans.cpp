@@ -29,7 +29,10 @@ void SpanMerger::Coarsen(int shift) {
   if (shift <= shift_) return;
   shift_ = shift;
   std::ranges::fill(lanes_, Lane());
-  for (const Span& span : std::exchange(spans_, {})) Add(span);
+  // Fresh memory would cost more than the merging does.
+  spans_.swap(spare_);
+  spans_.clear();
+  for (const Span& span : spare_) Add(span);
 }
 
 void SpanMerger::Fit(size_t most_spans) {

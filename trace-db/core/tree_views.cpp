@@ -2,48 +2,56 @@
 
 #include <algorithm>
 #include <tuple>
-#include <unordered_map>
+
+#include "hookline/core/id_map.h"
 
 namespace hookline::core {
 namespace {
 
-// A `Sum` for each key, in order of first visit. `add` gets each node.
+// A `Sum` for each key. `add` gets each node.
 template <typename Sum>
 std::vector<Sum> SumBy(const CallTree& tree, auto key_of, auto add) {
-  struct Entry {
-    size_t index;
-    uint32_t open_calls;
-  };
-  std::unordered_map<uint64_t, Entry> entries;
-  std::vector<Sum> sums;
+  constexpr size_t kMostExpectedKeys = 1 << 14;
+  IdMap<uint32_t> indexes;
+  indexes.reserve(std::min(tree.size(), kMostExpectedKeys));
+  std::vector<uint32_t> index_of(tree.size());
+  for (size_t i = 1; i < tree.size(); ++i) {
+    index_of[i] = indexes.try_emplace(key_of(tree[i]), indexes.size()).first->second;
+  }
+  std::vector<Sum> sums(indexes.size());
+  std::vector<uint32_t> open_calls(sums.size());
   WalkDepthFirst(
       tree,
-      [&](uint32_t index, uint32_t /*depth*/) {
-        const CallNode& node = tree[index];
-        const auto [entry, is_new] = entries.try_emplace(key_of(node), Entry{sums.size(), 0});
-        if (is_new) sums.emplace_back();
-        Sum& sum = sums[entry->second.index];
-        sum.calls += node.calls;
-        if (entry->second.open_calls++ == 0) sum.total_dur += node.total_dur;
-        add(sum, node);
+      [&](uint32_t i, uint32_t /*depth*/) {
+        Sum& sum = sums[index_of[i]];
+        sum.calls += tree[i].calls;
+        if (open_calls[index_of[i]]++ == 0) sum.total_dur += tree[i].total_dur;
+        add(sum, tree[i]);
         return true;
       },
-      [&](uint32_t index) { --entries[key_of(tree[index])].open_calls; });
+      [&](uint32_t i) { --open_calls[index_of[i]]; }, SiblingOrder::kAny);
   return sums;
 }
 
 }  // namespace
 
-std::vector<FunctionTotals> Flatten(const CallTree& tree) {
+std::vector<FunctionTotals> Flatten(const CallTree& tree, size_t most,
+                                    const std::function<bool(const FunctionTotals&)>& is_wanted) {
   std::vector functions = SumBy<FunctionTotals>(
       tree, [](const CallNode& node) { return node.function_id; },
       [](FunctionTotals& totals, const CallNode& node) {
         totals.function_id = node.function_id;
         totals.self_dur += node.self_dur;
       });
-  std::ranges::sort(functions, [](const FunctionTotals& a, const FunctionTotals& b) {
+  if (is_wanted) std::erase_if(functions, std::not_fn(is_wanted));
+  const auto precedes = [](const FunctionTotals& a, const FunctionTotals& b) {
     return std::tie(b.self_dur, a.function_id) < std::tie(a.self_dur, b.function_id);
-  });
+  };
+  if (most < functions.size()) {
+    std::ranges::nth_element(functions, functions.begin() + static_cast<ptrdiff_t>(most), precedes);
+    functions.resize(most);
+  }
+  std::ranges::sort(functions, precedes);
   return functions;
 }
 

@@ -24,6 +24,7 @@ format::Capture StartOf(const Connection& source, const excerpt::Extent& extent)
 
 Database Excerpt(const Database& database, const Scope& scope, const Progress& progress) {
   const Connection& source = database.connection();
+  const ReadLock lock(source);
   const excerpt::Extent extent(database, scope);
   excerpt::ZoneCopier zones(source, extent, [&](double share) { progress(share / 2); });
   const auto write = [&](format::TraceWriter& writer) {
@@ -38,6 +39,7 @@ Database Excerpt(const Database& database, const Scope& scope, const Progress& p
 }
 
 uint64_t LeastExcerptBytes(const Database& database, const Scope& scope) {
+  const ReadLock lock(database.connection());
   const excerpt::Extent extent(database, scope);
   uint64_t bytes = 0;
   Statement size(database.connection(), R"(

@@ -30,17 +30,19 @@ class RowCopier {
     const std::string names = fmt::to_string(fmt::join(columns, ", "));
     Statement insert(target_, fmt::format("INSERT INTO {} ({}) VALUES ({})", table, names,
                                           fmt::join(std::string(columns.size(), '?'), ", ")));
-    for (Statement row(source_, fmt::format("SELECT {}, {} FROM {}", keys, names, table));
-         row.Step();) {
-      if (!keep(row)) continue;
+    // Most rows are passed over, so the rest of one is read only if it is kept.
+    Statement row(source_, fmt::format("SELECT {} FROM {} WHERE rowid = ?", names, table));
+    for (Statement key(source_, fmt::format("SELECT {}, rowid FROM {} NOT INDEXED", keys, table));
+         key.Step();) {
+      if (!keep(key) || !row.Bind(key.Int(kKeys)).Step()) continue;
       insert.Bind();
       for (int i = 0; i < std::ssize(columns); ++i) {
-        if (columns[i].ends_with("thread_id")) threads_.insert(row.Int(kKeys + i));
-        if (columns[i] == "stack_id") stacks_.insert(row.Int(kKeys + i));
+        if (columns[i].ends_with("thread_id")) threads_.insert(row.Int(i));
+        if (columns[i] == "stack_id") stacks_.insert(row.Int(i));
         if (columns[i] == "zone_id") {
-          insert.BindAt(i + 1, zones_.NewId(row.Int(kKeys + i)));
+          insert.BindAt(i + 1, zones_.NewId(row.Int(i)));
         } else {
-          std::visit([&](const auto& value) { insert.BindAt(i + 1, value); }, row.Get(kKeys + i));
+          std::visit([&](const auto& value) { insert.BindAt(i + 1, value); }, row.Get(i));
         }
       }
       insert.Step();

@@ -75,6 +75,7 @@ ExportFormat ExportFormatNamed(std::string_view name) {
 
 void Export(const Database& database, const Scope& scope, ExportFormat format,
             const fs::path& output) {
+  const ReadLock lock(database.connection());
   // Callgrind's format needs the number of calls, which samples lack.
   const bool takes_samples = format == ExportFormat::kPprof || format == ExportFormat::kFolded;
   if (!takes_samples && !scope.samples.empty()) Fail("only pprof and folded can be of samples");

@@ -25,14 +25,17 @@ std::string ForFolded(std::string_view text) {
 
 void WriteFolded(const Database& database, const Scope& scope, Output& out) {
   Functions functions(database, ForFolded);
-  ForEachStack(CallTreeOf(database, scope),
-               [&](std::span<const uint32_t> stack, const core::CallNode& node) {
-                 if (node.self_dur <= 0) return;
-                 for (const uint32_t caller : stack.first(stack.size() - 1)) {
-                   out.Write(functions[caller].name, ";");
-                 }
-                 out.Write(functions[stack.back()].name, " ", node.self_dur, "\n");
-               });
+  std::string line;
+  std::vector<size_t> ends = {0};  // Of each name in `line`, after its semicolon.
+  ForEachStack(CallTreeOf(database, scope), [&](auto stack, size_t kept, const auto& node) {
+    ends.resize(kept + 1);
+    line.resize(ends.back());
+    for (const uint32_t id : stack.subspan(kept)) {
+      ends.push_back(line.append(functions[id].name).append(";").size());
+    }
+    if (node.self_dur <= 0) return;
+    out.Write(std::string_view(line).substr(0, line.size() - 1), " ", node.self_dur, "\n");
+  });
 }
 
 }  // namespace hookline::db::exports

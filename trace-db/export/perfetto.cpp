@@ -42,10 +42,28 @@ void AddZones(const Database& database, const Windows& windows, EventList& event
   close_down_to(0);
 }
 
-// Visits the rows that reach into the windows. `sql` gives a thread, a start and an end first.
+// A condition on `from_ts` and `to_ts` that all rows in the windows meet, and few others. It spares
+// SQLite the work of a row's other columns.
+std::string NearSql(Windows windows) {
+  constexpr size_t kMostRanges = 16;
+  std::ranges::sort(windows, {}, &core::Window::from_ts);
+  std::string sql = "0";
+  const size_t step = (windows.size() / kMostRanges) + 1;
+  for (size_t i = 0; i < windows.size(); i += step) {
+    const std::span part = std::span(windows).subspan(i, std::min(step, windows.size() - i));
+    sql += fmt::format(" OR (from_ts < {} AND coalesce(to_ts >= {}, 1))",
+                       std::ranges::max(part, {}, &core::Window::to_ts).to_ts, part[0].from_ts);
+  }
+  return sql;
+}
+
+// Visits the rows that reach into the windows. `sql` gives `thread_id`, `from_ts` and `to_ts`
+// first.
 void ForEachRowIn(const Connection& connection, const Windows& windows, std::string_view sql,
                   const std::function<void(const Statement&)>& visit) {
-  for (Statement row(connection, sql); row.Step();) {
+  for (Statement row(connection, fmt::format("SELECT * FROM ({}) WHERE thread_id IS NULL OR {}",
+                                             sql, NearSql(windows)));
+       row.Step();) {
     const int64_t thread_id = row.Int(0);
     const int64_t ts = row.Int(1);
     const auto window = std::ranges::upper_bound(
@@ -62,7 +80,8 @@ void ForEachRowIn(const Connection& connection, const Windows& windows, std::str
 // Each row has a thread, start, end, last thread, category, name, id and arguments. Spans with one
 // category and id must nest whatever their names, so those that may not differ in one of the two.
 constexpr const char* kSpansSql = R"(
-  SELECT thread_id, ts, ts + dur, thread_id, '{0}', name, id, json_object('frame', id) FROM frame
+  SELECT thread_id, ts AS from_ts, ts + dur AS to_ts, thread_id AS end_thread_id, '{0}', name, id,
+         json_object('frame', id) FROM frame
   UNION ALL
   SELECT thread_id, ts, ts + dur, end_thread_id, '{0}', name, -rowid, json_object('key', key)
   FROM marked_frame WHERE name NOT IN (SELECT name FROM frame WHERE zone_id IS NULL)
@@ -96,11 +115,14 @@ void AddSpans(const Connection& connection, const Windows& windows, EventList& e
 
 // A flow's id holds in every process, so its category keeps the processes apart.
 void AddFlows(const Connection& connection, const Windows& windows, EventList& events) {
-  ForEachRowIn(connection, windows, R"(
-      SELECT thread_id, ts, ts, process_id, flow.name, key,
+  ForEachRowIn(connection, windows,
+               fmt::format(R"(
+      SELECT thread_id, ts AS from_ts, ts AS to_ts, process_id, flow.name, key,
              CASE step WHEN 1 THEN 's' WHEN count(*) OVER same THEN 'f' ELSE 't' END
       FROM flow JOIN thread ON thread.id = thread_id
+      WHERE key IN (SELECT key FROM (SELECT key, ts AS from_ts, ts AS to_ts FROM flow) WHERE {})
       WINDOW same AS (PARTITION BY process_id, flow.name, key) ORDER BY flow.rowid)",
+                           NearSql(windows)),
                [&](const Statement& row) {
                  events.Add(row.Bytes(6), row.Int(0), row.Int(1), R"(,"bp":"e","cat":"flow.)",
                             row.Int(3), R"(","name":)", ForJson(row.Bytes(4)), R"(,"id":)",
@@ -111,19 +133,22 @@ void AddFlows(const Connection& connection, const Windows& windows, EventList& e
 void AddPoints(const Connection& connection, const Windows& windows, EventList& events) {
   // JSON has neither NaN, which SQLite stores as NULL, nor infinities.
   ForEachRowIn(connection, windows,
-               "SELECT thread_id, ts, ts, name, value + 0.0 FROM counter WHERE abs(value) < 1e999",
+               R"(
+      SELECT thread_id, ts AS from_ts, ts AS to_ts, name, value + 0.0 FROM counter
+      WHERE abs(value) < 1e999)",
                [&](const Statement& row) {
                  events.Add("C", row.Int(0), row.Int(1), R"(,"name":)", ForJson(row.Bytes(3)),
                             fmt::format(R"(,"args":{{"value":{}}})", std::get<double>(row.Get(4))));
                });
-  ForEachRowIn(connection, windows, "SELECT thread_id, ts, ts, text FROM message",
+  ForEachRowIn(connection, windows,
+               "SELECT thread_id, ts AS from_ts, ts AS to_ts, text FROM message",
                [&](const Statement& row) {
                  events.Add("i", row.Int(0), row.Int(1), R"(,"s":"t","cat":"message","name":)",
                             ForJson(row.Bytes(3)));
                });
   ForEachRowIn(connection, windows, R"(
-      SELECT thread_id, ts, ts + dur, 'loss: ' || reason, iif(thread_id IS NULL, 'g', 't'),
-             json_object('dur_ns', dur + 0, 'events', events + 0) FROM loss)",
+      SELECT thread_id, ts AS from_ts, ts + dur AS to_ts, 'loss: ' || reason,
+             iif(thread_id IS NULL, 'g', 't'), json_object('dur_ns', dur + 0, 'events', events + 0) FROM loss)",
                [&](const Statement& row) {
                  events.Add("i", row.OptionalInt(0), row.Int(1), R"(,"s":")", row.Bytes(4),
                             R"(","cat":")", chrome::kLossCategory, R"(","name":)",

@@ -62,11 +62,11 @@ class ProfileWriter {
     Add(Profile::kSampleType, {{ValueType::kType, Intern(type)}, {ValueType::kUnit, Intern(unit)}});
   }
 
-  void AddSample(std::span<const uint32_t> stack, const core::CallNode& node) {
-    std::vector<uint64_t> locations;
-    locations.reserve(stack.size());
-    for (const uint32_t function_id : stack) locations.push_back(LocationOf(function_id));
-    AddSample(locations, std::array{node.calls, node.self_dur});
+  void AddSample(std::span<const uint32_t> stack, size_t kept, const core::CallNode& node) {
+    stack_.resize(kept);
+    for (const uint32_t function_id : stack.subspan(kept))
+      stack_.push_back(LocationOf(function_id));
+    AddSample(stack_, std::array{node.calls, node.self_dur});
   }
 
   void AddSample(const StackFrames& stack, std::span<const int64_t> values) {
@@ -156,6 +156,7 @@ class ProfileWriter {
 
   Functions functions_;
   Output& out_;
+  std::vector<uint64_t> stack_;  // Of locations.
   std::unordered_map<std::string, int64_t> strings_;
   std::unordered_map<std::string, int64_t> mappings_;
   std::unordered_map<uint32_t, int64_t> function_ids_;
@@ -191,7 +192,9 @@ void WritePprof(const Database& database, const Scope& scope, Output& out) {
   writer.AddSampleType(scope.samples.empty() ? "calls" : "samples", "count");
   // pprof shows the last by default.
   writer.AddSampleType(ForTerminal(kind.name()), kind.is_time() ? "nanoseconds" : "count");
-  ForEachStack(tree, [&writer](auto stack, const auto& node) { writer.AddSample(stack, node); });
+  ForEachStack(tree, [&writer](auto stack, size_t kept, const auto& node) {
+    writer.AddSample(stack, kept, node);
+  });
 }
 
 }  // namespace hookline::db::exports

@@ -59,14 +59,14 @@ void ForEachZone(const Database& database, const std::vector<core::Window>& wind
 
 void ForEachStack(
     const core::CallTree& tree,
-    const std::function<void(std::span<const uint32_t>, const core::CallNode&)>& visit) {
+    const std::function<void(std::span<const uint32_t>, size_t, const core::CallNode&)>& visit) {
   constexpr uint32_t kMostLevels = 1000;
   std::vector<uint32_t> stack;
   core::WalkDepthFirst(tree, [&](uint32_t index, uint32_t depth) {
     stack.resize(std::min(depth, kMostLevels));
     if (depth > kMostLevels) stack.push_back(kDeeperCalls);
     stack.push_back(tree[index].function_id);
-    visit(stack, tree[index]);
+    visit(stack, std::min(depth, kMostLevels), tree[index]);
     return true;
   });
 }

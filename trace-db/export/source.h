@@ -44,10 +44,11 @@ class Functions {
 void ForEachZone(const Database& database, const std::vector<core::Window>& windows,
                  const std::function<void(const core::ZoneColumns&, size_t row)>& visit);
 
-// Visits each node with its function ids, outermost first. The deepest stacks lose their middle,
-// since writing them whole would take the square of their depth.
-void ForEachStack(
-    const core::CallTree& tree,
-    const std::function<void(std::span<const uint32_t>, const core::CallNode&)>& visit);
+// Visits each node with the function ids of its stack, outermost first, and how many of those are
+// as in the last visit. The deepest stacks lose their middle, since writing them whole would take
+// the square of their depth.
+void ForEachStack(const core::CallTree& tree,
+                  const std::function<void(std::span<const uint32_t>, size_t kept,
+                                           const core::CallNode&)>& visit);
 
 }  // namespace hookline::db::exports

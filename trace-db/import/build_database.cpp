@@ -47,8 +47,9 @@ constexpr const char* kIndexSql = R"(
   CREATE INDEX function_switch_by_function ON function_switch (function_id);
   CREATE INDEX loss_by_thread ON loss (thread_id, ts);
   CREATE INDEX lock_by_thread ON lock (thread_id, ts);
-  CREATE INDEX thread_state_by_thread ON thread_state (thread_id, ts);
-  CREATE INDEX sample_by_thread ON sample (thread_id, ts);
+  CREATE INDEX sample_by_counted_event ON sample (event)
+    WHERE event NOT IN ('user', 'kernel', 'blocked');
+  CREATE INDEX function_that_was_off ON function (name) WHERE was_off;
   CREATE INDEX instruction_by_function ON instruction (function_id, address);
   CREATE INDEX heap_chunk_by_process ON heap_chunk (process_id);
   CREATE INDEX message_stack_by_time ON message_stack (ts);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "import/bulk_insert.h"
+
 namespace hookline::db {
 namespace {
 
@@ -25,15 +27,15 @@ void CallTreeSink::Add(const ZoneBatch& batch) {
 
 void CallTreeSink::Finish(const Connection& connection) const {
   const core::CallTree tree = builder_.Finish();
-  Statement insert(connection,
-                   "INSERT INTO call_tree VALUES (?, nullif(?, 0), nullif(?, 0), ?, ?, ?, ?)");
+  BulkInsert rows(connection, "call_tree");
   std::vector<int64_t> depths(tree.size(), -1);
   for (size_t id = 1; id < tree.size(); ++id) {
     const core::CallNode& node = tree[id];
     depths[id] = depths[node.parent] + 1;
-    insert.Run(id, node.parent, node.function_id, depths[id], node.calls, node.total_dur,
-               node.self_dur);
+    rows.Add(id, OrNull(node.parent), OrNull(node.function_id), depths[id], node.calls,
+             node.total_dur, node.self_dur);
   }
+  rows.Flush();
 }
 
 }  // namespace hookline::db

@@ -90,19 +90,21 @@ bool ChunkEncoder::EncodeStreams(const ZoneBatch& batch, EncodedChunk& chunk) {
 
 void ChunkEncoder::EncodeFunctions(const ZoneBatch& batch, EncodedChunk& chunk) {
   constexpr int64_t kAbsent = PairedZone::kOpen - 1;
-  std::vector<std::pair<format::FunctionId, uint32_t>> ids_and_slots;
+  std::vector<uint64_t> ids_and_slots;  // As one number, which sorts far faster than a pair.
   for (const PairedZone& zone : batch.begun) {
     if (zone.slot >= peak_durs_.size()) [[unlikely]]
       peak_durs_.resize(zone.slot + 1, kAbsent);
     int64_t& peak_dur = peak_durs_[zone.slot];
     if (zone.dur <= peak_dur) [[likely]]
       continue;
-    if (peak_dur == kAbsent) ids_and_slots.emplace_back(zone.function_id, zone.slot);
+    if (peak_dur == kAbsent)
+      ids_and_slots.push_back((uint64_t{zone.function_id} << 32) | zone.slot);
     peak_dur = zone.dur;
   }
   std::ranges::sort(ids_and_slots);
-  for (format::FunctionId previous = 0; const auto& [id, slot] : ids_and_slots) {
-    const int64_t peak_dur = std::exchange(peak_durs_[slot], kAbsent);
+  for (format::FunctionId previous = 0; const uint64_t both : ids_and_slots) {
+    const auto id = static_cast<format::FunctionId>(both >> 32);
+    const int64_t peak_dur = std::exchange(peak_durs_[static_cast<uint32_t>(both)], kAbsent);
     format::Serialize(id - std::exchange(previous, id), chunk.function_set.bytes);
     format::Serialize((peak_dur + format::kTimeUnitNs - 1) / format::kTimeUnitNs,
                       chunk.function_peaks.bytes);

@@ -48,13 +48,13 @@ ChunkSink::ChunkSink(const Connection& connection)
     : connection_(connection),
       insert_chunk_(connection, "INSERT INTO zone_chunk VALUES (?, ?, ?, ?, ?, ?, ?, ?)"),
       insert_data_(connection, "INSERT INTO zone_chunk_data VALUES (?, ?, ?, ?, ?, ?, ?, ?)"),
-      insert_late_end_(connection, "INSERT INTO zone_late_end VALUES (?, ?, ?, ?, ?)") {}
+      late_ends_(connection, "zone_late_end") {}
 
 void ChunkSink::Add(const ZoneBatch& batch) {
   for (size_t i = 0; i < batch.resumed.size(); ++i) {
     if (const PairedZone& zone = batch.resumed[i]; !zone.open()) {
-      insert_late_end_.Run(batch.resumed_ids[i], zone.dur, zone.dur - zone.children_dur,
-                           zone.unfinished, zone.function_id);
+      late_ends_.Add(batch.resumed_ids[i], zone.dur, zone.dur - zone.children_dur, zone.unfinished,
+                     zone.function_id);
     }
   }
   if (batch.begun.empty()) return;
@@ -67,6 +67,7 @@ void ChunkSink::Add(const ZoneBatch& batch) {
 
 void ChunkSink::Finish() {
   WriteAllBut(0);
+  late_ends_.Flush();
   connection_.Execute(R"(
     UPDATE zone_chunk SET max_dur = max(max_dur, coalesce(
       (SELECT max(dur) FROM zone_late_end

@@ -3,6 +3,7 @@
 #include <deque>
 #include <future>
 
+#include "import/bulk_insert.h"
 #include "import/chunk_encoder.h"
 #include "import/worker.h"
 #include "import/zone_batch.h"
@@ -24,7 +25,7 @@ class ChunkSink {
   const Connection& connection_;
   Statement insert_chunk_;
   Statement insert_data_;
-  Statement insert_late_end_;
+  BulkInsert late_ends_;
   ChunkEncoder encoder_;
   Worker<EncodedChunk> worker_;
   std::deque<std::future<EncodedChunk>> pending_;

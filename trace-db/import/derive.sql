@@ -1,7 +1,6 @@
 -- The import's last step, once `zone` can be read. The temporary table `note` has those of
--- hookline.h's events that need no pairing.
+-- hookline.h's events that have a text of their own, or belong to a zone.
 
-INSERT INTO counter SELECT name, thread_id, ts, value FROM note WHERE kind = 'counter' ORDER BY ts;
 INSERT INTO message SELECT thread_id, ts, text FROM note WHERE kind = 'message' ORDER BY ts;
 
 -- One pass over the zones of these functions is far quicker than a search for each note.
@@ -21,12 +20,6 @@ INSERT INTO zone_note
 SELECT id, iif(kind = 'zone_text', text, NULL), iif(kind = 'zone_value', value, NULL)
 FROM noted_zone WHERE kind != 'zone_stack';
 INSERT OR IGNORE INTO zone_stack SELECT id, value FROM noted_zone WHERE kind = 'zone_stack';
-
-INSERT INTO flow
-SELECT note.name, key,
-       row_number() OVER (PARTITION BY process_id, note.name, key ORDER BY ts, note.rowid),
-       thread_id, ts
-FROM note JOIN thread ON thread.id = thread_id WHERE kind = 'flow' ORDER BY ts;
 
 -- Only what the budget mutes in the first frames' 20 ms is settling. A later frame always counts,
 -- however it was recorded, and so do all the frames of a run that ended within that time.

@@ -15,6 +15,8 @@ namespace hookline::db {
 class DurationHistogram {
  public:
   static constexpr int kBucketBits = 12;
+  // Below this many of the clock's units, a duration's bucket is that number.
+  static constexpr uint64_t kExactUnits = 128;
 
   // A duration's leading seven bits and their position.
   static uint32_t BucketOf(int64_t duration_ns) {

@@ -44,7 +44,12 @@ void FrameSink::Add(const ZoneBatch& batch) {
 void FrameSink::AddCalls(const ZoneBatch& batch) {
   const auto add = [&](const PairedZone& frame, int64_t id, size_t from, int64_t earlier_zones) {
     size_t end = from;
-    int64_t zones = earlier_zones;
+    if (weights_.empty()) {  // All that begins before it ends is inside it.
+      const int64_t end_ts = frame.open() ? INT64_MAX : frame.ts + frame.dur;
+      end = std::ranges::lower_bound(batch.begun.subspan(from), end_ts, {}, &PairedZone::ts) -
+            batch.begun.begin();
+    }
+    int64_t zones = earlier_zones + static_cast<int64_t>(end - from);
     while (end < batch.begun.size() && batch.begun[end].depth > frame.depth)
       zones += WeightOf(batch.begun[end++]);
     if (frame.open()) {
@@ -108,6 +113,7 @@ void FrameSink::Finish(uint32_t zone_cost_ps, const std::function<void()>& now_a
     frames.Add(name.Bytes(0), thread_id, call.ts, dur, call.zone_id,
                static_cast<double>(call.zones));
   });
+  frames.Finish();
 }
 
 }  // namespace hookline::db

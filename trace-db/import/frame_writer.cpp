@@ -6,12 +6,12 @@ namespace hookline::db {
 
 FrameWriter::FrameWriter(const Connection& connection, int64_t zone_cost_ps)
     : zone_cost_ps_(static_cast<double>(zone_cost_ps)),
-      insert_(connection, "INSERT INTO frame VALUES (NULL, ?, ?, ?, ?, ?, ?, 0)"),
+      rows_(connection, "frame"),
       insert_unfinished_(connection, "INSERT INTO unfinished_frame VALUES (?, ?, ?, ?, ?)") {}
 
 void FrameWriter::Add(std::string_view name, format::TrackId thread_id, int64_t ts, int64_t dur,
                       std::optional<int64_t> zone_id, std::optional<double> zones) {
-  insert_.Run(name, thread_id, ts, dur, zone_id, OverheadDur(dur, zones));
+  rows_.Add(std::monostate(), name, thread_id, ts, dur, zone_id, OverheadDur(dur, zones), 0);
 }
 
 std::optional<int64_t> FrameWriter::OverheadDur(int64_t dur, std::optional<double> zones) const {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "hookline/format/records.h"
+#include "import/bulk_insert.h"
 #include "sqlite.h"
 
 namespace hookline::db {
@@ -19,12 +20,13 @@ class FrameWriter {
            std::optional<int64_t> zone_id, std::optional<double> zones);
   void AddUnfinished(std::string_view name, format::TrackId thread_id, int64_t ts, int64_t dur,
                      std::optional<int64_t> zone_id);
+  void Finish() { rows_.Flush(); }
   // Nothing if the number of zones is unknown.
   [[nodiscard]] std::optional<int64_t> OverheadDur(int64_t dur, std::optional<double> zones) const;
 
  private:
   double zone_cost_ps_;
-  Statement insert_;
+  BulkInsert rows_;
   Statement insert_unfinished_;
 };
 

@@ -28,13 +28,13 @@ void FunctionTable::Add(const format::Functions& record) {
 }
 
 void FunctionTable::Add(const format::Switch& record) {
-  Statement insert(connection_, "INSERT INTO function_switch VALUES (?, ?, ?, ?, ?)");
   for (const format::FunctionId id : record.functions) {
-    insert.Run(id, record.process, record.ts_ns, record.enabled, record.by_budget);
+    switches_.Add(id, record.process, record.ts_ns, record.enabled, record.by_budget);
   }
 }
 
 void FunctionTable::Finish(int64_t capture_end_ns) {
+  switches_.Flush();
   // Switching everything off is how a capture stops, which misses no call.
   Statement(connection_, R"(
     UPDATE function SET was_off = 1 

@@ -8,6 +8,7 @@
 
 #include "hookline/format/records.h"
 #include "hookline/selector/selector.h"
+#include "import/bulk_insert.h"
 #include "sqlite.h"
 
 namespace hookline::db {
@@ -41,6 +42,7 @@ class FunctionTable {
   uint32_t AssignSlot(format::FunctionId id);
 
   const Connection& connection_;
+  BulkInsert switches_{connection_, "function_switch"};
   Statement insert_;
   Statement insert_placeholder_;
   Statement select_;

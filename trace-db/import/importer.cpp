@@ -27,7 +27,6 @@ Importer::Importer(const Connection& connection, const FrameRule& requested_fram
       statistics_(connection, functions_),
       frames_(connection),
       notes_(connection, threads_),
-      system_(connection, threads_),
       pairer_(functions_,
               [this](const ZoneBatch& batch) {
                 chunks_.Add(batch);
@@ -144,6 +143,8 @@ void Importer::Finish(const ImportSource& source, const std::function<void()>& n
            marked.value_or(frame_rule_.selector), frame_problem_, source.identity, source.on_demand,
            capture.is_excerpt);
   notes_.Finish(now_and_then);
+  system_.Finish(now_and_then);
+  stacks_.Finish();
 }
 
 // The trace's own rule cannot be changed now, so its refusal must not cost the rest of the trace.

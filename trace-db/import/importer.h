@@ -45,8 +45,8 @@ class Importer {
   void Add(const format::Zones& block, format::ZoneEvents& events);
   void Add(const format::ProbeCosts& costs);
   void Add(format::Notes& record);
-  void Add(const format::Locations& locations) { system_.Add(locations); }
-  void Add(const format::Disassembly& listing) { system_.Add(listing); }
+  void Add(const format::Locations& locations) { stacks_.Add(locations); }
+  void Add(const format::Disassembly& listing) { stacks_.Add(listing); }
   void Add(format::Samples& samples) { system_.Add(WithTimesNoted(samples)); }
   void Add(format::ThreadStates& states) { system_.Add(WithTimesNoted(states)); }
   void Add(format::Usages& usages) { memory_.Add(WithTimesNoted(usages)); }
@@ -88,8 +88,9 @@ class Importer {
   CallTreeSink call_tree_;
   FrameSink frames_;
   NoteSink notes_;
-  SystemSink system_;
-  MemorySink memory_{connection_, threads_, system_};
+  StackTable stacks_{connection_};
+  SystemSink system_{connection_, threads_, stacks_, notes_.names()};
+  MemorySink memory_{connection_, threads_, stacks_};
   GpuSink gpu_{connection_};
   Pairer pairer_;
   TrackFollower follower_;

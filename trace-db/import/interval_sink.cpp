@@ -49,9 +49,9 @@ void IntervalSink::Finish(const std::function<void()>& now_and_then) {
   // A frame over lost events may really be several.
   LostTime lost(connection_,
                 "SELECT 0, ts, dur + 1 FROM loss WHERE reason IN ('dropped', 'paused', 'damaged')");
-  Statement insert_span(connection_, "INSERT INTO async_span VALUES (?, ?, ?, ?, ?, ?)");
-  Statement insert_allocation(connection_, "INSERT INTO allocation VALUES (?, ?, ?, ?, ?, ?, ?)");
-  Statement insert_frame(connection_, "INSERT INTO marked_frame VALUES (?, ?, ?, ?, ?, ?, ?)");
+  BulkInsert spans(connection_, "async_span");
+  BulkInsert allocations(connection_, "allocation");
+  BulkInsert marked_frames(connection_, "marked_frame");
   Statement select_cut(connection_, "SELECT ts FROM cut_short WHERE thread_id = ?");
   // What follows the last mark is the program's shutdown, unless the thread was stopped in a zone.
   const auto lasted_until = [&](const Event& start) -> std::optional<int64_t> {
@@ -69,23 +69,25 @@ void IntervalSink::Finish(const std::function<void()>& now_and_then) {
     };
     const int64_t dur = has_end ? interval.end_ts - start.ts : 0;
     if (start.start_kind == kSpanBegin) {
-      insert_span.Run(name, start.key, start.thread_id, if_ended(interval.end_thread_id), start.ts,
-                      if_ended(dur));
+      spans.Add(name, start.key, start.thread_id, if_ended(interval.end_thread_id), start.ts,
+                if_ended(dur));
     } else if (start.start_kind == kAlloc) {
-      insert_allocation.Run(name, start.key, start.value, start.thread_id, start.ts,
-                            if_ended(interval.end_thread_id), if_ended(interval.end_ts));
+      allocations.Add(name, start.key, start.value, start.thread_id, start.ts,
+                      if_ended(interval.end_thread_id), if_ended(interval.end_ts));
     } else if (!has_end) {
       if (const std::optional<int64_t> ts = lasted_until(start))
         frames.AddUnfinished(name, start.thread_id, start.ts, *ts - start.ts, std::nullopt);
     } else if (!lost.Meets(0, start.ts, interval.end_ts)) {
       std::optional<double> zones;
       if (start.thread_id == interval.end_thread_id) zones = interval.end_value - start.value;
-      insert_frame.Run(name, start.key, start.thread_id, interval.end_thread_id, start.ts, dur,
-                       frames.OverheadDur(dur, zones));
+      marked_frames.Add(name, start.key, start.thread_id, interval.end_thread_id, start.ts, dur,
+                        frames.OverheadDur(dur, zones));
       if (start.name == main_frame_name)
         frames.Add(name, start.thread_id, start.ts, dur, std::nullopt, zones);
     }
   });
+  for (BulkInsert* rows : {&spans, &allocations, &marked_frames}) rows->Flush();
+  frames.Finish();
 }
 
 }  // namespace hookline::db

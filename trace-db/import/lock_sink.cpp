@@ -3,6 +3,8 @@
 #include <limits>
 #include <optional>
 
+#include "import/bulk_insert.h"
+
 namespace hookline::db {
 namespace {
 
@@ -68,15 +70,16 @@ void LockSink::Finish(const std::function<void()>& now_and_then) {
     last = next;
   });
 
-  Statement insert(connection_, "INSERT INTO lock VALUES (?, ?, ?, ?, ?, ?, ?)");
+  BulkInsert locks(connection_, "lock");
   const auto between = [](int64_t from_ts, int64_t to_ts) {
     return to_ts != kNever ? std::optional(to_ts - from_ts) : std::nullopt;
   };
   rows.Drain(now_and_then, [&](const TurnInTime& sorted) {
     const Turn& row = sorted.turn;
-    insert.Run(names_.NameOf(row.name), row.address, row.thread_id, row.ts,
-               between(row.ts, row.held_ts), between(row.held_ts, row.release_ts), row.holder_id);
+    locks.Add(names_.NameOf(row.name), row.address, row.thread_id, row.ts,
+              between(row.ts, row.held_ts), between(row.held_ts, row.release_ts), row.holder_id);
   });
+  locks.Flush();
 }
 
 }  // namespace hookline::db

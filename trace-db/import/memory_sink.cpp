@@ -4,7 +4,7 @@
 
 namespace hookline::db {
 
-MemorySink::MemorySink(const Connection& connection, ThreadTable& threads, SystemSink& stacks)
+MemorySink::MemorySink(const Connection& connection, ThreadTable& threads, StackTable& stacks)
     : threads_(threads),
       stacks_(stacks),
       insert_usage_(connection, "INSERT INTO process_usage VALUES (?, ?, ?, ?, ?, ?, ?)"),
@@ -23,7 +23,7 @@ void MemorySink::Add(const format::Usages& usages) {
 
 void MemorySink::Add(const format::NoteStacks& stacks) {
   for (const auto& [note, stack] : stacks.items) {
-    const std::optional<int64_t> stack_id = stacks_.StackId(stack);
+    const std::optional<uint32_t> stack_id = stacks_.IdOf(stack);
     if (!stack_id) continue;
     threads_.Admit(note.track);
     if (note.kind == format::NoteKind::kZoneText) {
@@ -38,7 +38,7 @@ void MemorySink::Add(const format::NoteStacks& stacks) {
 
 void MemorySink::Add(const format::HeapSites& sites) {
   for (const format::HeapSite& site : sites.items) {
-    insert_site_.Run(site.id, stacks_.StackId(site.stack));
+    insert_site_.Run(site.id, stacks_.IdOf(site.stack));
   }
 }
 

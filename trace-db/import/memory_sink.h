@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hookline/format/memory_records.h"
-#include "import/system_sink.h"
+#include "import/stack_table.h"
 #include "import/thread_table.h"
 #include "sqlite.h"
 
@@ -10,7 +10,7 @@ namespace hookline::db {
 // Writes what processes used, heap events as they are, and the call stacks of notes.
 class MemorySink {
  public:
-  MemorySink(const Connection& connection, ThreadTable& threads, SystemSink& stacks);
+  MemorySink(const Connection& connection, ThreadTable& threads, StackTable& stacks);
 
   void Add(const format::Usages& usages);
   void Add(const format::NoteStacks& stacks);
@@ -19,7 +19,7 @@ class MemorySink {
 
  private:
   ThreadTable& threads_;
-  SystemSink& stacks_;
+  StackTable& stacks_;
   Statement insert_usage_;
   Statement insert_zone_stack_;
   Statement insert_message_stack_;

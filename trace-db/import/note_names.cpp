@@ -3,7 +3,7 @@
 namespace hookline::db {
 namespace {
 
-constexpr size_t kMostInMemory = 256;
+constexpr size_t kMostInMemory = 1024;
 
 }  // namespace
 
@@ -18,9 +18,9 @@ uint32_t NoteNames::IdOf(const std::string& name, bool begins_frame) {
   if (entries_.size() == kMostInMemory) Forget();
   const auto [entry, is_new] = entries_.try_emplace(name);
   if (is_new) {
-    for (upsert_.Bind(name, 0); upsert_.Step();) entry->second.id = upsert_.Int(0);
+    for (upsert_.Bind(name, 0); upsert_.Step();) entry.value().id = upsert_.Int(0);
   }
-  if (begins_frame) ++entry->second.new_frames;
+  if (begins_frame) ++entry.value().new_frames;
   return entry->second.id;
 }
 
@@ -36,7 +36,7 @@ const std::string& NoteNames::NameOf(uint32_t id) {
   if (names_.size() == kMostInMemory) names_.clear();
   const auto [entry, is_new] = names_.try_emplace(id);
   if (!is_new) return entry->second;
-  for (select_.Bind(id); select_.Step();) entry->second = select_.Text(0);
+  for (select_.Bind(id); select_.Step();) entry.value() = select_.Text(0);
   return entry->second;
 }
 

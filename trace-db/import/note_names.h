@@ -1,16 +1,18 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <unordered_map>
 
 #include "hookline/selector/selector.h"
 #include "sqlite.h"
 
 namespace hookline::db {
 
-// Numbers the names in notes. There may be millions, so memory holds only the latest.
+// Numbers the names in notes, samples and states. There may be millions, so memory holds only the
+// latest.
 class NoteNames {
  public:
   explicit NoteNames(const Connection& connection);
@@ -34,8 +36,8 @@ class NoteNames {
   const Connection& connection_;
   Statement upsert_;
   Statement select_;
-  std::unordered_map<std::string, Entry> entries_;
-  std::unordered_map<uint32_t, std::string> names_;
+  tsl::robin_map<std::string, Entry> entries_;
+  tsl::robin_map<uint32_t, std::string> names_;
 };
 
 }  // namespace hookline::db

@@ -3,15 +3,17 @@
 #include <functional>
 
 #include "hookline/format/records.h"
+#include "import/bulk_insert.h"
 #include "import/interval_sink.h"
 #include "import/lock_sink.h"
 #include "import/note_names.h"
+#include "import/point_sink.h"
 #include "import/thread_table.h"
 #include "sqlite.h"
 
 namespace hookline::db {
 
-// Takes the events of hookline.h. Those that need no pairing are left to derive.sql.
+// Takes the events of hookline.h. Messages and the notes of zones are left to derive.sql.
 class NoteSink {
  public:
   NoteSink(const Connection& connection, ThreadTable& threads);
@@ -27,7 +29,8 @@ class NoteSink {
   NoteNames names_;
   IntervalSink intervals_;
   LockSink locks_;
-  Statement insert_;
+  PointSink points_;
+  BulkInsert others_;
   Statement select_process_;
 };
 

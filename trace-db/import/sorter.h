@@ -27,7 +27,7 @@ class Sorter {
 
   // Visits them all in order, and leaves none. `now_and_then` may cancel by throwing.
   void Drain(const std::function<void()>& now_and_then, auto visit) {
-    std::ranges::sort(records_, kPrecedes);
+    Sort();
     runs_.push_back({.page = std::move(records_)});
     Statement select(connection_, "SELECT records FROM sorted_page WHERE rowid = ?");
     const auto has_more = [&select](Run& run) {
@@ -78,8 +78,12 @@ class Sorter {
     return a.Order() < b.Order();
   };
 
+  void Sort() {
+    if (!std::ranges::is_sorted(records_, kPrecedes)) std::ranges::sort(records_, kPrecedes);
+  }
+
   void Spill() {
-    std::ranges::sort(records_, kPrecedes);
+    Sort();
     Statement insert(connection_, "INSERT INTO sorted_page VALUES (?)");
     int64_t pages = 0;
     for (std::span rest(records_); !rest.empty(); ++pages) {

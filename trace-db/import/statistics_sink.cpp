@@ -16,14 +16,29 @@ void StatisticsSink::Add(const ZoneBatch& batch) {
     ++totals.calls;
     totals.total_dur += zone.recursive ? 0 : dur;
     totals.self_dur += dur - zone.children_dur;
-    if (zone.unfinished) [[unlikely]] {
-      ++totals.unfinished_calls;
-      return;
+    const uint64_t units = static_cast<uint64_t>(dur) / format::kTimeUnitNs;
+    if (dur >= totals.min_dur && dur <= totals.max_dur && units < DurationHistogram::kExactUnits &&
+        totals.short_counts != nullptr && !zone.unfinished) [[likely]] {
+      ++totals.short_counts[units];
+    } else {
+      AddOther(zone, totals);
     }
-    if (dur < totals.min_dur) totals.min_dur = dur;
-    if (dur > totals.max_dur) totals.max_dur = dur;
-    histograms_.Add(zone.slot, dur);
   });
+}
+
+void StatisticsSink::AddOther(const PairedZone& zone, Totals& totals) {
+  constexpr uint64_t kBusyCalls = 1024;
+  constexpr size_t kMostBusyFunctions = 4096;
+  if (zone.unfinished) {
+    ++totals.unfinished_calls;
+    return;
+  }
+  totals.min_dur = std::min(totals.min_dur, zone.dur);
+  totals.max_dur = std::max(totals.max_dur, zone.dur);
+  histograms_.Add(zone.slot, zone.dur);
+  if (totals.calls == kBusyCalls && short_counts_.size() < kMostBusyFunctions) {
+    totals.short_counts = short_counts_.emplace_back().data();
+  }
 }
 
 void StatisticsSink::Finish() {
@@ -35,6 +50,10 @@ void StatisticsSink::Finish() {
   for (uint32_t slot = 1; slot < totals_.size(); ++slot) {
     const Totals& totals = totals_[slot];
     DurationHistogram histogram = histograms_.Read(slot);
+    for (uint32_t units = 0;
+         totals.short_counts != nullptr && units < DurationHistogram::kExactUnits; ++units) {
+      histogram.Add(units, static_cast<int64_t>(totals.short_counts[units]));
+    }
     const auto if_finished = [&totals](auto get) {
       return totals.calls > totals.unfinished_calls ? std::optional(get()) : std::nullopt;
     };

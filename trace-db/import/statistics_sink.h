@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <deque>
 #include <limits>
 #include <vector>
 
@@ -30,11 +32,17 @@ class StatisticsSink {
     uint64_t self_dur = 0;
     int64_t min_dur = std::numeric_limits<int64_t>::max();
     int64_t max_dur = 0;
+    uint64_t* short_counts = nullptr;  // Once it has proved busy.
   };
+  // A count for each time that a short call can take, which spares most zones the hash table.
+  using ShortCounts = std::array<uint64_t, DurationHistogram::kExactUnits>;
+
+  void AddOther(const PairedZone& zone, Totals& totals);
 
   const Connection& connection_;
   const FunctionTable& functions_;
   std::vector<Totals> totals_;  // By slot.
+  std::deque<ShortCounts> short_counts_;
   DurationHistograms histograms_;
 };
 

@@ -16,7 +16,8 @@ SummarySink::SummarySink(const Connection& connection)
 
 void SummarySink::Add(const ZoneBatch& batch) {
   const size_t most_spans = batch.begun.size() / kZonesForASpan;
-  if (batch.begun.size() < kFewestZones) return;
+  // Deep recursion leaves little to merge.
+  if (batch.begun.size() < kFewestZones || batch.resumed.size() > most_spans) return;
   core::SpanMerger merger(
       core::SpanMerger::ShiftFor(batch.begun.back().ts - batch.begun.front().ts,
                                  static_cast<int64_t>(most_spans / kUsualLanes)));
@@ -25,7 +26,6 @@ void SummarySink::Add(const ZoneBatch& batch) {
                    zone.function_id);
   }
   merger.Fit(most_spans);
-  // Deep recursion leaves little to merge.
   if (merger.spans().size() > 4 * most_spans) return;
   insert_.Run(batch.first_id, merger.shift(),
               Blob{core::EncodeSpans(merger.spans(), /*with_values=*/false)});

@@ -1,47 +1,59 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
-#include <unordered_map>
+#include <functional>
+#include <tuple>
+#include <vector>
 
 #include "hookline/format/system_records.h"
+#include "import/note_names.h"
+#include "import/sorter.h"
+#include "import/stack_table.h"
 #include "import/thread_table.h"
-#include "sqlite.h"
 
 namespace hookline::db {
 
-// Writes samples with their stacks and code, and thread states.
+// Writes `sample` and `thread_state` thread by thread, which is how they are read.
 class SystemSink {
  public:
-  SystemSink(const Connection& connection, ThreadTable& threads);
+  SystemSink(const Connection& connection, ThreadTable& threads, StackTable& stacks,
+             NoteNames& names)
+      : connection_(connection), threads_(threads), stacks_(stacks), names_(names) {}
 
-  void Add(const format::Locations& locations);
-  void Add(const format::Disassembly& listing);
   void Add(const format::Samples& samples);
   void Add(const format::ThreadStates& states);
-
-  // Its row of `stack`, which is made if need be; nothing for an empty one.
-  std::optional<int64_t> StackId(const std::vector<format::LocationId>& stack);
+  void Finish(const std::function<void()>& now_and_then);
 
  private:
-  int64_t FunctionId(const std::string& module, const format::SourceFrame& frame);
+  struct Stretch {
+    int64_t ts;
+    int64_t dur;
+    format::TrackId thread_id;
+    uint32_t name;  // A sample's event, or a state's cause.
+  };
+  struct SampleRecord : Stretch {
+    uint64_t count;
+    uint32_t stack_id;
+
+    [[nodiscard]] auto Order() const { return std::tie(thread_id, ts, dur, name); }
+  };
+  struct StateRecord : Stretch {
+    format::TrackId waker;
+    uint32_t cpu;
+    format::RunState state;
+
+    [[nodiscard]] auto Order() const { return std::tie(thread_id, ts, dur, state); }
+  };
+
   void Admit(format::TrackId track);
 
+  const Connection& connection_;
   ThreadTable& threads_;
-  Statement select_function_;
-  Statement insert_function_key_;
-  Statement insert_function_;
-  Statement insert_location_;
-  Statement insert_instruction_;
-  Statement insert_stack_;
-  Statement insert_sample_;
-  Statement insert_state_;
-  std::unordered_map<uint64_t, uint32_t> stacks_;  // By parent and location.
+  StackTable& stacks_;
+  NoteNames& names_;
+  Sorter<SampleRecord> samples_{connection_};
+  Sorter<StateRecord> states_{connection_};
   std::vector<format::TrackId> admitted_ = std::vector<format::TrackId>(1024);
-  uint32_t last_stack_id_ = 0;
-  int64_t last_function_id_ = 0;
-  // The trace's own ids are those of innermost functions, and have 32 bits.
-  int64_t last_outer_location_id_ = int64_t{1} << 32;
 };
 
 }  // namespace hookline::db

@@ -31,7 +31,7 @@ add_library(zstd OBJECT ${zstd_sources})
 target_compile_options(zstd PRIVATE -O2 -w)
 
 # The host's include folder has headers that must not be seen, so only these are linked in.
-foreach(folder IN ITEMS ${FMT_HEADERS} ${JSON_HEADERS})
+foreach(folder IN ITEMS ${FMT_HEADERS} ${JSON_HEADERS} ${ROBIN_MAP_HEADERS})
   get_filename_component(name ${folder} NAME)
   file(CREATE_LINK ${folder} ${generated}/${name} SYMBOLIC)
 endforeach()

@@ -48,9 +48,7 @@ export function samplesOf({ facts }: Capture, needsSamples = false): string | un
 }
 
 export function SamplePicker({ capture, needsSamples }: PanelProps & { needsSamples?: boolean }) {
-  // Every event begins within the first samples, and reading them all could take seconds.
-  const sql = `SELECT DISTINCT event FROM (SELECT event FROM sample LIMIT 20000)
-    WHERE event NOT IN ('user', 'kernel', 'blocked')`;
+  const sql = "SELECT DISTINCT event FROM sample WHERE event NOT IN ('user', 'kernel', 'blocked')";
   const events = useAnswer(() => select<{ event: string }>(capture.source, sql), [capture]);
   if (!capture.facts.hasSamples) return null;
   const kinds = [

@@ -76,10 +76,13 @@ class CallTreeBuilder {
   std::vector<Counts> paths_;
 };
 
-// Visits every node but the root, with its depth from 0, the longest of siblings first. If `enter`
-// returns false, what is below that node is skipped and `leave` is not called for it.
+enum class SiblingOrder : uint8_t { kLongestFirst, kAny };
+
+// Visits every node but the root, with its depth from 0. If `enter` returns false, what is below
+// that node is skipped and `leave` is not called for it.
 void WalkDepthFirst(const CallTree& tree,
                     const std::function<bool(uint32_t node, uint32_t depth)>& enter,
-                    const std::function<void(uint32_t node)>& leave = nullptr);
+                    const std::function<void(uint32_t node)>& leave = nullptr,
+                    SiblingOrder sibling_order = SiblingOrder::kLongestFirst);
 
 }  // namespace hookline::core

@@ -18,9 +18,10 @@ class Durations {
  public:
   void Add(int64_t dur) {
     ++count_;
-    // Nearly all calls of a busy function are short.
-    if (static_cast<uint64_t>(dur) < short_counts_.size()) {
-      ++short_counts_[dur];
+    // Nearly all calls of a busy function are short, and a whole number of the clock's steps.
+    if (const uint64_t steps = static_cast<uint64_t>(dur) / kStepNs;
+        steps < short_counts_.size() && dur % kStepNs == 0) {
+      ++short_counts_[steps];
     } else {
       AddLong(dur);
     }
@@ -34,6 +35,8 @@ class Durations {
   std::vector<DurationBin> Histogram(int64_t most_bins);
 
  private:
+  static constexpr int64_t kStepNs = 10;
+
   struct Entry {
     int64_t dur;
     int64_t count;

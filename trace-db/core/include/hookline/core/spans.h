@@ -94,6 +94,7 @@ class SpanMerger {
   int shift_ = 0;
   std::vector<Lane> lanes_;
   std::vector<Span> spans_;
+  std::vector<Span> spare_;
 };
 
 std::string EncodeSpans(const std::vector<Span>& spans, bool with_values);

@@ -25,7 +25,9 @@ struct CallEdge {
 };
 
 // The most self time first.
-std::vector<FunctionTotals> Flatten(const CallTree& tree);
+std::vector<FunctionTotals> Flatten(
+    const CallTree& tree, size_t most = SIZE_MAX,
+    const std::function<bool(const FunctionTotals&)>& is_wanted = nullptr);
 
 // The most time first.
 std::vector<CallEdge> EdgesOf(const CallTree& tree);
