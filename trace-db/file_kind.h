@@ -8,7 +8,7 @@ namespace hookline::db {
 
 // SQLite keeps both in its file header, as `application_id` and `user_version`.
 inline constexpr uint32_t kApplicationId = 0x484b4c4e;  // "HKLN"
-inline constexpr uint32_t kDatabaseVersion = 3;
+inline constexpr uint32_t kDatabaseVersion = 4;
 
 enum class FileKind : uint8_t { kEmpty, kTrace, kDatabase, kForeignDatabase, kOther };
 

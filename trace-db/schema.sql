@@ -1,4 +1,4 @@
--- Database format 3. docs/database.md is the specification. Times are nanoseconds.
+-- Database format 4. docs/database.md is the specification. Times are nanoseconds.
 
 CREATE TABLE capture (  -- The capture; there is one row.
   ts INTEGER NOT NULL,             -- When it began, on CLOCK_MONOTONIC.
@@ -408,6 +408,11 @@ CREATE TABLE gpu_object (  -- A pipeline or descriptor set that a report's comma
 );
 
 -- The storage behind zone.
+
+CREATE TABLE frame_chunk (  -- A compact copy of frame, if that has 50,000 rows or more.
+  first_id INTEGER PRIMARY KEY,    -- Of its first frame.
+  frames BLOB NOT NULL             -- Up to 4,096 of them.
+);
 
 CREATE TABLE zone_chunk (  -- What a query needs in order to skip a chunk.
   first_id INTEGER PRIMARY KEY,    -- Of its first zone.

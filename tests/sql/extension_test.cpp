@@ -39,7 +39,7 @@ TEST_F(Extension, WorksInPythonWithSeveralDatabasesAtOnce) {
         print(connection.execute(query).fetchall())
         connection.close())";
   const std::string other = trace_.dir().Write(
-      "other.db", ReadWholeFile(HOOKLINE_SOURCE_DIR "/tests/fixtures/format-3.db"));
+      "other.db", ReadWholeFile(HOOKLINE_SOURCE_DIR "/tests/fixtures/format-4.db"));
   // The distribution's, since other builds may be unable to load extensions.
   EXPECT_EQ(Output({"/usr/bin/python3", "-c", kScript, path_, kQuery, database_, other}),
             "[('draw', 'tick', 30), ('tick', 'main', 230)]\n[('tick', 'main', 1000300300)]");

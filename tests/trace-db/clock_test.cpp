@@ -2,6 +2,7 @@
 
 #include "hookline/db/check.h"
 #include "hookline/db/diff.h"
+#include "hookline/db/views.h"
 #include "hookline/db/why.h"
 #include "hookline/format/system_records.h"
 #include "hookline/testing/scripted_trace.h"
@@ -56,6 +57,18 @@ class ClockTest : public ::testing::Test {
   testing::ScriptedTrace trace_{format::FrameMode::kCall, "tick"};
   std::string path_;
 };
+
+TEST_F(ClockTest, StatesByFrameKeepToTheScope) {
+  const Database db = Database::Open(path_);
+  const auto slowest = [&db](const Scope& scope) {
+    return testing::LinesOf(View(db, {.view = "frame-states", .scope = scope, .top = 1}).next);
+  };
+  EXPECT_THAT(slowest({}), ElementsAre("520000 0 500000 0 10"));
+  EXPECT_THAT(slowest({.from_ns = 15'000'000, .to_ns = 99'000'000}),
+              ElementsAre("220000 0 0 200000 20"));
+  EXPECT_THAT(testing::ErrorOf([&] { slowest({.threads = {"nosuch"}}); }),
+              HasSubstr("no thread matches"));
+}
 
 TEST_F(ClockTest, EachFindsItsOwnSlowFrames) {
   EXPECT_THAT(CausesIn(WhyBy(Clock::kWall)), ElementsAre("(waiting for a core): runnable 500"));

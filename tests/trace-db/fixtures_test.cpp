@@ -53,7 +53,7 @@ TEST_P(Fixture, OpensWhole) {
               ElementsAre("inlined:7"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Fixtures, Fixture, ::testing::Values("format-2.hlt", "format-3.db"),
+INSTANTIATE_TEST_SUITE_P(Fixtures, Fixture, ::testing::Values("format-2.hlt", "format-4.db"),
                          [](const auto& info) {
                            return std::string_view(info.param).ends_with(".hlt") ? "Trace"
                                                                                  : "Database";

@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "hookline/db/summary.h"
+#include "hookline/db/views.h"
+#include "hookline/db/why.h"
 #include "hookline/format/zone_stream.h"
 #include "hookline/testing/scripted_trace.h"
 
@@ -37,6 +40,51 @@ TEST(Scale, PercentilesSurviveManyFunctionsWithManyDurations) {
                 AND abs(p50_dur - {0}) * 100 <= {0} AND abs(p99_dur - {1}) * 100 <= {1})",
                                                       units_of(50) * 10, units_of(99) * 10)),
       ElementsAre("25000"));
+}
+
+// Short calls of a busy function are counted in another way than its first and its long ones.
+TEST(Scale, PercentilesOfABusyFunctionCountEveryCall) {
+  ScriptedTrace trace;
+  std::vector<int64_t> durs;
+  for (int64_t i = 0; i < 30'000; ++i) durs.push_back(10 * (1 + (i * 7 % 200)));
+  trace.Calls(1, "step", durs);
+  const Database db = Database::Open(trace.End());
+
+  EXPECT_THAT(Select(db, R"(SELECT calls, min_dur, max_dur, p50_dur, abs(p99_dur - 1980) <= 19
+                            FROM function_stats)"),
+              ElementsAre("30000 10 2000 1000 1"));
+  EXPECT_THAT(testing::LinesOf(View(db, {.view = "percentiles"}).next),
+              ElementsAre("30000 10 1000 1800 1980 2000 2000 step"));
+}
+
+// So many are read from their packed copy, and a spread stands for the typical ones.
+TEST(Scale, ManyFramesGiveTheSameAnswersAsTheirRows) {
+  constexpr int kFramesOnAThread = 40'000;
+  ScriptedTrace trace(format::FrameMode::kCall, "serve");
+  for (const format::TrackId thread : {1, 2}) {
+    for (int first = 0; first < kFramesOnAThread; first += 1000) {
+      std::string script = "serve{ +1 look{ +50 } }";
+      for (int i = 1; i < 1000; ++i) script += fmt::format(" serve{{ +{} }}", 1 + (i % 2));
+      trace.Steps(thread, (int64_t{first} * 10'000) + (int64_t{thread} * 10), script);
+    }
+  }
+  const Database db = Database::Open(trace.End());
+  ASSERT_THAT(Select(db, "SELECT count(*) FROM frame_chunk"), ElementsAre("20"));
+
+  const FrameSummary frames = Summarize(db, 1).frames;
+  EXPECT_EQ(frames.count, 80'000);
+  EXPECT_EQ(frames.p50_dur, 2000);
+  EXPECT_EQ(frames.p50_dur, db.FramePercentile(50));
+  EXPECT_EQ(frames.max_dur, 51'000);
+
+  const Explanation why = Why(db, {.percentile = 99.9});
+  EXPECT_EQ(why.slow.frames, 80);
+  EXPECT_EQ(why.slow.mean_dur, 51'000);
+  EXPECT_EQ(why.typical.frames, 40'001);
+  EXPECT_NEAR(why.typical.mean_dur, 1502, 10);
+  ASSERT_FALSE(why.causes.empty());
+  EXPECT_EQ(why.causes.front().Function(), "look");
+  EXPECT_EQ(why.causes.front().extra_dur, 50'000);
 }
 
 TEST(Scale, ThousandsOfLiveThreadsStayApart) {

@@ -23,11 +23,11 @@ TEST_F(ViewCommandTest, ServesATraceUntilInterrupted) {
 }
 
 TEST_F(ViewCommandTest, ServesASecondCaptureAsItIs) {
-  const std::string other = HOOKLINE_SOURCE_DIR "/tests/fixtures/format-3.db";
+  const std::string other = HOOKLINE_SOURCE_DIR "/tests/fixtures/format-4.db";
   ASSERT_EQ(Hookline({"import", "run.hlt", "--plain"}).status, 0);
   HttpClient client(StartView({"run.db", other}));
   EXPECT_THAT(ConfigIn(client.Get("").body),
-              HasSubstr(R"("other":{"title":"format-3.db","url":"other.db"})"));
+              HasSubstr(R"("other":{"title":"format-4.db","url":"other.db"})"));
   EXPECT_EQ(client.Get("capture.db").body, ReadWholeFile(dir() / "run.db"));
   EXPECT_EQ(client.Get("other.db").body, ReadWholeFile(other));
   StopView();

@@ -175,7 +175,7 @@ TEST_P(SlowestExcerptTest, KeepsTrueFramesAndTheirCause) {
 }
 
 TEST(ExcerptTest, AllOfACaptureIsTheSameCapture) {
-  const Database whole = Database::Open(HOOKLINE_SOURCE_DIR "/tests/fixtures/format-3.db");
+  const Database whole = Database::Open(HOOKLINE_SOURCE_DIR "/tests/fixtures/format-4.db");
   const Database part = db::Excerpt(whole, {.threads = {"*"}});
   for (const char* sql : {kZonesSql, kFramesSql, "SELECT * FROM function_stats",
                           "SELECT * FROM loss", "SELECT ts, dur FROM capture"}) {

@@ -56,6 +56,7 @@ Side ReadSide(const Database& database, const Series& series, double from_percen
 
 Difference Diff(const Database& before, const Database& after, const Subject& subject,
                 double from_percent) {
+  const std::array locks = {ReadLock(before.connection()), ReadLock(after.connection())};
   const std::array databases = {&before, &after};
   const std::array series = {ReadSeries(before.connection(), subject),
                              ReadSeries(after.connection(), subject)};

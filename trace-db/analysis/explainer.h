@@ -21,7 +21,7 @@ class Explainer {
   // It reads about `zones` zones for each group of samples.
   Explainer(const Connection& connection, const Series& series, int64_t zones);
 
-  Explainer(const Connection& connection, std::span<const Sample> typical,
+  Explainer(const Connection& connection, const Series::Band& typical,
             std::vector<uint32_t> other_threads, int64_t zones, Clock clock = Clock::kWall);
 
   Explanation Explain(std::span<const Sample> slow);

@@ -41,7 +41,7 @@ std::vector<uint32_t> FunctionsMatching(const Connection& connection,
 // Without the file's folder, which differs between two checkouts.
 core::FunctionKey FunctionKeyOf(const Statement& row) {
   const std::string_view file = row.Bytes(2);
-  return {row.Text(0), fmt::format("{}@{}", row.Bytes(1), file.substr(file.rfind('/') + 1))};
+  return {row.Text(0), row.Text(1).append("@").append(file.substr(file.rfind('/') + 1))};
 }
 
 std::vector<uint32_t> FunctionsNamed(const Connection& connection, const std::string& name,

@@ -1,5 +1,7 @@
 #include "analysis/profiler.h"
 
+#include <tsl/robin_set.h>
+
 #include <algorithm>
 #include <map>
 #include <memory>
@@ -12,11 +14,13 @@
 namespace hookline::db {
 namespace {
 
-// The functions that were on throughout some windows. It is asked about few of them.
+// The functions that were on throughout some windows.
 class Selection {
  public:
-  Selection(const Connection& connection, std::vector<core::Window> windows)
-      : windows_(std::move(windows)),
+  Selection(const Connection& connection, std::shared_ptr<FunctionCatalog> catalog,
+            std::vector<core::Window> windows)
+      : catalog_(std::move(catalog)),
+        windows_(std::move(windows)),
         select_functions_(connection,
                           fmt::format("SELECT {}, id, was_off FROM function WHERE name = ?",
                                       kFunctionKeyColumns)),
@@ -34,6 +38,10 @@ class Selection {
   }
 
   bool Holds(const core::FunctionKey& key) {
+    using Presence = FunctionCatalog::Presence;
+    const Presence presence = catalog_->PresenceOf(key.name);
+    if (presence == Presence::kAbsent) return false;
+    if (presence == Presence::kAlwaysOn && !key.variant) return true;
     bool exists = false;
     bool was_off = false;
     for (Statement& row = select_functions_.Bind(key.name); row.Step();) {
@@ -65,6 +73,7 @@ class Selection {
     return first != windows_.end() && first->from_ts < to_ts;
   }
 
+  std::shared_ptr<FunctionCatalog> catalog_;
   std::vector<core::Window> windows_;
   Statement select_functions_;
   Statement select_switches_;
@@ -134,19 +143,13 @@ core::Profile Profiler::Of(std::vector<core::Window> windows, int64_t frames,
                            core::WindowProfiler::Edges edges,
                            const WindowReader::PausesIn& pauses_in) {
   core::Profile profile = {
-      .was_on = [selection = std::make_shared<Selection>(connection_, windows)](
+      .was_on = [selection = std::make_shared<Selection>(connection_, catalog_, windows)](
                     const core::FunctionKey& key) { return selection->Holds(key); },
       .frames = frames,
       .zone_cost_ps = zone_cost_ps_,
       .probe_costs_ns = ReadProbeCosts(connection_)};
   profile.tree = reader_.Profile(std::move(windows), edges, most_paths_, pauses_in);
-  Statement row(connection_,
-                fmt::format("SELECT {} FROM function WHERE id = ?", kFunctionKeyColumns));
-  for (const core::CallNode& node : profile.tree) {
-    if (node.function_id == core::kOtherPaths || profile.functions.contains(node.function_id))
-      continue;
-    if (row.Bind(node.function_id).Step()) profile.functions[node.function_id] = FunctionKeyOf(row);
-  }
+  profile.functions = catalog_->KeysOf(profile.tree);
   return profile;
 }
 
@@ -159,7 +162,7 @@ core::Profile Profiler::OfOthers(std::span<const Sample> samples, std::span<cons
 }
 
 std::vector<uint32_t> OtherThreads(const Connection& connection, std::span<const Sample> samples) {
-  std::unordered_set<uint32_t> own;
+  tsl::robin_set<uint64_t, core::MixBits> own;
   for (const Sample& sample : samples) own.insert(sample.thread_id);
   for (const uint32_t queue : GpuQueues(connection)) own.insert(queue);
   std::vector<uint32_t> others;

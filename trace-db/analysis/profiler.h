@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/function_catalog.h"
 #include "analysis/functions.h"
 #include "analysis/series.h"
 #include "hookline/core/comparison.h"
@@ -45,6 +46,7 @@ class Profiler {
   size_t most_paths_;
   WindowReader reader_;
   FunctionNames names_;
+  std::shared_ptr<FunctionCatalog> catalog_ = std::make_shared<FunctionCatalog>(connection_);
   int64_t zone_cost_ps_ = 0;
   double zones_per_chunk_ = 0;
   double zones_per_ns_ = 0;  // On one thread, while it is in a zone.

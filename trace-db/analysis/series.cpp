@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "analysis/clock.h"
 #include "analysis/functions.h"
@@ -12,6 +13,7 @@
 #include "hookline/selector/near_names.h"
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
+#include "packed_frames.h"
 #include "probe_costs.h"
 #include "sqlite.h"
 #include "zone/chunk_cache.h"
@@ -22,6 +24,26 @@ namespace {
 
 constexpr int64_t kMostCalls = 20'000'000;
 
+// Only a damaged database has other times, and sums of them would overflow.
+Sample SampleOf(const FrameRow& frame) {
+  constexpr int64_t kLatestNs = int64_t{1} << 61;
+  return {.ts = std::clamp<int64_t>(frame.ts, 0, kLatestNs),
+          .dur = std::clamp<int64_t>(frame.dur, 0, kLatestNs),
+          .zone_id = frame.zone_id,
+          .frame_id = static_cast<uint32_t>(frame.id),
+          .thread_id = static_cast<uint32_t>(frame.thread_id),
+          .overhead_dur = static_cast<float>(std::max<int64_t>(frame.overhead_dur, 0))};
+}
+
+std::vector<Sample> AllFrames(const Connection& connection) {
+  std::vector<Sample> samples;
+  samples.reserve(CountFrameRows(connection));
+  ForEachFrameBatch(connection, [&samples](std::span<const FrameRow> batch) {
+    std::ranges::transform(batch, std::back_inserter(samples), SampleOf);
+  });
+  return samples;
+}
+
 // `first_settled` gets the id of the first frame that the budget was not settling in.
 Series ReadFrames(const Connection& connection, const std::string& name, int64_t& first_settled) {
   Series series;
@@ -30,12 +52,12 @@ Series ReadFrames(const Connection& connection, const std::string& name, int64_t
     return ReadSamples(connection.Query(
         fmt::format(fmt::runtime(sql), kNamed, kFrameSampleColumns, kIsMainUnfinishedSql), name));
   };
-  series.samples = read("SELECT {1} FROM frame WHERE {0} ORDER BY id");
+  series.samples =
+      name.empty() ? AllFrames(connection) : read("SELECT {1} FROM frame WHERE {0} ORDER BY id");
   if (!series.samples.empty()) {
     series.unfinished =
         read("SELECT ts, dur, 0, 0, thread_id, 0 FROM unfinished_frame WHERE {0} AND {2}");
-    first_settled =
-        connection.QueryInt("SELECT id FROM frame WHERE NOT settling ORDER BY id").value_or(0);
+    first_settled = FirstSettledFrameId(connection);
   } else if (name.empty()) {
     series.why_none = "there are no frames: " + WhyNoFrames(connection);
   } else {
@@ -150,16 +172,10 @@ void SkipWarmUp(const Connection& connection, const Subject& subject,
 }  // namespace
 
 std::vector<Sample> ReadSamples(Statement row) {
-  // Only a damaged database has other times, and sums of them would overflow.
-  constexpr int64_t kLatestNs = int64_t{1} << 61;
   std::vector<Sample> samples;
   while (row.Step()) {
-    samples.push_back({.ts = std::clamp<int64_t>(row.Int(0), 0, kLatestNs),
-                       .dur = std::clamp<int64_t>(row.Int(1), 0, kLatestNs),
-                       .zone_id = row.Int(2),
-                       .frame_id = static_cast<uint32_t>(row.Int(3)),
-                       .thread_id = static_cast<uint32_t>(row.Int(4)),
-                       .overhead_dur = static_cast<float>(row.Int(5))});
+    samples.push_back(
+        SampleOf({row.Int(3), row.Int(0), row.Int(1), row.Int(2), row.Int(4), row.Int(5)}));
   }
   return samples;
 }
@@ -177,19 +193,37 @@ std::vector<int64_t> Series::Durations() const {
   return durs;
 }
 
-std::vector<Sample> Series::Between(double from_percent, double to_percent, size_t fewest) const {
+Series::Band Series::BandBetween(double from_percent, double to_percent, size_t fewest,
+                                 size_t most) const {
   const auto count = std::ssize(samples);
   const int64_t end = core::NearestRank(to_percent, count);
   const int64_t first = std::clamp<int64_t>(end - static_cast<int64_t>(fewest), 0,
                                             core::NearestRank(from_percent, count) - 1);
-  const auto quicker = [](const Sample& a, const Sample& b) {
+  std::vector<int64_t> durs = Durations();
+  std::nth_element(durs.begin(), durs.begin() + first, durs.end());
+  const int64_t least_dur = durs[first];
+  std::nth_element(durs.begin() + first, durs.begin() + end - 1, durs.end());
+  const int64_t most_dur = durs[end - 1];
+
+  // Of equal durations, the earlier ranks first.
+  int64_t least_rank = std::ranges::count_if(durs, [&](int64_t dur) { return dur < least_dur; });
+  int64_t most_rank = std::ranges::count_if(durs, [&](int64_t dur) { return dur < most_dur; });
+  Band band = {.count = end - first};
+  // A golden-ratio step falls in with no rhythm that the frames may have.
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  const uint64_t chance =
+      std::cmp_less(most, band.count) ? UINT64_MAX / band.count * most : UINT64_MAX;
+  for (uint64_t phase = 0; const Sample& sample : samples) {
+    if (sample.dur < least_dur || sample.dur > most_dur) continue;
+    const bool is_below = sample.dur == least_dur && least_rank++ < first;
+    const bool is_above = sample.dur == most_dur && most_rank++ >= end;
+    if (is_below || is_above) continue;
+    if (std::exchange(phase, phase + kGoldenRatio) <= chance) band.samples.push_back(sample);
+  }
+  std::ranges::sort(band.samples, [](const Sample& a, const Sample& b) {
     return std::tie(a.dur, a.ts) < std::tie(b.dur, b.ts);
-  };
-  std::vector<Sample> ranked = samples;
-  std::nth_element(ranked.begin(), ranked.begin() + first, ranked.end(), quicker);
-  std::nth_element(ranked.begin() + first, ranked.begin() + end - 1, ranked.end(), quicker);
-  std::sort(ranked.begin() + first, ranked.begin() + end, quicker);
-  return {ranked.begin() + first, ranked.begin() + end};
+  });
+  return band;
 }
 
 Series ReadSeries(const Connection& connection, const Subject& subject) {

@@ -47,7 +47,17 @@ struct Series {
   // Those ranked from one percentile up to another, and at least `fewest` if there are so many,
   // quickest first.
   [[nodiscard]] std::vector<Sample> Between(double from_percent, double to_percent,
-                                            size_t fewest = 1) const;
+                                            size_t fewest = 1) const {
+    return BandBetween(from_percent, to_percent, fewest, SIZE_MAX).samples;
+  }
+
+  struct Band {
+    int64_t count = 0;
+    std::vector<Sample> samples;
+  };
+  // The same, but if there are more than `most`, about so many stand for them.
+  [[nodiscard]] Band BandBetween(double from_percent, double to_percent, size_t fewest,
+                                 size_t most) const;
 };
 
 // Throws `Error` if the subject's name matches nothing, or it has too many calls.

@@ -9,6 +9,7 @@
 #include "hookline/core/tree_views.h"
 #include "hookline/support/error.h"
 #include "loss_reasons.h"
+#include "packed_frames.h"
 #include "sqlite.h"
 
 namespace hookline::db {
@@ -39,25 +40,34 @@ FrameSummary SummarizeFrames(const Database& database, int64_t top) {
   const Connection& connection = database.connection();
   const Statement row = SelectCapture(connection, fmt::format(R"(
     frame_selector, frame_mode,
-    (SELECT count(*) FROM unfinished_frame WHERE {0}), (SELECT max(dur) FROM unfinished_frame WHERE {0}),
-    (SELECT total(settling) FROM frame), (SELECT avg(overhead_dur) FROM frame WHERE NOT settling))",
+    (SELECT count(*) FROM unfinished_frame WHERE {0}), (SELECT max(dur) FROM unfinished_frame WHERE {0}))",
                                                               kIsMainUnfinishedSql));
   FrameSummary frames = {.selector = row.Text(0),
                          .mode = row.Text(1),
-                         .count = CountFrames(database) + row.Int(4),
-                         .settling_count = row.Int(4),
-                         .mean_overhead_dur = row.Int(5),
                          .unfinished_count = row.Int(2),
                          .longest_unfinished_dur = row.Int(3)};
+  core::Durations durations;
+  double overhead_dur = 0;
+  int64_t overhead_count = 0;
+  const int64_t first_settled_id = FirstSettledFrameId(connection);
+  ForEachFrameBatch(connection, [&](std::span<const FrameRow> batch) {
+    frames.count += std::ssize(batch);
+    for (const FrameRow& frame : batch) {
+      if (frame.id < first_settled_id) continue;
+      durations.Add(frame.dur);
+      if (frame.overhead_dur < 0) continue;
+      overhead_dur += static_cast<double>(frame.overhead_dur);
+      ++overhead_count;
+    }
+  });
+  frames.settling_count = frames.count - durations.count();
+  frames.mean_overhead_dur = static_cast<int64_t>(
+      std::min(overhead_dur / static_cast<double>(std::max<int64_t>(overhead_count, 1)), 4e18));
   if (frames.count == 0) {
     frames.why_none = WhyNoFrames(connection);
     return frames;
   }
   constexpr int kBins = 12;
-  core::Durations durations;
-  for (Statement frame(connection, "SELECT dur FROM frame WHERE NOT settling"); frame.Step();) {
-    durations.Add(frame.Int(0));
-  }
   if (durations.count() == 0)
     Fail("{} is damaged; import its trace again", connection.shown_path());
   frames.p50_dur = durations.Percentile(50);
@@ -160,7 +170,8 @@ Summary Summarize(const Database& database, int64_t top) {
 
 int64_t CountFrames(const Database& database) {
   return database.connection()
-      .QueryInt("SELECT count(*) FROM frame WHERE NOT settling")
+      .QueryInt("SELECT (SELECT count(*) FROM frame) - count(*) FROM frame WHERE id < ?",
+                FirstSettledFrameId(database.connection()))
       .value_or(0);
 }
 

@@ -16,6 +16,7 @@ namespace {
 constexpr int64_t kZonesToRead = 20'000'000;
 
 constexpr size_t kMostPaths = 150'000;
+constexpr size_t kMostTypical = 30'000;
 constexpr size_t kMostIds = 5;
 
 FrameGroup GroupOf(int64_t frames, const core::Profile& profile, GpuBounds gpu) {
@@ -43,19 +44,20 @@ std::vector<Sample> FramesWithIds(const Database& database, const std::vector<Ra
 
 }  // namespace
 
-Explainer::Explainer(const Connection& connection, std::span<const Sample> typical,
+Explainer::Explainer(const Connection& connection, const Series::Band& typical,
                      std::vector<uint32_t> other_threads, int64_t zones, Clock clock)
     : connection_(connection),
       profiler_(connection, clock, kMostPaths),
       zones_(zones),
-      typical_count_(std::ssize(typical)),
-      typical_(profiler_.Thin(typical, zones)),
+      typical_count_(typical.count),
+      typical_(profiler_.Thin(typical.samples, zones)),
       typical_profile_(profiler_.Of(typical_)),
       other_threads_(std::move(other_threads)) {}
 
 // With very few samples, the middle half would take in the slow one.
 Explainer::Explainer(const Connection& connection, const Series& series, int64_t zones)
-    : Explainer(connection, series.Between(25, series.samples.size() < 8 ? 50 : 75),
+    : Explainer(connection,
+                series.BandBetween(25, series.samples.size() < 8 ? 50 : 75, 1, kMostTypical),
                 OtherThreads(connection, series.samples), zones, series.clock) {}
 
 Explanation Explainer::Explain(std::span<const Sample> slow) {
@@ -95,9 +97,7 @@ Explanation Why(const Database& database, const WhyQuestion& question) {
   if (!question.frame_ids.empty() && !question.subject.function.empty()) {
     Fail("frame ids choose frames, and not the calls of a function");
   }
-  // While this is on a row, SQLite keeps its lock, and need not take it for each small query.
-  Statement lock(database.connection(), "SELECT 1 FROM main.capture");
-  lock.Step();
+  const ReadLock lock(database.connection());
   const Series series = ReadSeries(database.connection(), question.subject);
   const std::string& path = database.connection().shown_path();
   if (series.samples.empty()) Fail("{}: {}", path, series.why_none);

@@ -37,9 +37,9 @@ constexpr uint64_t kMostBytes = uint64_t{16} << 20;
 Json ToJson(const core::Profile& profile) {
   Json paths = Json::array();
   for (const core::CallNode& node : profile.tree) {
-    const auto found = profile.functions.find(node.function_id);
+    const auto found = profile.functions->find(node.function_id);
     const core::FunctionKey key =
-        found != profile.functions.end() ? found->second : core::FunctionKey();
+        found != profile.functions->end() ? found->second : core::FunctionKey();
     paths.push_back({node.parent, key.name, node.calls, node.total_dur, node.self_dur,
                      key.variant.value_or("")});
   }
@@ -47,7 +47,9 @@ Json ToJson(const core::Profile& profile) {
 }
 
 core::Profile ToProfile(const Json& json, const SavedSelection& selection) {
+  const auto functions = std::make_shared<core::FunctionKeys>();
   core::Profile profile = {.tree = {},
+                           .functions = functions,
                            .was_on = selection,
                            .frames = json.at("frames"),
                            .zone_cost_ps = json.at("zone_cost_ps")};
@@ -55,7 +57,7 @@ core::Profile ToProfile(const Json& json, const SavedSelection& selection) {
     const auto index = static_cast<uint32_t>(profile.tree.size());
     if (path.at(0) >= std::max(index, 1U) || path.at(0) < 0) Fail("a path comes before its parent");
     profile.tree.push_back({path.at(0), index, path.at(2), path.at(3), path.at(4)});
-    if (index != 0) profile.functions[index] = {path.at(1), path.at(5).get<std::string>()};
+    if (index != 0) (*functions)[index] = {path.at(1), path.at(5).get<std::string>()};
   }
   if (profile.tree.empty()) Fail("a profile has no paths");
   return profile;

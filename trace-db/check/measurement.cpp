@@ -6,7 +6,6 @@
 #include <cmath>
 #include <map>
 #include <set>
-#include <unordered_set>
 
 #include "analysis/gpu_frames.h"
 #include "analysis/profiler.h"
@@ -29,10 +28,10 @@ struct Losses {
 // least one event; one more covers the frame that the loss cut into.
 Losses LossesOf(const Connection& connection, const Series& series) {
   constexpr int64_t kPlenty = int64_t{1} << 40;
-  std::unordered_set<int64_t> threads;
-  for (const auto* samples : {&series.samples, &series.unfinished}) {
-    for (const Sample& sample : *samples) threads.insert(sample.thread_id);
-  }
+  const uint32_t thread_id = series.samples.front().thread_id;
+  const auto is_on_it = [thread_id](const Sample& sample) { return sample.thread_id == thread_id; };
+  const bool has_one_thread = std::ranges::all_of(series.samples, is_on_it) &&
+                              std::ranges::all_of(series.unfinished, is_on_it);
   Losses losses;
   for (Statement row(connection, "SELECT thread_id, ts, ts + dur, events, reason FROM loss");
        row.Step();) {
@@ -41,7 +40,7 @@ Losses LossesOf(const Connection& connection, const Series& series) {
     if (reason == "stall" && series.clock != Clock::kCpu)
       losses.stalls[{row.Int(0), row.Int(2)}] = row.Int(1);
     if (reason == "stall" || reason == "unnamed_module" || reason.starts_with("kernel_")) continue;
-    if (row.OptionalInt(0) && threads.size() == 1 && !threads.contains(row.Int(0))) continue;
+    if (row.OptionalInt(0) && has_one_thread && row.Int(0) != thread_id) continue;
     losses.reasons.emplace(reason);
     losses.is_unknown |= !row.OptionalInt(3) || (row.Int(3) == 0 && reason == "dropped");
     losses.most_frames =

@@ -71,6 +71,7 @@ class CapturedRun : public Run {
 
  private:
   Database database_;
+  ReadLock lock_{database_.connection()};
   std::optional<Subject> subject_;
   Series series_;
 };

@@ -16,15 +16,18 @@ core::Profile Shrink(const core::Profile& profile) {
   std::ranges::sort(totals, std::greater());
   const int64_t too_small_dur = totals.size() > kMostPaths ? totals[kMostPaths] : -1;
 
-  core::Profile small = {
-      .tree = {tree.front()}, .frames = profile.frames, .zone_cost_ps = profile.zone_cost_ps};
+  const auto functions = std::make_shared<core::FunctionKeys>();
+  core::Profile small = {.tree = {tree.front()},
+                         .functions = functions,
+                         .frames = profile.frames,
+                         .zone_cost_ps = profile.zone_cost_ps};
   std::vector<uint32_t> places(tree.size());  // Of each node, or of the caller that took it in.
   std::vector<bool> is_kept(tree.size(), true);
   for (size_t i = 1; i < tree.size(); ++i) {
     core::CallNode node = tree[i];
-    const auto key = profile.functions.find(node.function_id);
+    const auto key = profile.functions->find(node.function_id);
     is_kept[i] =
-        is_kept[node.parent] && node.total_dur > too_small_dur && key != profile.functions.end();
+        is_kept[node.parent] && node.total_dur > too_small_dur && key != profile.functions->end();
     places[i] = node.parent = places[node.parent];
     if (!is_kept[i]) {
       small.tree[node.parent].self_dur += node.self_dur;
@@ -32,7 +35,7 @@ core::Profile Shrink(const core::Profile& profile) {
     }
     places[i] = small.tree.size();
     small.tree.push_back(node);
-    small.functions.insert(*key);
+    functions->insert(*key);
   }
   return small;
 }

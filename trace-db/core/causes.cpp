@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <utility>
 
 #include "hookline/core/comparison.h"
@@ -31,13 +30,19 @@ PathCause::Kind KindOfMore(const BeforeAfter& calls) {
 std::vector<PathCause> Comparison::Causes() const {
   // One function that grew under many callers is one cause.
   struct Group {
-    PathCause cause;
+    uint32_t name = 0;
+    bool by_calls = false;
+    int64_t paths = 0;
+    double extra_dur = 0;
+    BeforeAfter dur;
+    BeforeAfter calls;
     uint32_t leader = 0;
     double leader_extra_dur = 0;
     bool has_moved = false;
   };
-  std::map<std::pair<uint32_t, bool>, Group> groups;
-  const std::vector<FunctionChange> sums = SumsByName();
+  std::vector<Group> groups;
+  std::vector<uint32_t> group_numbers(2 * names_.size());  // From 1.
+  const std::vector<Sums> sums = SumsByName();
   std::vector<bool> is_explained(nodes_.size());
   for (uint32_t i = 0; i < nodes_.size(); ++i) {
     const Node& node = nodes_[i];
@@ -49,11 +54,16 @@ std::vector<PathCause> Comparison::Causes() const {
     is_explained[i] = by_calls;
     const double extra_dur = by_calls ? node.extra_total_dur : node.extra_self_dur;
     if (extra_dur <= 0) continue;
-    Group& group = groups.try_emplace({node.name, by_calls}, Group{{.paths = 0}}).first->second;
-    ++group.cause.paths;
-    group.cause.extra_dur += extra_dur;
-    AddTo(group.cause.dur, by_calls ? node.total_dur : node.self_dur);
-    AddTo(group.cause.calls, node.calls);
+    uint32_t& number = group_numbers[(2 * node.name) + (by_calls ? 1 : 0)];
+    if (number == 0) {
+      groups.push_back({node.name, by_calls});
+      number = groups.size();
+    }
+    Group& group = groups[number - 1];
+    ++group.paths;
+    group.extra_dur += extra_dur;
+    AddTo(group.dur, by_calls ? node.total_dur : node.self_dur);
+    AddTo(group.calls, node.calls);
     if (extra_dur > group.leader_extra_dur) {
       group.leader = i;
       group.leader_extra_dur = extra_dur;
@@ -64,22 +74,24 @@ std::vector<PathCause> Comparison::Causes() const {
   std::vector<PathCause> causes;
   // Anything less is noise, and a large program has a great deal of it.
   double least_change = std::abs(overhead_dur_.change());
-  for (const auto& [key, group] : groups) least_change += group.cause.extra_dur;
+  for (const Group& group : groups) least_change += group.extra_dur;
   // What only moved leaves an error of rounding.
   least_change = std::max(least_change / 1000, frame_dur().after * 1e-9);
-  for (auto& [key, group] : groups) {
-    PathCause& cause = group.cause;
-    if (cause.extra_dur < least_change) continue;
+  for (const Group& group : groups) {
+    if (group.extra_dur < least_change) continue;
+    PathCause cause = {
+        .paths = group.paths, .dur = group.dur, .calls = group.calls, .extra_dur = group.extra_dur};
     if (group.has_moved) {  // Its earlier calls were on other paths.
-      cause.dur = sums[key.first].self_dur;
-      cause.calls = sums[key.first].calls;
+      cause.dur = sums[group.name].self_dur;
+      cause.calls = sums[group.name].calls;
     }
     for (uint32_t node = group.leader; node != 0; node = nodes_[node].parent) {
-      cause.path.push_back(names_[nodes_[node].name]);
+      cause.path.emplace_back(names_[nodes_[node].name].text);
     }
     std::ranges::reverse(cause.path);
-    if (key.second) cause.kind = KindOfMore(cause.calls);
-    cause.mostly_in = key.second ? MostlyIn(group.leader) : Includes(nodes_[group.leader]);
+    if (group.by_calls) cause.kind = KindOfMore(cause.calls);
+    cause.mostly_in =
+        names_[group.by_calls ? MostlyIn(group.leader) : Includes(nodes_[group.leader])].text;
     causes.push_back(std::move(cause));
   }
   if (overhead_dur_.change() > least_change) {
@@ -94,45 +106,51 @@ std::vector<PathCause> Comparison::Causes() const {
   return causes;
 }
 
-std::string Comparison::MostlyIn(uint32_t node) const {
+uint32_t Comparison::MostlyIn(uint32_t node) const {
   const double half = nodes_[node].extra_total_dur / 2;
   uint32_t deepest = node;
   for (uint32_t next = nodes_[node].leading_child; next != 0 && nodes_[next].extra_total_dur > half;
        next = nodes_[next].leading_child) {
     deepest = next;
   }
-  return deepest != node ? names_[nodes_[deepest].name] : "";
+  return deepest != node ? nodes_[deepest].name : 0;
 }
 
-std::string Comparison::Includes(const Node& node) const {
+uint32_t Comparison::Includes(const Node& node) {
   const bool matters = node.self_dur.change() > 0 && 2 * node.includes_dur > node.self_dur.change();
-  return node.includes != nullptr && matters ? *node.includes : "";
+  return matters ? node.includes : 0;
 }
 
-std::vector<FunctionChange> Comparison::SumsByName() const {
-  std::vector<FunctionChange> changes(names_.size());
+std::vector<Comparison::Sums> Comparison::SumsByName() const {
+  std::vector<Sums> all(names_.size());
   for (const Node& node : nodes_) {
-    FunctionChange& change = changes[node.name];
-    change.name = names_[node.name];
-    AddTo(change.self_dur, node.self_dur);
-    AddTo(change.total_dur, node.total_dur);
-    AddTo(change.calls, node.calls);
-    if (change.includes.empty()) change.includes = Includes(node);
+    Sums& sums = all[node.name];
+    AddTo(sums.self_dur, node.self_dur);
+    AddTo(sums.total_dur, node.total_dur);
+    AddTo(sums.calls, node.calls);
+    if (sums.includes == 0) sums.includes = Includes(node);
   }
-  return changes;
+  return all;
 }
 
 std::vector<FunctionChange> Comparison::Changes() const {
-  std::vector<FunctionChange> changes = SumsByName();
-  changes.front().total_dur = changes.front().self_dur;
-  std::erase_if(changes, [](const FunctionChange& change) {
-    return change.total_dur.before == 0 && change.total_dur.after == 0;
+  std::vector<Sums> sums = SumsByName();
+  sums.front().total_dur = sums.front().self_dur;
+  std::vector<std::pair<double, uint32_t>> ranking;
+  for (uint32_t name = 0; name < sums.size(); ++name) {
+    if (sums[name].total_dur.before == 0 && sums[name].total_dur.after == 0) continue;
+    ranking.emplace_back(std::abs(sums[name].self_dur.change()), name);
+  }
+  std::ranges::sort(ranking, [this](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first > b.first : names_[a.second].text < names_[b.second].text;
   });
-  std::ranges::sort(changes, [](const FunctionChange& a, const FunctionChange& b) {
-    const double a_size = std::abs(a.self_dur.change());
-    const double b_size = std::abs(b.self_dur.change());
-    return a_size != b_size ? a_size > b_size : a.name < b.name;
-  });
+  std::vector<FunctionChange> changes;
+  changes.reserve(ranking.size());
+  for (const auto& [size, name] : ranking) {
+    const Sums& each = sums[name];
+    changes.push_back({std::string(names_[name].text), each.self_dur, each.total_dur, each.calls,
+                       std::string(names_[each.includes].text)});
+  }
   return changes;
 }
 

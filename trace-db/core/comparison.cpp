@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace hookline::core {
 
@@ -11,39 +12,38 @@ Comparison::Comparison(std::span<const Profile> before, std::span<const Profile>
     const auto in = [&key](const Profile& each) { return each.was_on(key); };
     return std::ranges::all_of(before, in) && std::ranges::all_of(after, in);
   };
-  struct Name {
-    bool all_were_on = false;
-    uint32_t index = 0;
-  };
-  std::unordered_map<std::string, Name> known_names;
+  tsl::robin_map<std::string_view, uint32_t> indexes;
   // If all of a name were on, it does not matter whether their parameters are still the same.
-  const auto kept_names_of = [&](const Profile& profile) {
-    std::unordered_map<uint32_t, uint32_t> kept;
-    for (const auto& [id, key] : profile.functions) {
-      const auto [entry, is_new] = known_names.try_emplace(key.name);
-      Name& name = entry->second;
-      if (is_new) name.all_were_on = was_on({key.name});
-      if (!name.all_were_on && !was_on(key)) {
-        folded_.insert(key.name);
-        continue;
-      }
-      if (name.index == 0) {
-        name.index = names_.size();
-        names_.push_back(key.name);
-      }
-      kept[id] = name.index;
+  const auto naming_of = [&](const FunctionKey& key, Side side) {
+    const auto [entry, is_new] = indexes.try_emplace(key.name, names_.size());
+    if (is_new) names_.push_back({key.name, was_on({key.name})});
+    Name& name = names_[entry->second];
+    const bool is_kept = name.all_were_on || was_on(key);
+    if (!is_kept && !std::exchange(name.is_folded, true)) ++folded_count_;
+    name.was_folded_before |= !is_kept && side == &BeforeAfter::before;
+    return Naming{entry->second, is_kept};
+  };
+  const auto namings_of = [&](const Profile& profile, Side side) {
+    IdMap<Naming> namings;
+    const size_t most_functions = std::min(profile.tree.size(), profile.functions->size());
+    namings.reserve(most_functions);
+    indexes.reserve(most_functions);
+    for (const CallNode& node : std::span(profile.tree).subspan(1)) {
+      const auto [entry, is_new] = namings.try_emplace(node.function_id);
+      if (!is_new) continue;
+      const auto key = profile.functions->find(node.function_id);
+      if (key != profile.functions->end()) entry.value() = naming_of(key->second, side);
     }
-    return kept;
+    return namings;
   };
   const auto add = [&](std::span<const Profile> profiles, Side side) {
     for (const Profile& profile : profiles) {
       const auto frames = static_cast<double>(std::max<int64_t>(profile.frames, 1));
       Add(profile, side, 1 / (frames * static_cast<double>(profiles.size())),
-          kept_names_of(profile));
+          namings_of(profile, side));
     }
   };
   add(before, &BeforeAfter::before);
-  called_before_ = folded_;
   add(after, &BeforeAfter::after);
   DiscountMoves();
 
@@ -81,14 +81,15 @@ void Comparison::DiscountMoves() {
 }
 
 void Comparison::Add(const Profile& profile, Side side, double weight,
-                     const std::unordered_map<uint32_t, uint32_t>& kept_names) {
+                     const IdMap<Naming>& namings) {
+  nodes_.reserve(profile.tree.size());
+  children_.reserve(profile.tree.size());
   std::vector<uint32_t> merged(profile.tree.size());
   std::unordered_map<uint32_t, double> folded_costs;  // By merged node.
   for (size_t i = 0; i < profile.tree.size(); ++i) {
     const CallNode& call = profile.tree[i];
-    const auto kept = i == 0 ? kept_names.end() : kept_names.find(call.function_id);
-    const bool is_kept = kept != kept_names.end();
-    merged[i] = is_kept ? NodeFor(merged[call.parent], kept->second) : merged[call.parent];
+    const auto [name, is_kept] = i == 0 ? Naming() : namings.find(call.function_id)->second;
+    merged[i] = is_kept ? NodeFor(merged[call.parent], name) : merged[call.parent];
     Node& node = nodes_[merged[i]];
     const double calls = weight * static_cast<double>(call.calls);
     node.self_dur.*side += weight * static_cast<double>(call.self_dur);
@@ -99,13 +100,8 @@ void Comparison::Add(const Profile& profile, Side side, double weight,
                                    ? calls * probed->second
                                    : calls * static_cast<double>(profile.zone_cost_ps) / 1000;
 
-    const auto key = profile.functions.find(call.function_id);
-    if (side != &BeforeAfter::after || key == profile.functions.end() ||
-        called_before_.contains(key->second.name)) {
-      continue;
-    }
-    const std::string* name = &*folded_.find(key->second.name);
-    const double dur = included_durs_[{merged[i], name}] +=
+    if (side != &BeforeAfter::after || name == 0 || names_[name].was_folded_before) continue;
+    const double dur = included_durs_[(uint64_t{merged[i]} << 32) | name] +=
         weight * static_cast<double>(call.total_dur);
     if (dur > node.includes_dur) {
       node.includes = name;
@@ -123,11 +119,12 @@ void Comparison::Add(const Profile& profile, Side side, double weight,
 uint32_t Comparison::NodeFor(uint32_t parent, uint32_t name) {
   const auto [entry, is_new] = children_.try_emplace((uint64_t{parent} << 32) | name);
   if (!is_new) return entry->second;
-  for (uint32_t outer = parent; outer != 0; outer = nodes_[outer].parent) {
-    if (nodes_[outer].name == name) return entry->second = outer;
+  const bool may_recur = std::exchange(names_[name].has_node, true);
+  for (uint32_t outer = parent; may_recur && outer != 0; outer = nodes_[outer].parent) {
+    if (nodes_[outer].name == name) return entry.value() = outer;
   }
   nodes_.push_back({.parent = parent, .name = name});
-  return entry->second = nodes_.size() - 1;
+  return entry.value() = nodes_.size() - 1;
 }
 
 }  // namespace hookline::core

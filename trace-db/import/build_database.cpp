@@ -11,6 +11,7 @@
 #include "import/problems.h"
 #include "import/read_ahead.h"
 #include "import/write_timeline.h"
+#include "packed_frames.h"
 #include "schema_sql.h"
 #include "zone/zone_table.h"
 
@@ -141,6 +142,7 @@ void BuildDatabase(const ImportSource& source, const ImportOptions& options,
   ExecuteCancellably(connection, kDeriveSql, [&] { report(reading_share); });
   SummariseHeaps(connection, [&] { report(reading_share); });
   DeriveGpuTables(connection);
+  PackFrames(connection);
   FindProblems(connection);
   WriteTimeline(connection, [&] { report(reading_share); });
   connection.Execute("ANALYZE main");

@@ -73,7 +73,7 @@ void AddSpikes(const Connection& connection, std::vector<Problem>& problems) {
 
   // A small part of what the import has read.
   const int64_t zones = connection.QueryInt("SELECT zones FROM capture").value_or(0);
-  Explainer explainer(connection, typical, std::move(other_threads),
+  Explainer explainer(connection, {std::ssize(typical), typical}, std::move(other_threads),
                       std::clamp<int64_t>(zones / 200, 300'000, 3'000'000));
   const auto add = [&](std::string kind, std::span<const Sample> slow, const std::string& summary) {
     Problem problem = {.kind = std::move(kind), .summary = summary};

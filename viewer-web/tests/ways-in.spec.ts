@@ -75,7 +75,7 @@ test("nothing of one file's results stays when another is opened", async ({ view
 
 test("the stored database opens, and so does a plain one", async ({ viewer, page }) => {
   hookline("import", "--plain", scratch("run.hlt"), "-o", scratch("plain.db"));
-  for (const path of [inRepository("tests/fixtures/format-3.db"), scratch("plain.db")]) {
+  for (const path of [inRepository("tests/fixtures/format-4.db"), scratch("plain.db")]) {
     await page.goto(SITE);
     await choose(page, path);
     await viewer.settle();

@@ -3,15 +3,16 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "hookline/core/call_tree.h"
+#include "hookline/core/id_map.h"
 
 namespace hookline::core {
 
@@ -22,10 +23,13 @@ struct FunctionKey {
   std::optional<std::string> variant;
 };
 
+using FunctionKeys = std::unordered_map<uint32_t, FunctionKey>;  // By id.
+
 // Some frames of one capture, in a form that can be matched by name with another's.
 struct Profile {
   CallTree tree = CallTree(1);  // The root's self time is that outside every zone.
-  std::unordered_map<uint32_t, FunctionKey> functions;  // By id.
+  // Those of the tree, and perhaps others.
+  std::shared_ptr<const FunctionKeys> functions = std::make_shared<FunctionKeys>();
   std::function<bool(const FunctionKey&)> was_on;  // It exists, and was on throughout these frames.
   int64_t frames = 0;
   int64_t zone_cost_ps = 0;
@@ -76,7 +80,7 @@ struct FunctionChange {
 };
 
 // Both sides are folded to the functions that were on in every profile: any other's time goes to
-// its caller. A recursive call is folded into the outermost.
+// its caller. A recursive call is folded into the outermost. The profiles must outlive it.
 class Comparison {
  public:
   Comparison(std::span<const Profile> before, std::span<const Profile> after);
@@ -87,7 +91,7 @@ class Comparison {
   [[nodiscard]] std::vector<FunctionChange> Changes() const;
   [[nodiscard]] BeforeAfter frame_dur() const { return nodes_.front().total_dur; }
   // How many of the functions that were called are folded.
-  [[nodiscard]] size_t folded_functions() const { return folded_.size(); }
+  [[nodiscard]] size_t folded_functions() const { return folded_count_; }
 
  private:
   using Side = double BeforeAfter::*;
@@ -101,25 +105,41 @@ class Comparison {
     double extra_self_dur = 0;
     double extra_total_dur = 0;
     uint32_t leading_child = 0;  // The one that grew most.
-    const std::string* includes = nullptr;
+    uint32_t includes = 0;       // A name.
     double includes_dur = 0;
   };
 
-  void Add(const Profile& profile, Side side, double weight,
-           const std::unordered_map<uint32_t, uint32_t>& kept_names);
-  uint32_t NodeFor(uint32_t parent, uint32_t name);
-  [[nodiscard]] std::vector<FunctionChange> SumsByName() const;
-  void DiscountMoves();
-  [[nodiscard]] std::string MostlyIn(uint32_t node) const;
-  [[nodiscard]] std::string Includes(const Node& node) const;
+  struct Name {
+    std::string_view text;
+    bool all_were_on = true;
+    bool is_folded = false;  // Some function that bears it.
+    bool was_folded_before = false;
+    bool has_node = false;
+  };
+  struct Naming {
+    uint32_t name = 0;
+    bool is_kept = false;
+  };
+  struct Sums {
+    BeforeAfter self_dur;
+    BeforeAfter total_dur;
+    BeforeAfter calls;
+    uint32_t includes = 0;
+  };
 
-  std::vector<std::string> names_ = {""};
-  std::unordered_set<std::string> folded_;
-  std::unordered_set<std::string> called_before_;
+  void Add(const Profile& profile, Side side, double weight, const IdMap<Naming>& namings);
+  uint32_t NodeFor(uint32_t parent, uint32_t name);
+  [[nodiscard]] std::vector<Sums> SumsByName() const;
+  void DiscountMoves();
+  [[nodiscard]] uint32_t MostlyIn(uint32_t node) const;
+  [[nodiscard]] static uint32_t Includes(const Node& node);
+
+  std::vector<Name> names_ = std::vector<Name>(1);
+  size_t folded_count_ = 0;
   std::vector<Node> nodes_ = std::vector<Node>(1);
-  std::unordered_map<uint64_t, uint32_t> children_;
+  IdMap<uint32_t> children_;
   // Of each folded callee of a node that only the second side called, over all its profiles.
-  std::map<std::pair<uint32_t, const std::string*>, double> included_durs_;
+  IdMap<double> included_durs_;
   BeforeAfter overhead_dur_;
 };
 
