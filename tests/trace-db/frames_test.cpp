@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "hookline/db/scope.h"
 #include "hookline/testing/scripted_trace.h"
 
 namespace hookline::db {
@@ -130,6 +131,8 @@ TEST(Frames, CarryTheirOverheadAndOnlyTheFirstFewSettle) {
     EXPECT_THAT(testing::Select(db, "SELECT overhead_dur, settling FROM frame WHERE id <= 3"),
                 ::testing::ElementsAre("80 1", "20 0", "40 0"));
     EXPECT_EQ(db.FramePercentile(100), mode == format::FrameMode::kCall ? 2000 : 29991000);
+    EXPECT_EQ(WindowsOf(db, {.slowest_frames = 1}).front().from_ts,
+              mode == format::FrameMode::kCall ? 30000000 : 9000);
   }
 }
 

@@ -26,16 +26,6 @@ void ForEachInScope(const Database& database, const Scope& scope, std::string_vi
   }
 }
 
-// By the first column, the greatest first.
-Table Ranked(std::vector<std::string> columns, std::vector<Row> rows, int64_t top) {
-  std::ranges::sort(rows, [](const Row& a, const Row& b) {
-    return std::tie(std::get<int64_t>(b.front()), std::get<std::string>(a.back())) <
-           std::tie(std::get<int64_t>(a.front()), std::get<std::string>(b.back()));
-  });
-  rows.resize(std::min<int64_t>(std::ssize(rows), top));
-  return TableOf(std::move(columns), std::move(rows));
-}
-
 constexpr std::string_view kMemoryMacros = "HOOKLINE_ALLOC and HOOKLINE_FREE";
 
 int64_t SizeIn(const Statement& row, int column) {
@@ -68,7 +58,7 @@ Table ByAllocator(const Database& database, const ViewRequest& request, bool unf
     rows.push_back({totals.bytes, totals.count, site.first,
                     site.second != 0 ? names(site.second) : kOutsideZones});
   }
-  return Ranked({"bytes", "allocations", "pool", "name"}, std::move(rows), request.top);
+  return TableOfLargest({"bytes", "allocations", "pool", "name"}, std::move(rows), request.top);
 }
 
 }  // namespace
@@ -105,9 +95,9 @@ Table LocksView(const Database& database, const ViewRequest& request) {
     rows.push_back({lock.wait_dur, lock.max_wait_dur, lock.hold_dur, lock.max_hold_dur, lock.asked,
                     lock.contended, lock.contended != 0 ? holder->first : "", name});
   }
-  return Ranked({"wait_dur", "max_wait_dur", "hold_dur", "max_hold_dur", "asked", "contended",
-                 "main_holder", "name"},
-                std::move(rows), request.top);
+  return TableOfLargest({"wait_dur", "max_wait_dur", "hold_dur", "max_hold_dur", "asked",
+                         "contended", "main_holder", "name"},
+                        std::move(rows), request.top);
 }
 
 Table MemoryView(const Database& database, const ViewRequest& request) {
@@ -152,7 +142,7 @@ Table MemoryView(const Database& database, const ViewRequest& request) {
     rows.push_back({pool.peak_bytes, pool.peak_ts - start_ts, pool.count, pool.bytes, pool.unfreed,
                     pool.unfreed_bytes, name});
   }
-  return Ranked(
+  return TableOfLargest(
       {"peak_bytes", "peak_after_dur", "allocations", "bytes", "unfreed", "unfreed_bytes", "pool"},
       std::move(rows), request.top);
 }

@@ -40,17 +40,6 @@ void ForEachState(const Database& database, const Scope& scope,
   for (const core::Window& window : WindowsOf(database, scope)) reader.ForEach(window, visit);
 }
 
-// By the first column, the largest first.
-Table TableOfLargest(std::vector<std::string> columns, std::vector<Row> rows, int64_t top) {
-  std::multimap<int64_t, Row> ranking;
-  for (Row& row : rows) ranking.emplace(-std::get<int64_t>(row.front()), std::move(row));
-  rows.clear();
-  for (auto& [key, row] : ranking) {
-    if (std::ssize(rows) < top) rows.push_back(std::move(row));
-  }
-  return TableOf(std::move(columns), std::move(rows));
-}
-
 }  // namespace
 
 Table ThreadsView(const Database& database, const ViewRequest& request) {
@@ -173,12 +162,14 @@ Table WaitsView(const Database& database, const ViewRequest& request) {
     totals = {totals.dur + state.dur(), totals.count + 1, std::max(totals.longest, state.dur())};
   });
   std::vector<Row> rows;
+  std::map<uint32_t, std::string> labels;
   for (const auto& [key, totals] : waits) {
     const auto& [thread_id, activity, cause] = key;
+    if (!labels.contains(thread_id))
+      labels[thread_id] = ThreadLabel(database.connection(), thread_id);
     rows.push_back({totals.dur, totals.count, totals.longest,
                     activity == Activity::kRunnable ? "runnable" : "blocked",
-                    cause.empty() ? Value() : Value(cause),
-                    ThreadLabel(database.connection(), thread_id)});
+                    cause.empty() ? Value() : Value(cause), labels[thread_id]});
   }
   return TableOfLargest({"total_dur", "waits", "max_dur", "state", "cause", "thread"},
                         std::move(rows), request.top);

@@ -71,6 +71,15 @@ Table TableOf(std::vector<std::string> columns, std::vector<Row> rows) {
           }};
 }
 
+Table TableOfLargest(std::vector<std::string> columns, std::vector<Row> rows, int64_t top) {
+  std::vector<std::pair<int64_t, size_t>> ranking(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) ranking[i] = {~std::get<int64_t>(rows[i].front()), i};
+  std::ranges::sort(ranking);
+  std::vector<Row> largest(std::min<int64_t>(std::ssize(rows), top));
+  for (size_t i = 0; i < largest.size(); ++i) largest[i] = std::move(rows[ranking[i].second]);
+  return TableOf(std::move(columns), std::move(largest));
+}
+
 std::vector<uint32_t> FunctionsOf(const Database& database, const ViewRequest& request) {
   const bool of_samples = !request.scope.samples.empty();
   return request.is_name ? FunctionsNamed(database.connection(), request.function, of_samples)

@@ -12,6 +12,8 @@ namespace hookline::db {
 using Row = std::vector<Value>;
 
 Table TableOf(std::vector<std::string> columns, std::vector<Row> rows);
+// The `top` rows by their first column, the largest first. Equal ones keep their order.
+Table TableOfLargest(std::vector<std::string> columns, std::vector<Row> rows, int64_t top);
 
 // Those that the request names, in order.
 std::vector<uint32_t> FunctionsOf(const Database& database, const ViewRequest& request);

@@ -33,7 +33,18 @@ DurationHistograms::DurationHistograms(const Connection& connection)
       select_(connection, "SELECT entries FROM spilled_buckets WHERE slot = ?"),
       entries_(kFewestEntries) {}
 
+// Many at once, so that the cache's misses overlap.
+void DurationHistograms::CountPending() {
+  constexpr size_t kAhead = 16;
+  for (size_t i = 0; i < pending_.size(); ++i) {
+    if (i + kAhead < pending_.size()) __builtin_prefetch(&entries_[HomeOf(pending_[i + kAhead])]);
+    ++Find(pending_[i]).count;
+  }
+  pending_.clear();
+}
+
 void DurationHistograms::Reserve(size_t additions) {
+  CountPending();
   if (2 * (used_ + additions) > kMostEntries ||
       additions_ + additions > std::numeric_limits<uint32_t>::max()) {
     Spill();
@@ -65,6 +76,7 @@ void DurationHistograms::Spill() {
 }
 
 void DurationHistograms::Finish() {
+  CountPending();
   Spill();
   connection_.Execute("CREATE INDEX temp.spilled_by_slot ON spilled_buckets (slot)");
 }

@@ -43,9 +43,8 @@ class DurationHistograms {
   void Reserve(size_t additions);
 
   void Add(uint32_t slot, int64_t duration_ns) {
-    const uint32_t key =
-        (slot << DurationHistogram::kBucketBits) | DurationHistogram::BucketOf(duration_ns);
-    ++Find(key).count;
+    pending_.push_back((slot << DurationHistogram::kBucketBits) |
+                       DurationHistogram::BucketOf(duration_ns));
   }
 
   // Ends the adding. Call it before `Read`.
@@ -59,9 +58,12 @@ class DurationHistograms {
     uint32_t count = 0;
   };
 
-  Entry& Find(uint32_t key) {
+  [[nodiscard]] size_t HomeOf(uint32_t key) const {
     constexpr uint32_t kGoldenRatio = 0x9e3779b1;
-    size_t at = (uint64_t{key * kGoldenRatio} * entries_.size()) >> 32;
+    return (uint64_t{key * kGoldenRatio} * entries_.size()) >> 32;
+  }
+  Entry& Find(uint32_t key) {
+    size_t at = HomeOf(key);
     while (entries_[at].key != key) [[unlikely]] {
       if (entries_[at].key == 0) {
         ++used_;
@@ -72,11 +74,13 @@ class DurationHistograms {
     }
     return entries_[at];
   }
+  void CountPending();
   void Spill();
 
   const Connection& connection_;
   Statement select_;
   std::vector<Entry> entries_;
+  std::vector<uint32_t> pending_;  // Keys that are yet to be counted.
   size_t used_ = 0;
   uint64_t additions_ = 0;  // Since the last spill.
 };

@@ -31,9 +31,7 @@ class CallTreeBuilder {
   explicit CallTreeBuilder(size_t most_paths);
 
   Path Child(Path parent, uint32_t function_id) {
-    const uint64_t key = (uint64_t{parent} << 32) | function_id;
-    const Slot& slot = Find(key);
-    return slot.key == key ? slot.path : AddChild(parent, function_id);
+    return is_large_ ? ChildInLargeTree(parent, function_id) : LookUp(parent, function_id);
   }
 
   // Unsigned, so that absurd times wrap.
@@ -57,7 +55,23 @@ class CallTreeBuilder {
     uint32_t function_id = kOtherPaths;
     uint64_t calls = 0;
     uint64_t dur = 0;
+    Path follower = kNowhere;  // In a large tree, the path that was last asked for after this one.
   };
+
+  Path LookUp(Path parent, uint32_t function_id) {
+    const uint64_t key = (uint64_t{parent} << 32) | function_id;
+    const Slot& slot = Find(key);
+    return slot.key == key ? slot.path : AddChild(parent, function_id);
+  }
+  // There each look-up misses the cache, but calls mostly come in the order that they did before.
+  Path ChildInLargeTree(Path parent, uint32_t function_id) {
+    const Path guess = paths_[last_].follower;
+    if (paths_[guess].parent == parent && paths_[guess].function_id == function_id) {
+      return last_ = guess;
+    }
+    const Path path = LookUp(parent, function_id);
+    return last_ = paths_[last_].follower = path;
+  }
 
   // The key's slot, or the free one where it belongs.
   Slot& Find(uint64_t key) {
@@ -72,6 +86,8 @@ class CallTreeBuilder {
 
   size_t most_paths_;
   int shift_;
+  bool is_large_ = false;
+  Path last_ = kRoot;
   std::vector<Slot> slots_;
   std::vector<Counts> paths_;
 };
