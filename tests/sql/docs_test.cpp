@@ -77,6 +77,13 @@ TEST(Docs, EachRecipeOfTheCookbookGivesItsAnswer) {
   }
 }
 
+TEST(Docs, TheCommandPageIsCurrent) {
+  const std::string page = ReadWholeFile(HOOKLINE_SOURCE_DIR "/docs/cli.md");
+  EXPECT_EQ(Trim(page),
+            Output({"python3", HOOKLINE_SOURCE_DIR "/scripts/cli_page.py", HOOKLINE_EXECUTABLE}))
+      << "run scripts/cli_page.py build/bin/hookline > docs/cli.md";
+}
+
 TEST(Docs, TheSchemaPageIsCurrentAndHasEveryColumn) {
   const std::string page = ReadWholeFile(HOOKLINE_SOURCE_DIR "/docs/schema.md");
   EXPECT_EQ(Trim(page), Output({"python3", HOOKLINE_SOURCE_DIR "/scripts/schema_page.py"}))
