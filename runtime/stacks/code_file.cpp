@@ -6,14 +6,32 @@
 
 namespace hookline::stacks {
 
-ElfHandle OpenElf(const File& file) {
-  // Reading is safe against a file that is overwritten meanwhile, but takes in whole sections.
-  constexpr uint64_t kMostReadBytes = 32 << 20;
+namespace {
+
+ElfHandle BeginElf(const File& file, Elf_Cmd way) {
   [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
-  const Elf_Cmd way = file.Size() > kMostReadBytes ? ELF_C_READ_MMAP : ELF_C_READ;
   ElfHandle elf(elf_begin(file.descriptor(), way, nullptr), elf_end);
   if (elf_kind(elf.get()) != ELF_K_ELF) elf.reset();
   return elf;
+}
+
+}  // namespace
+
+ElfHandle OpenElf(const File& file) {
+  return BeginElf(file, file.Size() > kMostCopiedBytes ? ELF_C_READ_MMAP : ELF_C_READ);
+}
+
+std::vector<Section> ReadSections(const File& file) {
+  const ElfHandle elf = BeginElf(file, ELF_C_READ);
+  size_t names = 0;
+  elf_getshdrstrndx(elf.get(), &names);
+  std::vector<Section> sections;
+  for (Elf64_Shdr header{};
+       gelf_getshdr(elf_getscn(elf.get(), sections.size()), &header) != nullptr;) {
+    const char* name = elf_strptr(elf.get(), names, header.sh_name);
+    sections.push_back({name != nullptr ? name : "", header});
+  }
+  return sections;
 }
 
 CodeFile::CodeFile(File file, std::string path) : file_(std::move(file)), path_(std::move(path)) {

@@ -4,75 +4,31 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <set>
+#include <algorithm>
+#include <ctime>
+#include <tuple>
 #include <utility>
 
-#include "hookline/names/qualified_name.h"
-#include "hookline/stacks/disassembler.h"
-#include "hookline/stacks/source_index.h"
-#include "hookline/stacks/symbols.h"
+#include "code_reader.h"
 #include "hookline/support/error.h"
 
 namespace hookline::stacks {
+namespace {
 
-class Namer::Reader {
- public:
-  explicit Reader(const CodeFile& code)
-      : code_(code),
-        debug_file_(FindDebugFile(code)),
-        symbols_(ReadSymbols(code, debug_file_)),
-        source_(debug_file_ ? *debug_file_ : code.file()) {}
-
-  std::vector<format::SourceFrame> FramesAt(uint64_t address) {
-    std::vector<format::SourceFrame> frames = source_.FramesAt(address);
-    format::SourceFrame& function = frames.front();
-    if (const Symbol* symbol = SymbolAt(symbols_, address)) {
-      function.symbol = symbol->name;
-      function.name = QualifiedName(symbol->name);
-    }
-    if (function.name.starts_with("__hookline_") || function.name.starts_with("hookline::hooks::"))
-      return {{.name = format::kHookFunction}};
-    if (function.name.empty()) function.name = UnnamedIn(code_.path());
-    return frames;
-  }
-
-  std::optional<format::Disassembly> DisassemblyAround(uint64_t address) {
-    constexpr uint64_t kMostBytes = 256 << 10;
-    const Symbol* symbol = SymbolAt(symbols_, address);
-    if (symbol == nullptr || !disassembled_.insert(symbol).second) return std::nullopt;
-    format::Disassembly listing = {code_.path(), FramesAt(address).front().name};
-    for (const DecodedInstruction& each : stacks::Disassemble(
-             code_.CodeAt(symbol->address, std::min(symbol->size, kMostBytes)), symbol->address)) {
-      format::SourceFrame place = source_.LineAt(each.address);
-      listing.items.push_back({each.address, TextOf(each), std::move(place.file), place.line});
-    }
-    return listing;
-  }
-
- private:
-  [[nodiscard]] std::string TextOf(const DecodedInstruction& instruction) const {
-    const auto& [address, mnemonic, operands] = instruction;
-    if (operands.empty()) return mnemonic;
-    std::string text = mnemonic + " " + operands;
-    if (const size_t digits = operands.find("0x"); digits <= 1) {  // A branch's target.
-      const Symbol* target = SymbolAt(symbols_, std::strtoull(&operands[digits], nullptr, 16));
-      if (target != nullptr && target != SymbolAt(symbols_, address)) {
-        text += fmt::format(" <{}>", QualifiedName(target->name));
-      }
-    }
-    return text;
-  }
-
-  const CodeFile& code_;
-  std::optional<File> debug_file_;
-  std::vector<Symbol> symbols_;
-  SourceIndex source_;
-  std::set<const Symbol*> disassembled_;
-};
-
-std::string UnnamedIn(const std::string& module) {
-  return fmt::format("(unnamed in {})", std::filesystem::path(module).filename().string());
+std::chrono::nanoseconds CpuTimeOfThisThread() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
+
+// In a large program, new addresses keep coming from units that have been forgotten. After a rest,
+// each reading of a unit serves many.
+std::chrono::nanoseconds RestAfter(std::chrono::nanoseconds work) {
+  using namespace std::chrono_literals;
+  return work < 20ms ? 0ns : std::min<std::chrono::nanoseconds>(4 * work, 1s);
+}
+
+}  // namespace
 
 Namer::Namer() : thread_([this](const std::stop_token& stop) { Work(stop); }) {}
 Namer::~Namer() = default;
@@ -80,6 +36,7 @@ Namer::~Namer() = default;
 void Namer::Name(std::shared_ptr<const CodeFile> code, uint64_t address, format::LocationId id) {
   const std::scoped_lock lock(mutex_);
   jobs_.push_back({std::move(code), address, id});
+  ++undone_;
   changed_.notify_all();
 }
 
@@ -96,8 +53,13 @@ Names Namer::Take(int64_t patience_ns) {
   std::unique_lock lock(mutex_);
   // Only at the end is there time for so long a wait. Only root may take back its priority.
   if (patience_ns > 1'000'000'000 && tid_ != 0)
-    setpriority(PRIO_PROCESS, tid_, getpriority(PRIO_PROCESS, 0));
-  changed_.wait_for(lock, std::chrono::nanoseconds(patience_ns), [this] { return jobs_.empty(); });
+    setpriority(PRIO_PROCESS, tid_, std::max(getpriority(PRIO_PROCESS, 0), 0));
+  if (patience_ns > 0) {
+    is_awaited_ = true;
+    changed_.notify_all();
+    changed_.wait_for(lock, std::chrono::nanoseconds(patience_ns), [this] { return undone_ == 0; });
+    is_awaited_ = false;
+  }
   return std::exchange(names_, {});
 }
 
@@ -106,37 +68,57 @@ void Namer::Work(const std::stop_token& stop) {
   constexpr int kNiceness = 10;
   const sched_param none{};
   sched_setscheduler(0, SCHED_BATCH, &none);
-  std::ignore = nice(kNiceness);
+  setpriority(PRIO_PROCESS, 0, std::max(getpriority(PRIO_PROCESS, 0), 0) + kNiceness);
   std::unique_lock lock(mutex_);
   tid_ = gettid();
   while (changed_.wait(lock, stop, [this] { return !jobs_.empty(); }) && !stop.stop_requested()) {
-    const Job job = jobs_.front();
+    std::vector<Job> batch = std::exchange(jobs_, {});
     lock.unlock();
-    std::string failure;
-    try {
-      Do(job);
-    } catch (const Error& error) {
-      failure = error.what();
+    const std::chrono::nanoseconds start = CpuTimeOfThisThread();
+    std::ranges::sort(batch, {}, [](const Job& job) { return std::tie(job.code, job.address); });
+    for (const Job& job : batch) {
+      if (!stop.stop_requested()) Do(job);
     }
     lock.lock();
-    if (!failure.empty()) names_.failure = failure;
-    jobs_.pop_front();
+    undone_ -= batch.size();
     changed_.notify_all();
+    changed_.wait_for(lock, stop, RestAfter(CpuTimeOfThisThread() - start),
+                      [this] { return is_awaited_; });
   }
 }
 
-void Namer::Do(const Job& job) {
-  if (!readers_.contains(job.code)) {
+CodeReader& Namer::ReaderOf(const std::shared_ptr<const CodeFile>& code) {
+  if (!readers_.contains(code)) {
     std::erase_if(readers_, [](const auto& entry) { return entry.first.use_count() == 1; });
-    readers_.emplace(job.code, std::make_unique<Reader>(*job.code));
+    const auto added = readers_.emplace(code, std::make_unique<CodeReader>(*code)).first;
+    NoteFailure(added->second->source().failure());
   }
-  Reader& reader = *readers_[job.code];
+  size_t others_bytes = 0;
+  for (const auto& [other, reader] : readers_) {
+    if (other == code) continue;
+    if (others_bytes + reader->source().held_bytes() > SourceIndex::kMostHeldBytes) {
+      reader->source().ForgetUnits();
+    }
+    others_bytes += reader->source().held_bytes();
+  }
+  return *readers_[code];
+}
+
+void Namer::Do(const Job& job) try {
+  CodeReader& reader = ReaderOf(job.code);
   if (job.id != 0)
     return Add({job.id, job.code->path(), job.address, reader.FramesAt(job.address)});
   if (std::optional<format::Disassembly> listing = reader.DisassemblyAround(job.address)) {
     const std::scoped_lock lock(mutex_);
     names_.disassemblies.push_back(std::move(*listing));
   }
+} catch (const Error& error) {
+  NoteFailure(error.what());
+}
+
+void Namer::NoteFailure(const std::string& message) {
+  const std::scoped_lock lock(mutex_);
+  if (!message.empty()) names_.failure = message;
 }
 
 }  // namespace hookline::stacks

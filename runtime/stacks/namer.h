@@ -1,16 +1,18 @@
 #pragma once
 
 #include <condition_variable>
-#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 #include "hookline/stacks/code_file.h"
 #include "hookline/stacks/stacks.h"
 
 namespace hookline::stacks {
+
+class CodeReader;
 
 // Finds names on a thread of its own, since debug information can take seconds to read and the
 // program must not wait for the recorder meanwhile.
@@ -28,7 +30,6 @@ class Namer {
   Names Take(int64_t patience_ns);
 
  private:
-  class Reader;
   struct Job {
     std::shared_ptr<const CodeFile> code;
     uint64_t address = 0;
@@ -37,12 +38,16 @@ class Namer {
 
   void Work(const std::stop_token& stop);
   void Do(const Job& job);
+  void NoteFailure(const std::string& message);
+  CodeReader& ReaderOf(const std::shared_ptr<const CodeFile>& code);
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<Job> jobs_;  // The first stays while it is being done.
+  std::vector<Job> jobs_;
+  size_t undone_ = 0;  // Those, and the ones in hand.
+  bool is_awaited_ = false;
   Names names_;
-  std::map<std::shared_ptr<const CodeFile>, std::unique_ptr<Reader>> readers_;
+  std::map<std::shared_ptr<const CodeFile>, std::unique_ptr<CodeReader>> readers_;
   pid_t tid_ = 0;
   std::jthread thread_;
 };

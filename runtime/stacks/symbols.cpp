@@ -7,14 +7,16 @@
 
 #include <algorithm>
 #include <span>
-#include <tuple>
 
 #include "hookline/support/error.h"
+#include "symbol_table.h"
 
 namespace hookline::stacks {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view kDebugRoot = "/usr/lib/debug";
 
 std::optional<File> OpenIfThere(const fs::path& path) {
   std::error_code ignored;
@@ -36,40 +38,23 @@ uint32_t CrcOf(const File& file) {
   return crc;
 }
 
-void AddFunctionSymbols(const File& file, std::vector<Symbol>& symbols, int type = STT_FUNC) {
-  const ElfHandle elf = OpenElf(file);
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
-    GElf_Shdr header{};
-    gelf_getshdr(section, &header);
-    if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) continue;
-    Elf_Data* data = elf_getdata(section, nullptr);
-    GElf_Sym entry{};
-    for (int i = 0; gelf_getsym(data, i, &entry) != nullptr; ++i) {
-      const char* name = elf_strptr(elf.get(), header.sh_link, entry.st_name);
-      if (GELF_ST_TYPE(entry.st_info) != type || entry.st_shndx == SHN_UNDEF ||
-          entry.st_size == 0 || name == nullptr) {
-        continue;
-      }
-      const std::string_view versioned = name;
-      symbols.push_back(
-          {entry.st_value, entry.st_size, std::string(versioned.substr(0, versioned.find('@')))});
-    }
-  }
+std::optional<File> OpenByBuildId(std::span<const uint8_t> id) {
+  if (id.size() < 2) return std::nullopt;
+  return OpenIfThere(fmt::format("{}/.build-id/{:02x}/{:02x}.debug", kDebugRoot, id[0],
+                                 fmt::join(id.subspan(1), "")));
 }
 
 }  // namespace
 
 // libdwfl's own search ends by asking debuginfod servers, which a profiler must not do unasked.
 std::optional<File> FindDebugFile(const CodeFile& code) {
-  const fs::path root = "/usr/lib/debug";
+  const fs::path root = kDebugRoot;
   const ElfHandle elf = OpenElf(code.file());
   if (elf == nullptr) return std::nullopt;
   const void* bits = nullptr;
   if (const ssize_t size = dwelf_elf_gnu_build_id(elf.get(), &bits); size > 1) {
-    const std::span id(static_cast<const uint8_t*>(bits), size);
-    const std::string name =
-        fmt::format(".build-id/{:02x}/{:02x}.debug", id[0], fmt::join(id.subspan(1), ""));
-    if (auto file = OpenIfThere(root / name)) return file;
+    if (auto file = OpenByBuildId({static_cast<const uint8_t*>(bits), static_cast<size_t>(size)}))
+      return file;
   }
   GElf_Word crc = 0;
   const char* link = dwelf_elf_gnu_debuglink(elf.get(), &crc);
@@ -81,24 +66,27 @@ std::optional<File> FindDebugFile(const CodeFile& code) {
   return std::nullopt;
 }
 
+// The link is a path, a zero and a build id.
+std::optional<File> FindDebugSupplement(const File& file) {
+  const std::vector<Section> sections = ReadSections(file);
+  const auto link = std::ranges::find(sections, ".gnu_debugaltlink", &Section::name);
+  if (link == sections.end()) return std::nullopt;
+  std::string text(std::min<uint64_t>(link->header.sh_size, 8192), '\0');
+  file.ReadAt(link->header.sh_offset, text);
+  const std::string path = text.substr(0, text.find('\0'));
+  const std::span bytes(reinterpret_cast<const uint8_t*>(text.data()), text.size());
+  if (auto found = OpenByBuildId(bytes.subspan(std::min(path.size() + 1, text.size()))))
+    return found;
+  std::error_code ignored;
+  return OpenIfThere(fs::canonical(file.path(), ignored).parent_path() / path);
+}
+
 std::vector<Symbol> ReadSymbols(const CodeFile& code, const std::optional<File>& debug_file) {
-  std::vector<Symbol> symbols;
-  AddFunctionSymbols(code.file(), symbols);
-  if (debug_file) AddFunctionSymbols(*debug_file, symbols);
-  // `read`, and not `__read` or `__GI___libc_read`.
-  const auto rank = [](const Symbol& symbol) {
-    return std::tuple(symbol.address, symbol.name.find_first_not_of('_'), symbol.name.size(),
-                      std::string_view(symbol.name));
-  };
-  std::ranges::sort(symbols, {}, rank);
-  symbols.erase(std::ranges::unique(symbols, {}, rank).begin(), symbols.end());
-  return symbols;
+  return SymbolTable(code, debug_file).All();
 }
 
 std::vector<Symbol> ReadIndirectSymbols(const CodeFile& code) {
-  std::vector<Symbol> symbols;
-  AddFunctionSymbols(code.file(), symbols, STT_GNU_IFUNC);
-  return symbols;
+  return SymbolTable(code, std::nullopt, STT_GNU_IFUNC).All();
 }
 
 const Symbol* SymbolAt(const std::vector<Symbol>& symbols, uint64_t address) {

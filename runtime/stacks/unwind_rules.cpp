@@ -1,7 +1,6 @@
 #include "unwind_rules.h"
 
 #include <dwarf.h>
-#include <gelf.h>
 
 #include <array>
 #include <cstdlib>
@@ -105,18 +104,6 @@ std::optional<Expression> ValueOf(Dwarf_Frame* frame, int number) {
   return expression;
 }
 
-bool HasSection(Elf* elf, std::string_view wanted) {
-  size_t names = 0;
-  elf_getshdrstrndx(elf, &names);
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
-    GElf_Shdr header{};
-    gelf_getshdr(section, &header);
-    const char* name = elf_strptr(elf, names, header.sh_name);
-    if (name != nullptr && name == wanted) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 const UnwindRule& UnwindRule::ByFramePointer() {
@@ -141,17 +128,17 @@ std::optional<Registers> UnwindRule::Caller(const Registers& callee, StackCopy s
 }
 
 UnwindRules::UnwindRules(const File& file)
-    : elf_(OpenElf(file)),
-      eh_frame_(elf_ ? dwarf_getcfi_elf(elf_.get()) : nullptr, dwarf_cfi_end),
-      has_debug_frame_(HasSection(elf_.get(), ".debug_frame")),
-      dwarf_(nullptr, dwarf_end) {}
+    : file_(file),
+      elf_(OpenElf(file)),
+      eh_frame_(elf_ ? dwarf_getcfi_elf(elf_.get()) : nullptr, dwarf_cfi_end) {}
 
 Dwarf_Frame* UnwindRules::FrameAt(uint64_t address) {
+  static constexpr std::array<std::string_view, 1> kSections = {"frame"};
   Dwarf_Frame* frame = nullptr;
   if (dwarf_cfi_addrframe(eh_frame_.get(), address, &frame) == 0) return frame;
-  if (!has_debug_frame_) return nullptr;
-  if (dwarf_ == nullptr) dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
-  return dwarf_cfi_addrframe(dwarf_getcfi(dwarf_.get()), address, &frame) == 0 ? frame : nullptr;
+  if (!debug_frame_) debug_frame_.emplace(file_, kSections);
+  Dwarf_CFI* table = dwarf_getcfi(debug_frame_->dwarf());
+  return dwarf_cfi_addrframe(table, address, &frame) == 0 ? frame : nullptr;
 }
 
 const UnwindRule& UnwindRules::At(uint64_t address) {

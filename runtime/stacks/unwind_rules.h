@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "debug_image.h"
 #include "hookline/stacks/code_file.h"
 #include "hookline/stacks/registers.h"
 
@@ -57,10 +58,10 @@ class UnwindRules {
  private:
   Dwarf_Frame* FrameAt(uint64_t address);
 
+  const File& file_;
   ElfHandle elf_;
   std::unique_ptr<Dwarf_CFI, int (*)(Dwarf_CFI*)> eh_frame_;
-  bool has_debug_frame_ = false;
-  std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
+  std::optional<DebugImage> debug_frame_;
   std::set<UnwindRule> rules_;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <elf.h>
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -14,8 +16,20 @@ namespace hookline::stacks {
 
 using ElfHandle = std::unique_ptr<Elf, int (*)(Elf*)>;
 
+// A mapped file that is overwritten meanwhile would end the recorder. Up to this size, what is
+// needed of a file is therefore copied.
+inline constexpr uint64_t kMostCopiedBytes = 32 << 20;
+
 // Null unless it is ELF. It must not outlive `file`, and is for one thread.
 ElfHandle OpenElf(const File& file);
+
+struct Section {
+  std::string name;
+  Elf64_Shdr header;
+};
+
+// By index. Empty unless it is ELF.
+std::vector<Section> ReadSections(const File& file);
 
 // A program or shared library, held open so that it outlasts its name. Any thread may use it.
 class CodeFile {

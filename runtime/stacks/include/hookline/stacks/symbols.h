@@ -18,6 +18,9 @@ struct Symbol {
 // The separate debug file on this machine, found by build id or by `.gnu_debuglink`.
 std::optional<File> FindDebugFile(const CodeFile& code);
 
+// The file into which `dwz` has moved part of this one's debug information.
+std::optional<File> FindDebugSupplement(const File& file);
+
 // The functions of a file and of its debug file, by address. The best known of aliases is first.
 std::vector<Symbol> ReadSymbols(const CodeFile& code, const std::optional<File>& debug_file);
 
