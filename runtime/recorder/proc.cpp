@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include "hookline/stacks/mapping.h"
 #include "hookline/support/error.h"
 #include "hookline/support/file.h"
 #include "hookline/support/numbers.h"
@@ -76,10 +77,10 @@ std::vector<SegmentMapping> SegmentMappings(const std::string& maps) {
   std::vector<SegmentMapping> mappings;
   std::istringstream lines(maps);
   for (std::string line; std::getline(lines, line);) {
-    std::string range, permissions, offset, device, name;
-    int32_t inode = 0;  // For a segment, its id.
-    std::istringstream(line) >> range >> permissions >> offset >> device >> inode >> name;
-    if (name == "/SYSV00000000") mappings.push_back({inode, offset == "00000000"});
+    const stacks::Mapping mapping = stacks::ParseMapping(line);
+    if (!mapping.path.starts_with("/SYSV00000000")) continue;
+    // A segment's inode is its id.
+    mappings.push_back({static_cast<int32_t>(mapping.inode), mapping.offset == 0});
   }
   return mappings;
 }

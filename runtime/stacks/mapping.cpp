@@ -26,7 +26,7 @@ std::optional<File> CopyOwnVdso() {
 
 }  // namespace
 
-std::optional<Mapping> ParseMapping(const std::string& line) {
+Mapping ParseMapping(const std::string& line) {
   Mapping mapping;
   char dash = 0;
   std::string permissions, device;
@@ -34,14 +34,16 @@ std::optional<Mapping> ParseMapping(const std::string& line) {
   fields >> std::hex >> mapping.begin >> dash >> mapping.end >> permissions >> mapping.offset >>
       device >> std::dec >> mapping.inode >> std::ws;
   std::getline(fields, mapping.path);
-  return permissions.find('x') != std::string::npos ? std::optional(mapping) : std::nullopt;
+  mapping.is_executable = permissions.find('x') != std::string::npos;
+  return mapping;
 }
 
 std::vector<Mapping> ReadMappings(const std::string& process) {
   std::vector<Mapping> mappings;
   std::ifstream lines(process + "/maps");
   for (std::string line; std::getline(lines, line);) {
-    if (auto mapping = ParseMapping(line)) mappings.push_back(std::move(*mapping));
+    if (Mapping mapping = ParseMapping(line); mapping.is_executable)
+      mappings.push_back(std::move(mapping));
   }
   return mappings;
 }

@@ -81,8 +81,9 @@ void HeapFollower::Follow(const Note& note, int64_t ts_ns) {
     case HeapNote::kStack:
       return DefineStack(note.key, texts_[note.text]);
     case HeapNote::kMapping:
-      if (std::optional<stacks::Mapping> mapping = stacks::ParseMapping(texts_[note.text])) {
-        stacks::Stacks::NoteMapping(code_, std::move(*mapping));
+      if (stacks::Mapping mapping = stacks::ParseMapping(texts_[note.text]);
+          mapping.is_executable) {
+        stacks::Stacks::NoteMapping(code_, std::move(mapping));
       }
       return;
     case HeapNote::kStarted:
