@@ -33,9 +33,13 @@ struct {
   __type(value, struct tenancy);
 } tenancies SEC(".maps");
 
-static __s32 thread_id(struct task_struct* task) { return id_in(shared.pid_namespace, task); }
+static __s32 thread_id(struct task_struct* task) {
+  return thread_id_in(shared.pid_namespace, task);
+}
 
-static __s32 process_id(struct task_struct* task) { return thread_id(task->group_leader); }
+static __s32 process_id(struct task_struct* task) {
+  return process_id_in(shared.pid_namespace, task);
+}
 
 static int is_followed(struct task_struct* task) {
   if (task->pid == 0) return 0;
@@ -135,8 +139,9 @@ int on_fork(struct task_struct* const* parent_and_child) {
 
 SEC("tp_btf/sched_process_exit")
 int on_exit(struct task_struct* const* ending) {
-  if ((*ending)->signal->live.counter != 0) return 0;
-  const __s32 pid = process_id(*ending);
+  struct task_struct* task = *ending;
+  if (BPF_CORE_READ(task, signal, live.counter) != 0) return 0;
+  const __s32 pid = process_id(task);
   bpf_map_delete_elem(&followed, &pid);
   return 0;
 }

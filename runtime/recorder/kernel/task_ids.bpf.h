@@ -60,14 +60,29 @@ enum { MOST_PID_LEVELS = 32 };
 // The kernel lets only programs under a GPL-compatible licence read its structures.
 char licence_text[] SEC("license") = "Dual BSD/GPL";
 
-// 0 for a thread outside that namespace.
-static __s32 id_in(__u64 pid_namespace, struct task_struct* task) {
-  struct pid* ids = task->thread_pid;
-  const unsigned int innermost = ids->level;
+// Pointers in a task are read with BPF_CORE_READ: for each one that is followed directly, the
+// verifier searches all the kernel's types by name, which takes milliseconds.
+
+// Global, so that it is verified once and not at each call. Such a function takes only numbers.
+__attribute__((noinline)) __s32 id_at_address(__u64 pid_namespace, __u64 task) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  struct pid* ids = BPF_CORE_READ((struct task_struct*)task, thread_pid);
+  const unsigned int innermost = BPF_CORE_READ(ids, level);
   for (unsigned int level = 0; level <= innermost && level < MOST_PID_LEVELS; ++level) {
     const struct upid* id =
         (void*)ids + bpf_core_field_offset(ids->numbers) + ((__u64)level * bpf_core_type_size(*id));
     if (BPF_CORE_READ(id, ns, ns.inum) == pid_namespace) return BPF_CORE_READ(id, nr);
   }
   return 0;
+}
+
+// Both give 0 for one outside that namespace.
+static __s32 thread_id_in(__u64 pid_namespace, struct task_struct* task) {
+  __u64 address = 0;  // Through a copy, the verifier forgets that it was a pointer.
+  bpf_probe_read_kernel(&address, sizeof address, &task);
+  return id_at_address(pid_namespace, address);
+}
+
+static __s32 process_id_in(__u64 pid_namespace, struct task_struct* task) {
+  return id_at_address(pid_namespace, (__u64)BPF_CORE_READ(task, group_leader));
 }

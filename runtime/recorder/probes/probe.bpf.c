@@ -58,8 +58,8 @@ int on_hit(__u64* registers) {
                               .cookie = bpf_get_attach_cookie(registers),
                               .detail = registers[PROBE_FLAGS],
                               .sp = registers[PROBE_SP],
-                              .pid = id_in(shared.pid_namespace, task->group_leader),
-                              .tid = id_in(shared.pid_namespace, task)};
+                              .pid = process_id_in(shared.pid_namespace, task),
+                              .tid = thread_id_in(shared.pid_namespace, task)};
   const __u64 ip = registers[PROBE_IP];
   if (event.cookie & PROBE_IS_JUMP) {
     const __u32 site = event.cookie;
