@@ -6,27 +6,13 @@
 #include <utility>
 
 #include "hookline/format/compression.h"
+#include "hookline/format/event_run.h"
 #include "hookline/format/limits.h"
 #include "hookline/format/varint.h"
+#include "long_matches.h"
 
 namespace hookline::format {
 namespace {
-
-constexpr int kCodesLevel = 1;
-constexpr int kDeltasLevel = 1;
-
-// Goes through a small buffer so that the inner loop checks no capacity.
-template <typename ValueAt>
-void AppendVarints(std::string& stream, size_t count, ValueAt value_at) {
-  constexpr size_t kBatch = 512;
-  std::array<char, kBatch * kMaxVarintBytes> buffer;
-  for (size_t first = 0; first < count; first += kBatch) {
-    char* out = buffer.data();
-    const size_t last = std::min(count, first + kBatch);
-    for (size_t i = first; i < last; ++i) out = PutVarint(out, value_at(i));
-    stream.append(buffer.data(), out);
-  }
-}
 
 // True if `frame` holds exactly `count` varints and `accept` takes each.
 template <typename Accept>
@@ -54,6 +40,21 @@ bool ReadVarints(std::string_view frame, size_t count, Accept accept) {
 
 }  // namespace
 
+void EventRun::Decode(std::vector<FunctionId>& codes_out, std::vector<int64_t>& times_units) const {
+  codes_out.resize(count);
+  times_units.resize(count);
+  const char* code = codes.data();
+  const char* delta = deltas.data();
+  int64_t now_units = base_units;
+  for (size_t i = 0; i < count; ++i) {
+    uint64_t value = 0;
+    code = GetVarint(code, codes.data() + codes.size(), value);
+    codes_out[i] = value;
+    delta = GetVarint(delta, deltas.data() + deltas.size(), value);
+    times_units[i] = now_units += static_cast<int64_t>(value);
+  }
+}
+
 ZoneEncoder::ZoneEncoder(TrackId track, int64_t base_units, std::vector<OpenZone> open_zones)
     : last_units_(base_units) {
   record_.track = track;
@@ -62,18 +63,33 @@ ZoneEncoder::ZoneEncoder(TrackId track, int64_t base_units, std::vector<OpenZone
 }
 
 void ZoneEncoder::Append(std::span<const FunctionId> codes, std::span<const int64_t> times_units) {
-  AppendVarints(record_.codes, codes.size(), [codes](size_t i) { return codes[i]; });
-  int64_t last = last_units_;
-  AppendVarints(record_.deltas, codes.size(), [&last, times_units](size_t i) {
-    return times_units[i] - std::exchange(last, times_units[i]);
-  });
-  last_units_ = last;
-  record_.event_count += codes.size();
+  constexpr size_t kBatch = 512;
+  std::array<char, kBatch * kMaxVarintBytes> code_bytes, delta_bytes;
+  for (size_t first = 0; first < codes.size(); first += kBatch) {
+    const EventWriter start = {code_bytes.data(), delta_bytes.data(), last_units_};
+    EventWriter writer = start;
+    const size_t count = std::min(codes.size() - first, kBatch);
+    for (size_t i = first; i < first + count; ++i) writer.Put(codes[i], times_units[i]);
+    Append(writer.Since(start, count));
+  }
+}
+
+void ZoneEncoder::Append(const EventRun& run) {
+  // A busy track would otherwise copy its streams several times as they grow.
+  constexpr size_t kBusyBytes = 16 << 10;
+  constexpr size_t kFullBlockBytes = 512 << 10;
+  for (std::string* stream : {&record_.codes, &record_.deltas}) {
+    if (stream->size() > kBusyBytes) stream->reserve(kFullBlockBytes);
+  }
+  record_.codes += run.codes;
+  record_.deltas += run.deltas;
+  record_.event_count += run.count;
+  last_units_ = run.last_units;
 }
 
 Zones ZoneEncoder::Finish() && {
-  record_.codes = Compress(record_.codes, kCodesLevel);
-  record_.deltas = Compress(record_.deltas, kDeltasLevel);
+  record_.codes = CompressByLongMatches(record_.codes);
+  record_.deltas = CompressByLongMatches(record_.deltas);
   // Each stored byte of a plain payload spends 1 of its allowance on itself.
   const size_t least_bytes = record_.event_count * kEventWeight / (kMaxWeightPerStoredByte - 1);
   PadFrame(record_.deltas, least_bytes - std::min(least_bytes, record_.codes.size()));

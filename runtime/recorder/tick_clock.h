@@ -46,21 +46,26 @@ class NearbyTicks {
 
   NearbyTicks(const TickScale& scale, uint64_t base_ticks)
       : base_units_(scale.ToUnits(base_ticks)),
-        base_fraction_(static_cast<uint32_t>(scale.ToFraction(base_ticks) >> kDroppedBits) % kOne),
-        units_per_tick_(scale.units_per_tick >> kDroppedBits) {}
+        units_per_tick_(scale.units_per_tick >> kDroppedBits),
+        offset_((static_cast<uint32_t>(scale.ToFraction(base_ticks) >> kDroppedBits) % kOne) -
+                (base_ticks * units_per_tick_)) {}
 
-  [[nodiscard]] int64_t ToUnits(uint64_t ticks_since_base) const {
-    return base_units_ +
-           static_cast<int64_t>((base_fraction_ + (ticks_since_base * units_per_tick_)) / kOne);
+  // Huge for ticks before the base.
+  [[nodiscard]] uint64_t UnitsSinceBase(uint64_t ticks) const {
+    return (offset_ + (ticks * units_per_tick_)) / kOne;
   }
+  [[nodiscard]] int64_t ToUnits(uint64_t ticks) const {
+    return base_units_ + static_cast<int64_t>(UnitsSinceBase(ticks));
+  }
+  [[nodiscard]] int64_t base_units() const { return base_units_; }
 
  private:
   static constexpr uint32_t kOne = 1U << 29;
   static constexpr int kDroppedBits = TickScale::kFractionBits - 29;
 
   int64_t base_units_;
-  uint64_t base_fraction_;
   uint64_t units_per_tick_;
+  uint64_t offset_;  // Modulo 2^64, like the product that it is added to.
 };
 
 // Both clocks at one moment.

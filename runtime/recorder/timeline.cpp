@@ -18,10 +18,13 @@ Timeline::Timeline(format::Track track, std::optional<uint32_t> stack_top, Captu
     : capture_(capture),
       track_(Added(std::move(track), capture.roster)),
       pairer_(track_.id, stack_top, capture.output,
-              [this](auto codes, auto times_units) { Observe(codes, times_units); }) {}
+              [this](const format::EventRun& run) { Observe(run); }) {}
 
-void Timeline::Observe(std::span<const format::FunctionId> codes,
-                       std::span<const int64_t> times_units) {
+void Timeline::Observe(const format::EventRun& run) {
+  if (!capture_.flight && !capture_.selection.uses_budget()) return;
+  thread_local std::vector<format::FunctionId> codes;
+  thread_local std::vector<int64_t> times_units;
+  run.Decode(codes, times_units);
   if (capture_.flight && !frames_) frames_.emplace(*capture_.flight);
   if (frames_) frames_->Follow(codes, times_units);
   if (capture_.selection.uses_budget()) capture_.budget.Count(codes);

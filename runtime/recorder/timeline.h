@@ -29,7 +29,7 @@ class Timeline {
   [[nodiscard]] const format::Track& track() const { return track_; }
 
  private:
-  void Observe(std::span<const format::FunctionId> codes, std::span<const int64_t> times_units);
+  void Observe(const format::EventRun& run);
 
   CaptureState& capture_;
   format::Track track_;

@@ -3,73 +3,74 @@
 #include <algorithm>
 #include <utility>
 
+#include "quick_pairing.h"
+
 namespace hookline::recorder {
 namespace {
 
 constexpr uint32_t kBlockEvents = 1U << 18;
-
-// A tail call nests in its caller. Past this many, each replaces the one before, so that an endless
-// chain has a bounded depth.
-constexpr uint32_t kMaxNestedTailCalls = 16;
 
 // Steering the clock's scale can move a waiting event back by a little.
 constexpr int64_t kToleratedStepBackUnits = 100'000 / format::kTimeUnitNs;
 
 }  // namespace
 
-// The hot loop's state, apart from the pairer so that the compiler can keep it in registers.
+// The rules, applied to one run of events.
 class ZonePairer::Batch {
  public:
-  // Returns the number of events taken, and of entries and exits that they gave.
-  [[gnu::flatten, gnu::noinline]] static std::pair<size_t, size_t> Run(
-      ZonePairer& pairer, std::span<const abi::Event> events, const EventContext& context,
-      format::FunctionId* codes, int64_t* times_units) {
-    const uint64_t base_ticks = events.front().ticks;
-    if (base_ticks > context.latest_ticks) return {0, 0};
-    const uint64_t reach = std::min(context.latest_ticks - base_ticks, NearbyTicks::kReach);
-    const NearbyTicks clock(context.scale, base_ticks);
-    const std::span<const format::FunctionId> functions = context.functions;
-    // Any address well above the stack will do.
-    if (!pairer.stack_top_) pairer.stack_top_ = (events.front().frame & ~7U) + (1U << 30);
-    const uint32_t stack_top = *pairer.stack_top_;
-    const abi::SignalStack signal_stack = pairer.signal_stack_;
-
-    pairer.last_units_ = std::max(pairer.last_units_, context.scale.earliest_units);
-    Batch batch(pairer, codes, times_units);
-    size_t taken = 0;
-    for (const abi::Event& event : events) {
-      const uint32_t what = event.what.load(std::memory_order_acquire);
-      if (what - 1 >= HOOKLINE_NOTE - 1) break;  // 0 wraps round.
-      const uint64_t ticks = event.ticks - base_ticks;
-      if (ticks > reach) break;
-      // The low bit keeps every real depth above the sentinel's.
-      uint32_t depth_bytes = (stack_top - event.frame) | 1;
-      if (event.frame - signal_stack.bottom < signal_stack.bytes) [[unlikely]] {
-        depth_bytes = batch.OnSignalStack(depth_bytes, stack_top - signal_stack.bottom);
-      }
-      batch.Apply(what, depth_bytes, clock.ToUnits(ticks), functions);
-      ++taken;
-    }
-    return {taken, batch.Finish()};
-  }
-
- private:
-  Batch(ZonePairer& pairer, format::FunctionId* codes, int64_t* times_units)
+  Batch(ZonePairer& pairer, const format::EventWriter& start)
       : pairer_(pairer),
         top_(&pairer.stack_[pairer.open_count_]),
         deepest_(&pairer.stack_[std::min<size_t>(pairer.stack_.size() - 1, format::kMaxDepth)]),
-        codes_(codes),
-        times_units_(times_units),
-        now_units_(pairer.last_units_) {}
+        start_(start),
+        writer_(start) {}
+
+  // Returns the number of events taken.
+  size_t Take(std::span<const abi::Event> events, const EventContext& context) {
+    const uint64_t base_ticks = events.front().ticks;
+    const uint64_t reach = std::min(context.latest_ticks - base_ticks, NearbyTicks::kReach);
+    const QuickPairing quick = {
+        context.functions, {context.scale, base_ticks}, base_ticks + reach, *pairer_.stack_top_};
+    const bool has_room = deepest_ - top_ >= std::ssize(events);
+    const abi::Event* const end = events.data() + events.size();
+    const abi::Event* event = events.data();
+    for (; event != end; ++event) {
+      if (has_room) {
+        const char* before = writer_.deltas;
+        event = quick.Run({event, end}, top_, writer_);
+        count_ += writer_.deltas - before;
+        if (event == end) break;
+      }
+      const uint32_t what = event->what.load(std::memory_order_acquire);
+      const uint64_t ticks = event->ticks;
+      if (what == 0 || what >= HOOKLINE_NOTE || ticks - base_ticks > reach) break;
+      Apply(what, DepthOf(event->frame), quick.clock.ToUnits(ticks), context.functions);
+    }
+    return event - events.data();
+  }
+
+  // The entries and exits that the events gave.
+  format::EventRun Finish() {
+    const size_t open_count = top_ - pairer_.stack_.data();
+    pairer_.entries_ += (count_ + open_count - pairer_.open_count_) / 2;
+    pairer_.open_count_ = open_count;
+    pairer_.last_units_ = writer_.last_units;
+    return writer_.Since(start_, count_);
+  }
+
+ private:
+  [[nodiscard]] uint32_t DepthOf(uint32_t frame) const {
+    const uint32_t depth_bytes = (*pairer_.stack_top_ - frame) | 1;
+    const auto [bottom, bytes] = pairer_.signal_stack_;
+    return Zone::DepthOf(frame - bottom < bytes
+                             ? OnSignalStack(depth_bytes, *pairer_.stack_top_ - bottom)
+                             : depth_bytes);
+  }
 
   void Apply(uint32_t what, uint32_t depth_bytes, int64_t units,
              std::span<const format::FunctionId> functions) {
-    if (units >= now_units_) [[likely]] {
-      now_units_ = units;
-    } else if (units < now_units_ - kToleratedStepBackUnits) {
-      pairer_.NoteLoss(pairer_.mistimed_, now_units_);
-    }
-    depth_bytes &= ~2U;  // So that adding 1 cannot wrap round to the sentinel's depth.
+    now_units_ = std::max(units, writer_.last_units);
+    if (units < now_units_ - kToleratedStepBackUnits) NoteLoss(pairer_.mistimed_, now_units_);
     if (what == HOOKLINE_EXIT) return Exit(depth_bytes);
     if (what < functions.size()) return Enter(functions[what], depth_bytes, Hook::kThunk);
 
@@ -111,24 +112,14 @@ class ZonePairer::Batch {
     return beyond == last || is_ordinary ? depth_bytes : (depth_bytes - bottom_depth_bytes - 2) | 1;
   }
 
-  size_t Finish() {
-    const size_t open_count = top_ - pairer_.stack_.data();
-    pairer_.entries_ += (count_ + open_count - pairer_.open_count_) / 2;
-    pairer_.open_count_ = open_count;
-    pairer_.last_units_ = now_units_;
-    return count_;
-  }
-
   void Emit(format::FunctionId code) {
-    codes_[count_] = code;
-    times_units_[count_++] = now_units_;
+    writer_.Put(code, now_units_);
+    ++count_;
   }
 
   void Push(const Zone& zone) {
-    if (zone.function == 0) [[unlikely]]
-      return;
-    if (top_ == deepest_) [[unlikely]]
-      return pairer_.NoteLoss(pairer_.too_deep_, now_units_);
+    if (zone.function == 0) return;
+    if (top_ == deepest_) return NoteLoss(pairer_.too_deep_, now_units_);
     *++top_ = zone;
     Emit(zone.function);
   }
@@ -140,7 +131,7 @@ class ZonePairer::Batch {
 
   // Ends the zones at this depth or deeper, whose own exits were jumped over.
   void LeaveSkipped(uint32_t depth_bytes) {
-    while (top_->depth_bytes >= depth_bytes) [[unlikely]] {
+    while (top_->depth_bytes >= depth_bytes) {
       Pop();
       pairer_.has_inferred_exits_ = true;
     }
@@ -170,11 +161,12 @@ class ZonePairer::Batch {
     LeaveSkipped(depth_bytes);
     if (top_->hook != Hook::kThunk) return Enter(function, depth_bytes, Hook::kThunk);
     if (top_->tail_calls == kMaxNestedTailCalls) Pop();
-    Push({top_->depth_bytes, function, now_units_, top_->tail_calls + 1, Hook::kThunk});
+    Push({top_->depth_bytes, function, now_units_, static_cast<uint8_t>(top_->tail_calls + 1),
+          Hook::kThunk});
   }
 
   void Exit(uint32_t depth_bytes) {
-    if (top_->depth_bytes != depth_bytes) [[unlikely]] {
+    if (top_->depth_bytes != depth_bytes) {
       LeaveSkipped(depth_bytes + 1);
       if (top_->depth_bytes != depth_bytes) return NoteStrayExit();
     }
@@ -195,7 +187,7 @@ class ZonePairer::Batch {
 
   // Either it began before the capture, or what looked like a jump was a change of stacks.
   void NoteStrayExit() {
-    if (pairer_.has_inferred_exits_) pairer_.NoteLoss(pairer_.stack_switches_, now_units_);
+    if (pairer_.has_inferred_exits_) NoteLoss(pairer_.stack_switches_, now_units_);
   }
 
   // An exception has passed the innermost thunk, and with it any zones above that have none.
@@ -207,10 +199,10 @@ class ZonePairer::Batch {
   ZonePairer& pairer_;
   Zone* top_;
   const Zone* deepest_;
-  format::FunctionId* codes_;
-  int64_t* times_units_;
+  format::EventWriter start_;
+  format::EventWriter writer_;
   size_t count_ = 0;
-  int64_t now_units_;
+  int64_t now_units_ = 0;
 };
 
 ZonePairer::ZonePairer(format::TrackId track, std::optional<uint32_t> stack_top,
@@ -227,28 +219,36 @@ ZonePairer::ZonePairer(format::TrackId track, std::optional<uint32_t> stack_top,
 size_t ZonePairer::Consume(std::span<const abi::Event> events, const EventContext& context) {
   // The stack grows a step at a time, and the step with use, so that many quiet fibers stay small.
   constexpr size_t kStep = 512;
+  if (events.front().ticks > context.latest_ticks) return 0;
   events = events.first(std::min(events.size(), step_));
   if (stack_.size() <= open_count_ + step_) stack_.resize(open_count_ + step_ + 1);
   // Shared by all threads' pairers. An event gives at most one entry, and each entry one exit.
-  thread_local std::vector<format::FunctionId> codes;
-  thread_local std::vector<int64_t> times_units;
-  if (const size_t most = open_count_ + (2 * kStep); codes.size() < most) {
-    codes.resize(most);
-    times_units.resize(most);
-  }
-  for (size_t i = open_at_block_start_.size() + 1; !encoder_ && i <= open_count_; ++i) {
+  thread_local std::vector<char> room;
+  const size_t most_bytes = (open_count_ + (2 * kStep)) * format::kMaxVarintBytes;
+  if (room.size() < 2 * most_bytes) room.resize(2 * most_bytes);
+  // Any address well above the stack will do.
+  if (!stack_top_) stack_top_ = (events.front().frame & ~7U) + (1U << 30);
+  if (!encoder_) BeginBlock(context.scale.ToNs(events.front().ticks) / format::kTimeUnitNs);
+
+  Batch batch(*this, {room.data(), &room[most_bytes], last_units_});
+  const size_t taken = batch.Take(events, context);
+  const format::EventRun run = batch.Finish();
+  if (taken == step_) step_ = std::min(2 * step_, kStep);
+  if (run.count == 0) return taken;
+  if (!encoder_) encoder_.emplace(track_, run.base_units, std::exchange(open_at_block_start_, {}));
+  encoder_->Append(run);
+  observer_(run);
+  if (encoder_->event_count() >= kBlockEvents) Flush();
+  return taken;
+}
+
+// It may be called again, since a block exists only once an event gives an entry or an exit.
+void ZonePairer::BeginBlock(int64_t units) {
+  last_units_ = std::max(last_units_, units);
+  for (size_t i = open_at_block_start_.size() + 1; i <= open_count_; ++i) {
     open_at_block_start_.push_back(
         {stack_[i].function, stack_[i].start_units * format::kTimeUnitNs});
   }
-
-  const auto [taken, count] = Batch::Run(*this, events, context, codes.data(), times_units.data());
-  if (taken == step_) step_ = std::min(2 * step_, kStep);
-  if (count == 0) return taken;
-  if (!encoder_) encoder_.emplace(track_, times_units[0], std::exchange(open_at_block_start_, {}));
-  encoder_->Append(std::span(codes).first(count), std::span(times_units).first(count));
-  observer_(std::span(codes).first(count), std::span(times_units).first(count));
-  if (encoder_->event_count() >= kBlockEvents) Flush();
-  return taken;
 }
 
 void ZonePairer::ConsumeMistimed(const abi::Event& event, const EventContext& context) {
@@ -267,7 +267,7 @@ std::optional<int64_t> ZonePairer::StartOfInnermost(format::FunctionId function)
 
 void ZonePairer::NoteLoss(format::Loss& loss, int64_t units) {
   if (loss.events++ == 0) loss.ts_ns = units * format::kTimeUnitNs;
-  loss.duration_ns = (units * format::kTimeUnitNs) - loss.ts_ns;
+  loss.duration_ns = std::max<int64_t>(0, (units * format::kTimeUnitNs) - loss.ts_ns);
 }
 
 void ZonePairer::Flush() {

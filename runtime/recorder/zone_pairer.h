@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "hookline/abi/buffers.h"
+#include "hookline/format/event_run.h"
 #include "hookline/format/zone_stream.h"
+#include "open_zone.h"
 #include "tick_clock.h"
 #include "trace_output.h"
 
@@ -31,8 +33,7 @@ struct EventContext {
 class ZonePairer {
  public:
   // Sees each run of entries and exits as it is made.
-  using Observer = std::function<void(std::span<const format::FunctionId> codes,
-                                      std::span<const int64_t> times_units)>;
+  using Observer = std::function<void(const format::EventRun&)>;
 
   ZonePairer(format::TrackId track, std::optional<uint32_t> stack_top, TraceOutput& output,
              Observer observer);
@@ -55,22 +56,14 @@ class ZonePairer {
   [[nodiscard]] int64_t last_ns() const { return last_units_ * format::kTimeUnitNs; }
 
  private:
-  enum class Hook : uint8_t { kInBody, kInlined, kManual, kThunk };
-
-  struct Zone {
-    // Bytes below the top of the thread's stack, modulo 2^32. Signal and fiber stacks thus come out
-    // deeper than the thread's own, wherever they lie, and their zones nest.
-    uint32_t depth_bytes;
-    format::FunctionId function;
-    int64_t start_units;
-    uint32_t tail_calls;  // How many zones below it share its exit.
-    Hook hook;
-  };
+  using Zone = OpenZone;
+  using Hook = OpenZone::Hook;
   class Batch;
 
   static constexpr size_t kFirstStep = 8;
 
-  void NoteLoss(format::Loss& loss, int64_t units);
+  static void NoteLoss(format::Loss& loss, int64_t units);
+  void BeginBlock(int64_t units);
 
   format::TrackId track_;
   std::optional<uint32_t> stack_top_;
@@ -80,7 +73,7 @@ class ZonePairer {
   std::vector<Zone> stack_;  // Storage for `open_count_` zones above a sentinel.
   size_t open_count_ = 0;
   size_t step_ = kFirstStep;  // How many events the next batch may take.
-  int64_t last_units_ = 0;
+  int64_t last_units_ = 0;    // Of the last entry or exit, or what the next counts from.
   std::vector<format::OpenZone> open_at_block_start_;
   std::optional<format::ZoneEncoder> encoder_;
   uint64_t entries_ = 0;

@@ -88,6 +88,31 @@ TEST(ZoneStream, RandomEventsSurviveEncoding) {
   EXPECT_FALSE(DecodeZones(record, events));
 }
 
+TEST(ZoneStream, LongRepetitiveStreamsRoundTripAndShrink) {
+  std::mt19937_64 random(7);
+  // About the edges of zstd's blocks, and beyond its window.
+  for (const size_t count : {65'536, 131'071, 131'072, 131'075, 262'144, 700'000}) {
+    std::vector<FunctionId> codes;
+    std::vector<int64_t> units;
+    std::vector<int64_t> times_ns;
+    for (int64_t now = 0; codes.size() < count;) {
+      // A start that comes back only after more than a window, and a stretch of noise.
+      const size_t at = codes.size() % 600'000;
+      codes.push_back(at < 100 ? 200 + at : at % 23);
+      units.push_back(now +=
+                      at / 5000 == 3 ? random() % 128 : at % 5 + (random() % 50 == 0 ? 1 : 0));
+      times_ns.push_back(now * kTimeUnitNs);
+    }
+    ZoneEncoder encoder(1, 0, {});
+    encoder.Append(codes, units);
+    const Zones record = std::move(encoder).Finish();
+    ZoneEvents events;
+    ASSERT_TRUE(DecodeZones(record, events)) << count;
+    EXPECT_TRUE(events.codes == codes && events.times_ns == times_ns) << count;
+    EXPECT_LT(record.codes.size() + record.deltas.size(), count / 4);
+  }
+}
+
 TEST(ZoneStream, ACutLeavesOutAZoneThatEndsRightThere) {
   ZoneEncoder encoder(1, 0, {});
   encoder.Append(std::vector<FunctionId>{1, 2, 0, 3, 0}, std::vector<int64_t>{0, 1, 5, 5, 9});

@@ -19,6 +19,8 @@ struct ZoneEvents {
   std::vector<int64_t> times_ns;
 };
 
+struct EventRun;
+
 // Gathers one track's events into a `Zones` record.
 class ZoneEncoder {
  public:
@@ -26,6 +28,8 @@ class ZoneEncoder {
   ZoneEncoder(TrackId track, int64_t base_units, std::vector<OpenZone> open_zones);
 
   void Append(std::span<const FunctionId> codes, std::span<const int64_t> times_units);
+  // Its base is the time of the last event so far.
+  void Append(const EventRun& run);
   Zones Finish() &&;
 
   [[nodiscard]] uint32_t event_count() const { return record_.event_count; }
