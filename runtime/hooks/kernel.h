@@ -67,8 +67,8 @@ inline bool SegmentExists(int32_t segment) {
 inline constexpr int kNapMs = 10;
 
 // Waits are counted in naps and not by the clock, so that Ctrl-Z does not time them out.
-inline void NapWhileEqual(std::atomic<uint32_t>& futex, uint32_t value) {
-  const timespec nap{.tv_sec = 0, .tv_nsec = kNapMs * 1'000'000L};
+inline void NapWhileEqual(std::atomic<uint32_t>& futex, uint32_t value, int nap_ms = kNapMs) {
+  const timespec nap{.tv_sec = 0, .tv_nsec = nap_ms * 1'000'000L};
   Syscall(SYS_futex, &futex, FUTEX_WAIT, value, &nap);
 }
 

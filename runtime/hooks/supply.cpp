@@ -18,6 +18,7 @@ namespace hookline::hooks {
 namespace {
 
 constexpr int kRoundPatienceMs = 1000;
+constexpr int kLongestNapMs = 500;
 
 // With signals held back, a traced handler cannot find this file's work half done.
 class SignalsBlocked {
@@ -160,8 +161,17 @@ HOOKLINE_MERGED abi::Buffers* AttachBuffers(Incarnation& now) {
 
 HOOKLINE_MERGED bool AwaitRound(abi::Control& control, abi::Buffers& buffers, uint32_t heartbeat) {
   if (buffers.stuck_at_heartbeat == heartbeat) return false;
-  ++buffers.waiters;
-  for (int waited_ms = 0; buffers.heartbeat == heartbeat; waited_ms += kNapMs) {
+  // The round's end wakes them all. Many that woke often besides would starve the recorder.
+  const uint32_t waiters = ++buffers.waiters;
+  const int nap_ms =
+      waiters < 2 * kLongestNapMs ? kNapMs + static_cast<int>(waiters / 2) : kLongestNapMs;
+  uint32_t page_changes = 0;
+  for (int waited_ms = 0; buffers.heartbeat == heartbeat; waited_ms += nap_ms) {
+    // A recorder that hands pages back is in a long round, and not stuck.
+    if (const uint32_t changes = buffers.free_pages.load().changes; changes != page_changes) {
+      page_changes = changes;
+      waited_ms = 0;
+    }
     int32_t lobby = control.lobby;
     const bool gone = !SegmentExists(lobby);
     if (gone) control.lobby.compare_exchange_strong(lobby, abi::kNoSegment);
@@ -169,7 +179,7 @@ HOOKLINE_MERGED bool AwaitRound(abi::Control& control, abi::Buffers& buffers, ui
       buffers.stuck_at_heartbeat = heartbeat;
       break;
     }
-    NapWhileEqual(buffers.heartbeat, heartbeat);
+    NapWhileEqual(buffers.heartbeat, heartbeat, nap_ms);
   }
   --buffers.waiters;
   return buffers.heartbeat != heartbeat;

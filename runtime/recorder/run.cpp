@@ -9,6 +9,7 @@
 #include "hookline/recorder/record.h"
 #include "hookline/recorder/stop_signals.h"
 #include "launched_program.h"
+#include "raised_priority.h"
 
 namespace hookline::recorder {
 namespace {
@@ -26,6 +27,7 @@ Ending RecordUntil(Recorder& recorder, Descendants& descendants, const Options& 
         "cannot set the program's limit on file locks (ulimit -x), by which its children find the "
         "recorder; a short-lived one may go unnoticed");
   }
+  const RaisedPriority priority;
   const int64_t start_ns = NowNs();
   int64_t sought_ns = start_ns;
   // When the root and all that was recorded have ended, a child may still be on its way to an
