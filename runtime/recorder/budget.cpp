@@ -10,7 +10,9 @@ namespace hookline::recorder {
 namespace {
 
 // The rest is for what is not counted: guards that are off, cache misses, and the retries.
-constexpr double kSpentOnZones = 0.4;
+constexpr double kCounted = 0.4;
+// Zones keep this much whatever the kernel takes, so that frames are still told apart.
+constexpr double kLeastForZones = 0.1;
 
 // About 10,000 zones, so that short bursts and small programs are recorded whole.
 constexpr double kToleratedDebtNs = 200'000;
@@ -32,10 +34,15 @@ constexpr int64_t kCpuSampleNs = 15'000'000;
 }  // namespace
 
 Budget::Budget(double share, double zone_cost_ns, Selection& selection)
-    : allowance_(share * kSpentOnZones),
+    : share_(share),
+      allowance_(share * kCounted),
       zone_cost_ns_(zone_cost_ns),
       selection_(selection),
       retry_interval_ns_(kFirstRetryNs) {}
+
+void Budget::SetKernelShare(double share) {
+  allowance_ = std::max((share_ * kCounted) - share, share_ * kLeastForZones);
+}
 
 void Budget::Count(std::span<const format::FunctionId> codes) {
   counts_.resize(selection_.size());

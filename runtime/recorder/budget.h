@@ -32,6 +32,11 @@ class Budget {
 
   Budget(double share, double zone_cost_ns, Selection& selection);
 
+  // What samples and scheduler events now cost, as a share of running time. Zones get that much
+  // less.
+  void SetKernelShare(double share);
+  [[nodiscard]] double share() const { return share_; }
+
   // Any number of calls for one thread, and then `Judge` for that thread.
   void Count(std::span<const format::FunctionId> codes);
   void Judge(Meter& meter, pid_t pid, pid_t tid, int64_t now_ns);
@@ -48,7 +53,8 @@ class Budget {
   static void SampleRunningShare(Meter& meter, pid_t pid, pid_t tid, int64_t now_ns);
   bool MuteBusiest(const Meter& meter);
 
-  double allowance_;  // Of running time.
+  double share_;
+  double allowance_;  // For zones. Both are shares of running time.
   double zone_cost_ns_;
   Selection& selection_;
   std::vector<uint32_t> counts_;  // By function, since the last `Judge`.

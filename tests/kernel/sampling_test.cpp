@@ -158,6 +158,35 @@ TEST_P(Sampling, BriefThreadsKeepTheirShareAndManyLeaveTheRecorderItsDescriptors
   EXPECT_EQ(Query("SELECT count(*) > 0 FROM zone WHERE name = 'Brief'"), "1");
 }
 
+TEST_P(Sampling, TheBudgetPaysForSamples) {
+  Build("app.c", R"(
+    #include <time.h>
+    int main(void) { while (clock() < CLOCKS_PER_SEC / 10) for (int i = 0; i < 9999; ++i) Work(); })");
+  const std::string period = "SELECT max(dur) FROM sample WHERE event = 'user'";
+  Check(Recorder({}, {"./app"}));
+  EXPECT_EQ(Query(period), std::to_string(1'000'000'000 / 997));
+  Check(Recorder({"--budget", "1.012%"}, {"./app"}));
+  EXPECT_EQ(Query(period), std::to_string(1'000'000'000 / 203));
+  Check(Recorder({"--budget", "1.012%", "--sample-rate", "2000"}, {"./app"}));
+  EXPECT_EQ(Query(period), "500000");
+}
+
+TEST_P(Sampling, AThousandBusyThreadsLoseNoZone) {
+  Build("app.c", R"(
+    #include <pthread.h>
+    ZONE void Step(void) { Work(); }
+    void* Run(void* start) { pthread_barrier_wait(start); for (int i = 0; i < 6000; ++i) Step(); return 0; }
+    int main(void) {
+      pthread_t threads[1000];
+      pthread_barrier_t start;
+      pthread_barrier_init(&start, 0, 1000);
+      for (int i = 0; i < 1000; ++i) pthread_create(&threads[i], 0, Run, &start);
+      for (int i = 0; i < 1000; ++i) pthread_join(threads[i], 0);
+    })");
+  Check(Recorder({"--enable", "Step"}, {"./app"}));
+  EXPECT_EQ(Calls(), "Step 6000000");
+}
+
 TEST_P(Sampling, BadOptionsAreNamed) {
   const auto error = [this](const Words& options) { return Run(Recorder(options, {"true"})).err; };
   EXPECT_THAT(error({"--sample-rate", "1000000"}), HasSubstr("from 1 to 10000"));

@@ -31,7 +31,8 @@ KernelWatch::KernelWatch(CaptureState& capture, Probes& uprobes)
     : capture_(capture),
       uprobes_(uprobes),
       sampler_(capture),
-      budget_(capture.options.budget.value_or(kDefaultBudget)) {
+      budget_(
+          std::max(capture.budget.share() - sampler_.cost_share(), capture.budget.share() / 4)) {
   const KernelOptions& options = capture.options.kernel;
   if (!options.scheduler && sampler_.events().empty() && !uprobes.IsWanted()) return;
   if (const int error = TryPerfEvent(QuietEvent())) {
@@ -257,6 +258,8 @@ void KernelWatch::Poll() {
   polled_ns_ = now_ns;
   CatchUp(now_ns);
   FollowPauses(now_ns);
+  capture_.budget.SetKernelShare((is_following_ && wants_samples_ ? sampler_.cost_share() : 0) +
+                                 budget_.spent_share());
   if (states_) states_->LookAtBlocked();
 }
 

@@ -3,6 +3,7 @@
 #include <asm/perf_regs.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -21,6 +22,12 @@ constexpr std::array kRegisters = {PERF_REG_X86_BX, PERF_REG_X86_BP, PERF_REG_X8
                                    PERF_REG_X86_IP};
 constexpr size_t kFpIndex = 1;
 #endif
+
+// Prime, so as not to keep step with the frames.
+constexpr int32_t kUsualSamplesPerSecond = 997;
+// The timer's interrupt and the copy of the stack, in a virtual machine.
+constexpr double kSampleCostSeconds = 15e-6;
+constexpr double kMostOfBudget = 0.3;
 
 constexpr int64_t kFaultsPerSample = 32;
 constexpr int64_t kLongestFaultNs = 20'000;
@@ -62,16 +69,25 @@ perf_event_attr EventOf(uint32_t type, uint64_t config, uint64_t period, bool wi
   return event;
 }
 
+int32_t SamplesPerSecondWithin(double budget) {
+  const double affordable = budget * kMostOfBudget / kSampleCostSeconds;
+  // Odd, for the same reason.
+  return static_cast<int32_t>(std::min<double>(kUsualSamplesPerSecond, affordable)) | 1;
+}
+
 }  // namespace
 
 Sampler::Sampler(CaptureState& capture) : capture_(capture) {
   const KernelOptions& options = capture.options.kernel;
-  if (options.samples_per_second == 0) {
+  const int32_t per_second =
+      options.samples_per_second.value_or(SamplesPerSecondWithin(capture.budget.share()));
+  if (per_second == 0) {
     if (!options.counters.empty()) Fail("counters are sampled, so they need sampling to be on");
     return;
   }
-  period_ns_ = 1'000'000'000 / options.samples_per_second;
+  period_ns_ = 1'000'000'000 / per_second;
   perf_event_attr clock = EventOf(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, period_ns_, true);
+  cost_share_ = per_second * kSampleCostSeconds;
   clock.exclude_kernel = 0;
   clock.exclude_kernel = TryPerfEvent(clock) != 0 ? 1 : 0;
   Add(format::kUserEvent, clock);
@@ -82,7 +98,7 @@ Sampler::Sampler(CaptureState& capture) : capture_(capture) {
   for (const std::string& text : options.counters) {
     const Counter& counter = CounterNamed(text);
     if (std::ranges::count(names_, counter.name) != 0) continue;
-    perf_event_attr event = EventOf(counter.type, counter.config, options.samples_per_second, true);
+    perf_event_attr event = EventOf(counter.type, counter.config, per_second, true);
     event.freq = 1;
     event.sample_type |= PERF_SAMPLE_PERIOD;
     errno = TryPerfEvent(event);
@@ -91,6 +107,7 @@ Sampler::Sampler(CaptureState& capture) : capture_(capture) {
     }
     if (errno != 0) FailWithErrno("cannot count {}", counter.name);
     Add(std::string(counter.name), event);
+    cost_share_ += per_second * kSampleCostSeconds;
   }
 }
 

@@ -19,12 +19,15 @@ class Sampler {
   void Take(const PerfRecord& record, size_t event, format::TrackId track, int64_t& last_fault_ns);
 
   [[nodiscard]] int64_t period_ns() const { return period_ns_; }
+  // What the samples cost a running thread, as a share of its time.
+  [[nodiscard]] double cost_share() const { return cost_share_; }
 
  private:
   void Add(std::string name, perf_event_attr event);
 
   CaptureState& capture_;
   int64_t period_ns_ = 0;
+  double cost_share_ = 0;
   std::vector<perf_event_attr> events_;
   std::vector<std::string> names_;
 };

@@ -24,6 +24,7 @@ class SwitchBudget {
     const double cost_ns =
         static_cast<double>(switches_) * kSwitchCostNs / std::max(1, __builtin_popcountll(cpus_));
     const auto owed_ns = static_cast<int64_t>(cost_ns / share_) - elapsed_ns;
+    spent_share_ = std::min(share_, cost_ns / static_cast<double>(elapsed_ns));
     judged_ns_ = now_ns;
     switches_ = cpus_ = 0;
     // A shorter rest would leave many holes and save little.
@@ -31,11 +32,15 @@ class SwitchBudget {
     return now_ns < rest_until_ns_;
   }
 
+  // What switches have lately cost, rests included.
+  [[nodiscard]] double spent_share() const { return spent_share_; }
+
  private:
   static constexpr int64_t kJudgeEveryNs = 100'000'000;
   static constexpr double kSwitchCostNs = 2000;
 
   double share_;
+  double spent_share_ = 0;
   uint64_t switches_ = 0;
   uint64_t cpus_ = 0;
   int64_t judged_ns_ = 0;

@@ -52,8 +52,8 @@ struct FlightOptions {
 
 // What is asked of the kernel, as far as this user is allowed.
 struct KernelOptions {
-  // Of each thread's running time; 0 for none. Prime, so as not to keep step with the frames.
-  int32_t samples_per_second = 997;
+  // Of each thread's running time; 0 for none. If not given, 997 or what the budget affords.
+  std::optional<int32_t> samples_per_second;
   bool scheduler = true;
   std::vector<std::string> counters;  // To sample too, such as `cache-misses`.
 };
