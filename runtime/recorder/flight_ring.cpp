@@ -13,86 +13,53 @@ namespace {
 constexpr size_t kMaxBytes = size_t{32} << 20;
 constexpr size_t kMaxKernelBytes = size_t{12} << 20;
 
-template <typename... Visitors>
-struct Overloaded : Visitors... {
-  using Visitors::operator()...;
-};
-template <typename... Visitors>
-Overloaded(Visitors...) -> Overloaded<Visitors...>;
-
-// The rows that it becomes other than zones, and their size in memory.
-std::pair<size_t, size_t> ItemsOf(const format::Record& record) {
-  return std::visit(
-      []<typename Block>(const Block& block) -> std::pair<size_t, size_t> {
-        const auto* list = format::ListOf(block);
-        if (list == nullptr || std::is_same_v<Block, format::Zones>) return {0, 0};
-        return {std::is_same_v<Block, format::Switch> ? 0 : list->size(),
-                list->size() * sizeof list->front()};
+// `visit` gets the block and its rule. The recorder makes no `Damage`.
+template <typename Visit>
+void WithRule(const format::Record& record, Visit visit) {
+  std::visit(
+      [&]<typename Block>(const Block& block) {
+        if constexpr (!std::is_same_v<Block, format::Damage>) visit(block, RingRule<Block>());
       },
       record);
 }
 
-size_t BytesOf(const format::Record& record) {
+size_t BytesInMemory(const auto& block) {
   std::string bytes;
-  std::visit(Overloaded{[](const format::Damage&) {},
-                        [&](const auto& block) { format::Serialize(block, bytes); }},
-             record);
-  return sizeof record + ItemsOf(record).second + bytes.size();
-}
-
-uint64_t ZonesOf(const format::Record& record) {
-  constexpr uint64_t kZonesPerItem = 50;
-  if (const auto* zones = std::get_if<format::Zones>(&record)) return zones->event_count / 2;
-  if (const auto* heap = std::get_if<format::HeapEvents>(&record)) return heap->event_count;
-  return ItemsOf(record).first * kZonesPerItem;
-}
-
-// Cuts off what lies before this time.
-template <typename Block>
-Block ItemsFrom(Block block, int64_t from_ns) {
-  std::erase_if(block.items, [&](auto& item) { return item.ts_ns + item.duration_ns < from_ns; });
-  for (auto& item : block.items) {
-    item.duration_ns -= std::max<int64_t>(0, from_ns - item.ts_ns);
-    item.ts_ns = std::max(item.ts_ns, from_ns);
-  }
-  return block;
+  format::Serialize(block, bytes);
+  const auto* list = format::ListOf(block);
+  return sizeof(format::Record) + bytes.size() +
+         (list != nullptr ? list->size() * sizeof list->front() : 0);
 }
 
 }  // namespace
 
-void FlightRing::Add(format::Record record) {
-  if (auto* capture = std::get_if<format::Capture>(&record)) {
-    capture_ = *capture;
-  } else if (auto* functions = std::get_if<format::Functions>(&record)) {
-    for (const format::Function& function : functions->functions) {
-      if (function.id >= was_on_.size()) was_on_.resize(function.id + 1, true);
-    }
-    functions_.push_back(std::make_shared<const format::Functions>(std::move(*functions)));
-  } else if (std::holds_alternative<format::Locations>(record) ||
-             std::holds_alternative<format::HeapSites>(record) ||
-             std::holds_alternative<format::ProbeCosts>(record) ||
-             std::holds_alternative<format::Disassembly>(record)) {
-    code_.push_back(std::make_shared<const format::Record>(std::move(record)));
-  } else if (auto* process = std::get_if<format::Process>(&record)) {
-    processes_[process->id].record = *process;
-  } else if (auto* track = std::get_if<format::Track>(&record)) {
-    tracks_[track->id].record = *track;
-  } else {
-    if (auto* zones = std::get_if<format::Zones>(&record)) {
-      zones->codes.shrink_to_fit();
-      zones->deltas.shrink_to_fit();
-    }
-    const size_t bytes = BytesOf(record);
-    const uint64_t zones = ZonesOf(record);
-    const bool is_kernels = std::holds_alternative<format::Samples>(record) ||
-                            std::holds_alternative<format::Usages>(record) ||
-                            std::holds_alternative<format::ThreadStates>(record);
-    (is_kernels ? kernel_bytes_ : bytes_) += bytes;
-    (is_kernels ? kernel_zones_ : zones_) += zones;
-    (is_kernels ? kernel_entries_ : entries_)
-        .push_back(
-            {std::make_shared<const format::Record>(std::move(record)), NowNs(), bytes, zones});
+void FlightRing::Queue::Push(Entry entry) {
+  bytes += entry.bytes;
+  zones += entry.zones;
+  entries.push_back(std::move(entry));
+}
+
+void FlightRing::Queue::Pop() {
+  bytes -= entries.front().bytes;
+  zones -= entries.front().zones;
+  entries.pop_front();
+}
+
+void FlightRing::Add(const format::Functions& block) {
+  for (const format::Function& function : block.functions) {
+    if (function.id >= was_on_.size()) was_on_.resize(function.id + 1, true);
   }
+  functions_.push_back(std::make_shared<const format::Functions>(block));
+}
+
+void FlightRing::Add(format::Record record) {
+  const auto kept = std::make_shared<const format::Record>(std::move(record));
+  WithRule(*kept, [&]<typename Rule>(const auto& block, Rule /*rule*/) {
+    Queue& queue = Rule::kShelf == Shelf::kLasting  ? lasting_
+                   : Rule::kShelf == Shelf::kKernel ? kernel_
+                                                    : recent_;
+    queue.Push({kept, NowNs(), BytesInMemory(block), Rule::ZonesIn(block)});
+  });
 }
 
 void FlightRing::NoteEnded(const format::Track& track) { tracks_[track.id].ended_ns = NowNs(); }
@@ -103,12 +70,11 @@ void FlightRing::NoteEnded(const format::Process& process) {
 
 void FlightRing::KeepFrom(int64_t from_ns) {
   from_ns_ = std::max(from_ns_, from_ns);
-  for (; !entries_.empty(); entries_.pop_front()) {
-    const Entry& oldest = entries_.front();
-    if (oldest.added_ns >= from_ns_ && bytes_ <= kMaxBytes && zones_ <= most_zones_) break;
+  for (; !recent_.entries.empty(); recent_.Pop()) {
+    const Entry& oldest = recent_.entries.front();
+    if (oldest.added_ns >= from_ns_ && recent_.bytes <= kMaxBytes && recent_.zones <= most_zones_)
+      break;
     from_ns_ = std::max(from_ns_, oldest.added_ns + 1);
-    bytes_ -= oldest.bytes;
-    zones_ -= oldest.zones;
     if (const auto* heap = std::get_if<format::HeapEvents>(oldest.record.get())) {
       heap_past_.Absorb(*heap);
     }
@@ -116,14 +82,12 @@ void FlightRing::KeepFrom(int64_t from_ns) {
       for (const format::FunctionId id : change->functions) was_on_[id] = change->enabled;
     }
   }
-  for (; !kernel_entries_.empty(); kernel_entries_.pop_front()) {
-    const Entry& oldest = kernel_entries_.front();
+  for (; !kernel_.entries.empty(); kernel_.Pop()) {
+    const Entry& oldest = kernel_.entries.front();
     if (oldest.added_ns >= from_ns_) {
-      if (kernel_bytes_ <= kMaxKernelBytes && kernel_zones_ <= most_zones_ / 2) break;
+      if (kernel_.bytes <= kMaxKernelBytes && kernel_.zones <= most_zones_ / 2) break;
       kernel_from_ns_ = oldest.added_ns;
     }
-    kernel_bytes_ -= oldest.bytes;
-    kernel_zones_ -= oldest.zones;
   }
   const auto is_past = [this](const auto& entry) { return entry.second.ended_ns < from_ns_; };
   std::erase_if(tracks_, is_past);
@@ -134,7 +98,7 @@ void FlightRing::KeepFrom(int64_t from_ns) {
 FlightRing FlightRing::WithOnlyCalledOr(std::vector<bool> is_kept) const {
   is_kept.resize(std::max(is_kept.size(), was_on_.size()));
   format::ZoneEvents events;
-  for (const Entry& entry : entries_) {
+  for (const Entry& entry : recent_.entries) {
     const auto* zones = std::get_if<format::Zones>(entry.record.get());
     if (zones == nullptr || !format::DecodeZones(*zones, events)) continue;
     for (const format::OpenZone& open : zones->open_zones) is_kept.at(open.function) = true;
@@ -145,22 +109,29 @@ FlightRing FlightRing::WithOnlyCalledOr(std::vector<bool> is_kept) const {
   return copy;
 }
 
-void FlightRing::WriteKernelEntries(format::TraceWriter& writer, int64_t from_ns) const {
-  if (kernel_from_ns_ > from_ns) {
-    writer.Write(format::Loss{.ts_ns = from_ns,
-                              .duration_ns = kernel_from_ns_ - from_ns,
-                              .reason = format::LossReason::kKernelPaused});
+void FlightRing::WriteNames(format::TraceWriter& writer, const Excerpt& excerpt,
+                            bool is_excerpt) const {
+  const int64_t from_ns = excerpt.from_ns;
+  for (const auto& [id, process] : processes_) writer.Write(process.record);
+  for (const auto& [id, track] : tracks_) writer.Write(track.record);
+  for (const auto& block : functions_) {
+    format::Functions kept;
+    std::ranges::copy_if(
+        block->functions, std::back_inserter(kept.functions),
+        [&](const format::Function& function) { return excerpt.Has(function.id); });
+    writer.Write(kept);
   }
-  for (const Entry& entry : kernel_entries_) {
-    if (const auto* samples = std::get_if<format::Samples>(entry.record.get())) {
-      writer.Write(ItemsFrom(*samples, from_ns));
-    } else if (const auto* usages = std::get_if<format::Usages>(entry.record.get())) {
-      format::Usages block = *usages;
-      std::erase_if(block.items, [&](const auto& item) { return item.ts_ns < from_ns; });
-      writer.Write(block);
-    } else {
-      writer.Write(ItemsFrom(std::get<format::ThreadStates>(*entry.record), from_ns));
-    }
+
+  // Every process follows the same selection, so one state serves them all.
+  std::array<format::Switch, 2> states = {format::Switch{.ts_ns = from_ns},
+                                          format::Switch{.ts_ns = from_ns, .enabled = true}};
+  for (format::FunctionId id = 1; is_excerpt && id < was_on_.size(); ++id) {
+    if (excerpt.Has(id)) states[was_on_[id] ? 1 : 0].functions.push_back(id);
+  }
+  for (format::Switch& state : states) {
+    if (state.functions.empty() || processes_.empty()) continue;
+    state.process = processes_.begin()->first;
+    writer.Write(state);
   }
 }
 
@@ -170,60 +141,22 @@ void FlightRing::WriteTo(format::TraceWriter& writer, int64_t end_ns) const {
   capture.is_excerpt = from_ns != capture.start_ns;
   capture.unix_time_ns += from_ns - std::exchange(capture.start_ns, from_ns);
   writer.Write(capture);
-  for (const auto& [id, process] : processes_) writer.Write(process.record);
-  for (const auto& [id, track] : tracks_) writer.Write(track.record);
-  for (const auto& block : functions_) {
-    format::Functions kept;
-    std::ranges::copy_if(block->functions, std::back_inserter(kept.functions),
-                         [this](const format::Function& function) { return IsKept(function.id); });
-    writer.Write(kept);
+  const Excerpt excerpt = {from_ns, is_kept_};
+  WriteNames(writer, excerpt, capture.is_excerpt);
+  if (kernel_from_ns_ > from_ns) {
+    writer.Write(format::Loss{.ts_ns = from_ns,
+                              .duration_ns = kernel_from_ns_ - from_ns,
+                              .reason = format::LossReason::kKernelPaused});
   }
-
-  // Every process follows the same selection, so one state serves them all.
-  std::array<format::Switch, 2> states = {format::Switch{.ts_ns = from_ns},
-                                          format::Switch{.ts_ns = from_ns, .enabled = true}};
-  for (format::FunctionId id = 1; capture.is_excerpt && id < was_on_.size(); ++id) {
-    if (IsKept(id)) states[was_on_[id] ? 1 : 0].functions.push_back(id);
-  }
-  for (format::Switch& state : states) {
-    if (state.functions.empty() || processes_.empty()) continue;
-    state.process = processes_.begin()->first;
-    writer.Write(state);
-  }
-
-  for (const auto& block : code_) {
-    if (const auto* locations = std::get_if<format::Locations>(block.get()))
-      writer.Write(*locations);
-    if (const auto* listing = std::get_if<format::Disassembly>(block.get())) writer.Write(*listing);
-    if (const auto* sites = std::get_if<format::HeapSites>(block.get())) writer.Write(*sites);
-    if (const auto* costs = std::get_if<format::ProbeCosts>(block.get())) writer.Write(*costs);
-  }
-  WriteKernelEntries(writer, from_ns);
   std::vector<const format::HeapEvents*> heaps;
-  for (const Entry& entry : entries_) {
-    std::visit(
-        Overloaded{[](const format::Damage&) {},
-                   [&](const format::HeapEvents& block) { heaps.push_back(&block); },
-                   [&](format::NoteStacks block) {
-                     std::erase_if(block.items,
-                                   [&](const auto& item) { return item.note.ts_ns < from_ns; });
-                     writer.Write(block);
-                   },
-                   [&](const format::Zones& zones) {
-                     if (zones.base_ns > from_ns) return writer.Write(zones);
-                     if (auto rest = format::ZonesFrom(zones, from_ns)) writer.Write(*rest);
-                   },
-                   [&](format::Notes block) {
-                     std::erase_if(block.notes,
-                                   [&](const format::Note& note) { return note.ts_ns < from_ns; });
-                     writer.Write(block);
-                   },
-                   [&](format::Switch change) {
-                     std::erase_if(change.functions, [this](auto id) { return !IsKept(id); });
-                     writer.Write(change);
-                   },
-                   [&](const auto& record) { writer.Write(record); }},
-        *entry.record);
+  for (const Queue* queue : {&lasting_, &kernel_, &recent_}) {
+    for (const Entry& entry : queue->entries) {
+      if (const auto* heap = std::get_if<format::HeapEvents>(entry.record.get()))
+        heaps.push_back(heap);
+      WithRule(*entry.record, [&]<typename Rule>(auto block, Rule /*rule*/) {
+        if (Rule::Trim(block, excerpt)) writer.Write(block);
+      });
+    }
   }
   heap_past_.WriteWith(heaps, from_ns, writer);
   writer.Write(format::CaptureEnd{.ts_ns = end_ns});

@@ -9,6 +9,7 @@
 #include "hookline/format/trace_reader.h"
 #include "hookline/format/trace_writer.h"
 #include "memory/heap_past.h"
+#include "ring_rules.h"
 
 namespace hookline::recorder {
 
@@ -18,6 +19,11 @@ class FlightRing {
  public:
   explicit FlightRing(uint64_t most_zones) : most_zones_(most_zones) {}
 
+  // These four name what the others are about, which `RingRule` governs.
+  void Add(const format::Capture& capture) { capture_ = capture; }
+  void Add(const format::Functions& block);
+  void Add(const format::Process& process) { processes_[process.id].record = process; }
+  void Add(const format::Track& track) { tracks_[track.id].record = track; }
   void Add(format::Record record);
   // Their names can go once nothing in the ring is theirs.
   void NoteEnded(const format::Track& track);
@@ -44,29 +50,29 @@ class FlightRing {
     Record record;
     int64_t ended_ns = INT64_MAX;
   };
+  struct Queue {
+    std::deque<Entry> entries;
+    size_t bytes = 0;
+    uint64_t zones = 0;
 
-  void WriteKernelEntries(format::TraceWriter& writer, int64_t from_ns) const;
-  [[nodiscard]] bool IsKept(format::FunctionId id) const {
-    return is_kept_.empty() || is_kept_[id];
-  }
+    void Push(Entry entry);
+    void Pop();
+  };
+
+  void WriteNames(format::TraceWriter& writer, const Excerpt& excerpt, bool is_excerpt) const;
 
   uint64_t most_zones_;
   std::vector<bool> is_kept_;  // By function; empty for all.
   format::Capture capture_;
   std::vector<std::shared_ptr<const format::Functions>> functions_;
-  std::vector<std::shared_ptr<const format::Record>> code_;  // Locations and the like.
   HeapPast heap_past_;
   std::map<format::ProcessId, Named<format::Process>> processes_;
   std::map<format::TrackId, Named<format::Track>> tracks_;
   std::vector<bool> was_on_;  // By function, before the first entry.
-  std::deque<Entry> entries_;
-  // Samples, thread states and usage, which have room of their own so that they displace no zone.
-  std::deque<Entry> kernel_entries_;
-  size_t kernel_bytes_ = 0;
-  uint64_t kernel_zones_ = 0;
+  Queue lasting_;
+  Queue recent_;
+  Queue kernel_;
   int64_t kernel_from_ns_ = 0;
-  size_t bytes_ = 0;
-  uint64_t zones_ = 0;
   int64_t from_ns_ = 0;
 };
 

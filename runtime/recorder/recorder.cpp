@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "find_program.h"
-#include "literal_selector.h"
 #include "losses.h"
 
 namespace hookline::recorder {
@@ -109,13 +108,9 @@ void Recorder::Welcome(int32_t control_id, int64_t since_ns) {
 }
 
 void Recorder::SeekStrays(const std::vector<ProcessStatus>& descendants, int64_t since_ns) {
-  // Not in the quick rounds of the wait for a last child.
-  if (NowNs() - since_ns > kFlushEveryNs / 4) kernel_.NoteUnwatched(descendants);
+  for (Collector* collector : collectors_) collector->NoteDescendants(descendants);
   std::set<pid_t> unrecorded;
-  for (const ProcessStatus& process : descendants) {
-    unrecorded.insert(process.pid);
-    usage_.Include(process.pid);
-  }
+  for (const ProcessStatus& process : descendants) unrecorded.insert(process.pid);
   for (const RecordedProcess& process : processes_) unrecorded.erase(process.pid());
   if (unrecorded.empty()) return;
 
@@ -127,87 +122,6 @@ void Recorder::SeekStrays(const std::vector<ProcessStatus>& descendants, int64_t
     NoteUnfollowed(capture_, since_ns,
                    fmt::format("process {} is not recorded: it is in another IPC namespace", pid));
   }
-}
-
-Reply Recorder::Serve(const Request& request) {
-  if (request.verb == Verb::kGpuFrame) {
-    bool has_layer = false;
-    for (RecordedProcess& process : processes_) has_layer |= process.RequestGpuFrame();
-    if (!has_layer) Fail("no recorded process uses Vulkan through the layer; record with --gpu");
-    return {};
-  }
-  if (request.verb == Verb::kSnapshot) {
-    if (!capture_.flight) Fail("only a recording with --keep-last has snapshots");
-    Poll();
-    return {.text = SaveSnapshot()};
-  }
-  if (request.verb == Verb::kPauseSampling || request.verb == Verb::kResumeSampling) {
-    kernel_.SetSampling(request.verb == Verb::kResumeSampling);
-    return {};
-  }
-  const Selector selector(request.selector);
-  const std::vector<format::Function>& functions = capture_.catalog.functions();
-  if (request.verb == Verb::kList) {
-    std::vector<ListedFunction> listed = probes_.ListUnprobed(selector);
-    for (const format::Function& function : functions) {
-      if (Matches(selector, function))
-        listed.push_back({function, capture_.selection[function.id]});
-    }
-    if (listed.empty()) throw Error(probes_.DescribeMiss(selector, /*is_live=*/true));
-    return {.functions = std::move(listed)};
-  }
-  const Rule rule = {request.verb == Verb::kEnable, selector};
-  probes_.Add({&rule, 1});
-  const size_t count = capture_.selection.Apply(rule, functions);
-  FollowSelection();
-  return {.text = count == 0 ? probes_.DescribeMiss(selector, /*is_live=*/true) : "",
-          .count = count};
-}
-
-size_t Recorder::Switch(const ExactRule& rule) {
-  std::unordered_set<std::string_view> unknown = rule.names;
-  for (const format::Function& function : capture_.catalog.functions())
-    unknown.erase(function.name);
-  std::vector<Rule> rules;
-  rules.reserve(unknown.size());
-  for (const std::string_view name : unknown) {
-    rules.push_back({rule.enable, Selector(SelectorForName(std::string(name)))});
-  }
-  if (!rules.empty()) probes_.Add(rules);
-  const size_t count = capture_.selection.Apply(rule, capture_.catalog.functions());
-  FollowSelection();
-  return count;
-}
-
-std::vector<ListedFunction> Recorder::ListAll() const {
-  std::vector<ListedFunction> listed;
-  for (const format::Function& function : capture_.catalog.functions()) {
-    listed.push_back({function, capture_.selection[function.id]});
-  }
-  return listed;
-}
-
-Snapshot Recorder::TakeSnapshot() {
-  // Below this many, finding those that were called costs more than importing the rest.
-  constexpr size_t kFewFunctions = 2000;
-  if (!is_finished_) {
-    Poll();
-    FlushWhole(0);
-  }
-  const Selection& selection = capture_.selection;
-  std::vector<bool> is_named(selection.size() > kFewFunctions ? selection.size() : 0);
-  for (format::FunctionId id = 0; id < is_named.size(); ++id) {
-    is_named[id] = selection.IsFrame(id) || selection[id] == State::kMuted;
-  }
-  return {.write = [ring = capture_.output.ring(), is_named = std::move(is_named),
-                    end_ns = NowNs()](format::TraceWriter& writer) {
-    (is_named.empty() ? ring : ring.WithOnlyCalledOr(is_named)).WriteTo(writer, end_ns);
-  }};
-}
-
-void Recorder::FollowSelection() {
-  for (RecordedProcess& process : processes_) process.FollowSelection();
-  probes_.Update(/*waits=*/true);
 }
 
 size_t Recorder::Poll() {
@@ -246,12 +160,10 @@ void Recorder::Step() {
   const int64_t start_ns = NowNs();
   capture_.budget.RetryIfDue(start_ns);
   const size_t events = Poll();
-  if (start_ns - kernel_polled_ns_ >= kBusySleepNs) {
-    kernel_polled_ns_ = start_ns;
-    kernel_.Poll();
-    usage_.Poll();
+  if (start_ns - collected_ns_ >= kBusySleepNs) {
+    collected_ns_ = start_ns;
+    for (Collector* collector : collectors_) collector->Poll();
   }
-  probes_.Update(/*waits=*/false);
   SaveIfDue();
 
   const bool is_first = first_process_ns_ == 0 && capture_.output.totals().processes != 0;
@@ -272,8 +184,7 @@ void Recorder::Step() {
 
 void Recorder::Flush() {
   for (RecordedProcess& process : processes_) process.Flush();
-  probes_.Flush();
-  usage_.Flush();
+  for (Collector* collector : collectors_) collector->Flush();
   WriteNames(0);
   capture_.roster.Tidy();
   if (capture_.flight) capture_.output.KeepFrom(capture_.flight->KeepFromNs(NowNs()));
@@ -314,14 +225,11 @@ void Recorder::ReportMisses() {
 Totals Recorder::Finish() {
   const int64_t last_hits_ns = NowNs();
   for (; !processes_.empty(); processes_.pop_front()) processes_.front().Finish();
-  kernel_.Finish();
-  probes_.Finish(last_hits_ns);
-  usage_.Flush();
+  for (Collector* collector : collectors_) collector->Finish(last_hits_ns);
   if (capture_.options.heap_library && !capture_.has_seen_heap) {
     capture_.options.notify(
         "the heap is not recorded: the program loaded no preloaded library; it is linked "
-        "statically, "
-        "is set-user-ID, or is for another machine");
+        "statically, is set-user-ID, or is for another machine");
   }
   is_finished_ = true;
   if (capture_.flight) {

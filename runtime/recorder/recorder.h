@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <list>
 #include <set>
 #include <utility>
@@ -71,12 +72,14 @@ class Recorder {
   Probes probes_;
   KernelWatch kernel_;
   UsageWatch usage_{capture_};
+  // The kernel's word comes first, since the probes' hits arrive through it.
+  std::array<Collector*, 3> collectors_ = {&kernel_, &probes_, &usage_};
   Lobby lobby_;
   std::list<RecordedProcess> processes_;
   std::vector<pid_t> newcomers_;
   std::set<int32_t> refused_controls_;
   int64_t flushed_ns_;
-  int64_t kernel_polled_ns_ = 0;
+  int64_t collected_ns_ = 0;
   size_t unflushed_events_ = 0;
   int64_t first_process_ns_ = 0;
   bool reported_misses_ = false;

@@ -2,7 +2,6 @@
 
 #include <sys/resource.h>
 
-#include <csignal>
 #include <set>
 #include <utility>
 
@@ -19,10 +18,6 @@ perf_event_attr QuietEvent() {
   event.config = PERF_COUNT_SW_DUMMY;
   event.exclude_kernel = 1;
   return event;
-}
-
-std::string TextAtStartOf(std::string_view bytes) {
-  return std::string(bytes.substr(0, bytes.find('\0')));
 }
 
 }  // namespace
@@ -97,125 +92,40 @@ bool KernelWatch::FollowRunning(pid_t pid) {
     const std::vector<pid_t> tids = ListThreads(pid);
     Poll();
     for (const pid_t tid : tids) {
-      if (threads_.contains(tid) || !tried.insert(tid).second) continue;
-      if (Follow(tid, /*from_next_exec=*/false)) Adopt(pid, tid);
+      if (threads_.Find(tid) != nullptr || !tried.insert(tid).second) continue;
+      if (Follow(tid, /*from_next_exec=*/false)) threads_.Adopt(pid, tid);
     }
   }
   if (!threads_.empty()) uprobes_.FollowRunning(pid);
   return !threads_.empty();
 }
 
-void KernelWatch::Adopt(pid_t pid, pid_t tid) {
-  if (!thread_counts_.contains(pid)) capture_.ReadMappings(pid);
-  BeginThread(
-      pid, tid,
-      {.track = capture_.roster.TrackOf(pid, tid), .name = ThreadName(pid, tid).value_or("")},
-      NowNs(), std::nullopt);
-}
-
-void KernelWatch::BeginThread(pid_t pid, pid_t tid, Thread thread, int64_t ts_ns,
-                              std::optional<format::RunState> first, pid_t parent_tid) {
-  thread.pid = pid;
-  thread.process = capture_.roster.ProcessOf(pid);
-  if (states_) states_->Begin(pid, tid, thread.track, ts_ns, first, parent_tid);
-  if (states_ && !is_following_switches_) states_->Forget(tid);
-  threads_[tid] = std::move(thread);
-  ++thread_counts_[pid];
-}
-
-void KernelWatch::EndThread(pid_t tid, int64_t ts_ns) {
-  const auto ended = threads_.extract(tid);
-  if (ended.empty()) return;
-  const pid_t pid = ended.mapped().pid;
-  if (states_) states_->End(tid, ts_ns);
-  capture_.roster.NoteExit(ended.mapped().process, tid, ts_ns);
-  uprobes_.NoteThreadExit(ended.mapped().process, tid, ended.mapped().name, ts_ns);
-  if (--thread_counts_[pid] != 0) return;
-  uprobes_.NoteProcessExit(pid);
-  thread_counts_.erase(pid);
-  capture_.roster.NoteExit(pid, ended.mapped().process);
-  capture_.stacks().Forget(pid);
-}
-
-void KernelWatch::TakeMapping(const PerfRecord& record) {
-  std::string_view body = record.body.substr(2 * sizeof(pid_t));
-  stacks::Mapping mapping = {.begin = TakeField(body)};
-  mapping.end = mapping.begin + TakeField(body);
-  mapping.offset = TakeField(body);
-  TakeField(body);  // The device.
-  mapping.inode = TakeField(body);
-  TakeField<std::array<uint64_t, 2>>(
-      body);  // The inode's generation, and the protection and flags.
-  mapping.path = TextAtStartOf(body);
-  NoteMapping(record.pid, std::move(mapping), record.ts_ns);
-}
-
-void KernelWatch::NoteMapping(pid_t pid, stacks::Mapping mapping, int64_t ts_ns) {
-  uprobes_.NoteMapping(pid, mapping, ts_ns);
-  capture_.stacks().NoteMapping(pid, std::move(mapping));
-}
-
-void KernelWatch::TakeName(const PerfRecord& record) {
-  std::string_view body = record.body;
-  const auto [pid, tid] = TakeField<std::array<pid_t, 2>>(body);
-  const std::string name = TextAtStartOf(body);
-  if ((record.header.misc & PERF_RECORD_MISC_COMM_EXEC) == 0) {
-    const auto found = threads_.find(tid);
-    if (found == threads_.end()) return;
-    found->second.name = name;
-    return capture_.roster.NoteName(found->second.process, tid, name);
+void KernelWatch::TakeSample(const PerfRecord& record) {
+  if (threads_.Find(record.tid) == nullptr && ThreadName(record.pid, record.tid)) {
+    threads_.Adopt(record.pid, record.tid);
   }
-  // Whichever thread called `exec`, it now has the process's id, and the others have exited.
-  const auto caller =
-      threads_.contains(tid)
-          ? threads_.find(tid)
-          : std::ranges::find(threads_, pid, [](auto& item) { return item.second.pid; });
-  if (caller != threads_.end()) EndThread(caller->first, record.ts_ns);
-  BeginThread(pid, tid,
-              {.track = capture_.roster.NoteBirth(pid, tid, name, record.ts_ns), .name = name},
-              record.ts_ns, format::RunState::kRunning);
-  if (states_) states_->NoteCpu(tid, record.cpu);
-}
-
-void KernelWatch::TakeFork(const PerfRecord& record) {
-  std::string_view body = record.body;
-  const auto [pid, parent_pid, tid, parent_tid] = TakeField<std::array<pid_t, 4>>(body);
-  if (record.header.type == PERF_RECORD_EXIT) return EndThread(tid, record.ts_ns);
-  EndThread(tid, record.ts_ns);  // A namesake whose exit was dropped.
-  const auto parent = threads_.find(parent_tid);
-  const std::string name = parent != threads_.end() ? parent->second.name : "";
-  if (pid != parent_pid) uprobes_.NoteFork(pid, parent_pid, record.ts_ns);
-  if (pid != parent_pid) capture_.stacks().NoteFork(pid, parent_pid);
-  BeginThread(pid, tid,
-              {.track = capture_.roster.NoteBirth(pid, tid, name, record.ts_ns), .name = name},
-              record.ts_ns, format::RunState::kRunnable, parent_tid);
+  KernelThreads::Thread* thread = threads_.Find(record.tid);
+  if (thread == nullptr || record.event < kFirstSampled) return;
+  sampler_.Take(record, record.event - kFirstSampled, thread->track, thread->last_fault_ns);
+  if (states_ && record.event == kFirstSampled) states_->NoteClockSample(record.tid);
+  if (states_) states_->NoteCpu(record.tid, record.cpu);
 }
 
 void KernelWatch::Take(const PerfRecord& record) {
   switch (record.header.type) {
     case PERF_RECORD_SAMPLE:
-      if (!threads_.contains(record.tid) && ThreadName(record.pid, record.tid)) {
-        Adopt(record.pid, record.tid);
-      }
-      if (const auto found = threads_.find(record.tid);
-          found != threads_.end() && record.event >= kFirstSampled) {
-        Thread& thread = found->second;
-        sampler_.Take(record, record.event - kFirstSampled, thread.track, thread.last_fault_ns);
-        if (states_ && record.event == kFirstSampled) states_->NoteClockSample(record.tid);
-        if (states_) states_->NoteCpu(record.tid, record.cpu);
-      }
-      return;
+      return TakeSample(record);
     case PERF_RECORD_SWITCH:
       if ((record.header.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0) budget_.CountSwitch(record.cpu);
       if (states_ && is_following_switches_) states_->TakeSwitch(record);
       return;
     case PERF_RECORD_MMAP2:
-      return TakeMapping(record);
+      return threads_.TakeMapping(record);
     case PERF_RECORD_COMM:
-      return TakeName(record);
+      return threads_.TakeName(record);
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
-      return TakeFork(record);
+      return threads_.TakeFork(record);
     case PERF_RECORD_LOST: {
       std::string_view body = record.body.substr(sizeof(uint64_t));
       lacks_records_ = true;
@@ -263,25 +173,12 @@ void KernelWatch::Poll() {
   if (states_) states_->LookAtBlocked();
 }
 
-// What was dropped may have told of new code, or of a thread's end.
 void KernelWatch::CatchUp(int64_t now_ns) {
   constexpr int64_t kLeastIntervalNs = 200'000'000;
   if (!lacks_records_ || now_ns - caught_up_ns_ < kLeastIntervalNs) return;
   lacks_records_ = false;
   caught_up_ns_ = now_ns;
-  std::vector<pid_t> gone;
-  for (const auto& [tid, thread] : threads_) {
-    if (tgkill(thread.pid, tid, 0) != 0 && errno == ESRCH) gone.push_back(tid);
-  }
-  for (const pid_t tid : gone) {
-    if (states_) states_->Forget(tid);
-    EndThread(tid, now_ns);
-  }
-  for (const auto& [pid, count] : thread_counts_) {
-    for (stacks::Mapping& mapping : stacks::ReadMappings(ProcessEntry(pid, ""))) {
-      if (!capture_.stacks().Knows(pid, mapping)) NoteMapping(pid, std::move(mapping), now_ns);
-    }
-  }
+  threads_.CatchUp(now_ns);
 }
 
 void KernelWatch::FollowPauses(int64_t now_ns) {
@@ -308,12 +205,14 @@ void KernelWatch::FollowPauses(int64_t now_ns) {
 }
 
 // Twice in a row, since a process is listed a little before its `fork` is read and after its exit.
-void KernelWatch::NoteUnwatched(const std::vector<ProcessStatus>& descendants) {
-  if (!is_following_) return;
+void KernelWatch::NoteDescendants(const std::vector<ProcessStatus>& living) {
+  constexpr int64_t kLeastIntervalNs = 50'000'000;
+  const int64_t now_ns = NowNs();
+  if (!is_following_ || now_ns - std::exchange(listed_ns_, now_ns) < kLeastIntervalNs) return;
   const std::set<pid_t> before = std::exchange(unwatched_, {});
-  for (const ProcessStatus& process : descendants) {
+  for (const ProcessStatus& process : living) {
     const pid_t pid = process.pid;
-    if (thread_counts_.contains(pid) || CommandLine(pid).value_or("").empty()) continue;
+    if (threads_.HasProcess(pid) || CommandLine(pid).value_or("").empty()) continue;
     unwatched_.insert(pid);
     if (!before.contains(pid)) continue;
     capture_.NotifyOnce(fmt::format(
@@ -335,7 +234,7 @@ void KernelWatch::Cut() {
   if (states_) states_->Cut(polled_ns_);
 }
 
-void KernelWatch::Finish() {
+void KernelWatch::Finish(int64_t /*ts_ns*/) {
   Cut();
   if (!is_sampling_) {
     AddLossUntilNow(capture_.output, format::LossReason::kKernelPaused, paused_since_ns_);

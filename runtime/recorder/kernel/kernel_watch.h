@@ -4,10 +4,10 @@
 
 #include <optional>
 #include <set>
-#include <string>
-#include <unordered_map>
 
 #include "capture_state.h"
+#include "collector.h"
+#include "kernel/kernel_threads.h"
 #include "kernel/perf_events.h"
 #include "kernel/sampler.h"
 #include "kernel/scheduler_probe.h"
@@ -19,7 +19,7 @@ namespace hookline::recorder {
 
 // Follows a process and its descendants through the kernel, instrumented or not: their threads,
 // their code, samples of them, and the scheduler.
-class KernelWatch {
+class KernelWatch : public Collector {
  public:
   // Takes what this user is allowed, and tells what is missing.
   KernelWatch(CaptureState& capture, Probes& uprobes);
@@ -30,38 +30,23 @@ class KernelWatch {
   bool FollowRunning(pid_t pid);
 
   // Takes what has happened up to now.
-  void Poll();
+  void Poll() override;
   // Also writes the states that have not ended.
   void Cut();
-  void Finish();
+  void Finish(int64_t ts_ns) override;
 
-  // Tells of those that the kernel keeps from this user. Call it about ten times a second.
-  void NoteUnwatched(const std::vector<ProcessStatus>& descendants);
+  // Tells of those that the kernel keeps from this user.
+  void NoteDescendants(const std::vector<ProcessStatus>& living) override;
 
   // Throws `Error` if this recording has no sampling.
   void SetSampling(bool is_on);
 
  private:
-  struct Thread {
-    pid_t pid = 0;
-    format::ProcessId process = 0;
-    format::TrackId track = 0;
-    std::string name;
-    int64_t last_fault_ns = 0;
-  };
   enum Event : uint8_t { kProcesses, kSwitches, kFirstSampled };
 
   bool Follow(pid_t tid, bool from_next_exec);
-  // One whose start was not seen.
-  void Adopt(pid_t pid, pid_t tid);
   void Take(const PerfRecord& record);
-  void TakeMapping(const PerfRecord& record);
-  void NoteMapping(pid_t pid, stacks::Mapping mapping, int64_t ts_ns);
-  void TakeName(const PerfRecord& record);
-  void TakeFork(const PerfRecord& record);
-  void BeginThread(pid_t pid, pid_t tid, Thread thread, int64_t ts_ns,
-                   std::optional<format::RunState> first, pid_t parent_tid = 0);
-  void EndThread(pid_t tid, int64_t ts_ns);
+  void TakeSample(const PerfRecord& record);
   void NoteDropped(uint64_t events, int64_t until_ns);
   void CatchUp(int64_t now_ns);
   void FollowPauses(int64_t now_ns);
@@ -73,8 +58,8 @@ class KernelWatch {
   std::optional<SchedulerProbe> probe_;
   std::optional<ThreadStates> states_;
   SwitchBudget budget_;
-  std::unordered_map<pid_t, Thread> threads_;
-  std::unordered_map<pid_t, size_t> thread_counts_;  // By process.
+  KernelThreads threads_{capture_, uprobes_, states_};
+  int64_t listed_ns_ = 0;
   int64_t polled_ns_ = 0;
   int64_t caught_up_ns_ = 0;
   int64_t dropped_until_ns_ = 0;

@@ -6,11 +6,10 @@
 #include <deque>
 #include <memory>
 
+#include "kernel/bpf_program.h"
 #include "kernel/scheduler_event.h"
 
 struct bpf_link;
-struct bpf_object;
-struct ring_buffer;
 
 namespace hookline::recorder {
 
@@ -31,14 +30,9 @@ class SchedulerProbe {
   uint64_t TakeDropped();
 
  private:
-  template <typename T>
-  using Owned = std::shared_ptr<T>;
-
-  Owned<bpf_object> object_;
-  Owned<scheduler_shared> shared_;
-  Owned<ring_buffer> ring_;
-  std::deque<Owned<bpf_link>> links_;
   std::deque<scheduler_event> events_;
+  BpfProgram program_;
+  std::deque<std::shared_ptr<bpf_link>> links_;
 };
 
 }  // namespace hookline::recorder

@@ -24,6 +24,7 @@ void ThreadStates::Begin(pid_t pid, pid_t tid, format::TrackId track, int64_t ts
   const format::TrackId waker = TrackOrNone(waker_tid);
   Thread& thread =
       threads_[tid] = {.pid = pid, .state = {.track = track, .ts_ns = ts_ns}, .since_ns = ts_ns};
+  if (is_paused_) return;
   if (!first) return AskProc(tid, thread);
   thread.is_known = true;
   thread.state.state = *first;
@@ -183,11 +184,13 @@ void ThreadStates::Cut(int64_t ts_ns) {
 }
 
 void ThreadStates::Pause(int64_t ts_ns) {
+  is_paused_ = true;
   Cut(ts_ns);
   for (auto& [tid, thread] : threads_) thread.is_known = false;
 }
 
 void ThreadStates::Resume() {
+  is_paused_ = false;
   for (auto& [tid, thread] : threads_) {
     thread.is_known = false;
     AskProc(tid, thread);

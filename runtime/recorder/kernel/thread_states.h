@@ -74,6 +74,7 @@ class ThreadStates {
   std::unordered_map<pid_t, Thread> threads_;
   std::deque<pid_t> to_look_at_;
   int64_t period_ns_ = 0;
+  bool is_paused_ = false;
 };
 
 }  // namespace hookline::recorder

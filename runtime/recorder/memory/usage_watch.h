@@ -7,21 +7,24 @@
 #include <set>
 
 #include "capture_state.h"
+#include "collector.h"
 
 namespace hookline::recorder {
 
 // Reads each process's resident memory, page faults and CPU time, which needs no privilege.
-class UsageWatch {
+class UsageWatch : public Collector {
  public:
   explicit UsageWatch(CaptureState& capture);
 
-  // For a process that neither hooks nor perf events may tell of.
-  void Include(pid_t pid) { included_.insert(pid); }
-  // For one that ran before the capture: what it has used so far does not count.
+  // Neither hooks nor perf events may tell of them.
+  void NoteDescendants(const std::vector<ProcessStatus>& living) override {
+    for (const ProcessStatus& process : living) included_.insert(process.pid);
+  }
+  // For a process that ran before the capture: what it has used so far does not count.
   void StartFromNow(pid_t pid);
   // Does nothing until a reading is due.
-  void Poll();
-  void Flush();
+  void Poll() override;
+  void Flush() override;
 
  private:
   // Since the process began.

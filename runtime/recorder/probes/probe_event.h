@@ -38,8 +38,8 @@ struct probe_event {
 };
 
 struct probe_shared {
+  __u64 pid_namespace;  // Its inode.
   __s64 released_ns;
-  __u32 pid_namespace;
   __u32 sent;
   __u32 dropped;
 };

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "capture_state.h"
+#include "collector.h"
 #include "hookline/stacks/mapping.h"
 
 namespace hookline::recorder {
@@ -18,11 +19,11 @@ struct Launch;
 
 // Zones for functions that have no hooks. It does nothing, and needs no privilege, until a rule
 // names one.
-class Probes {
+class Probes : public Collector {
  public:
   // `poll_kernel` leads to the calls under "The kernel's word".
   Probes(CaptureState& capture, std::function<void()> poll_kernel);
-  ~Probes();
+  ~Probes() override;
 
   // Before the fork. Throws `Error` if a rule means too many functions.
   void Foresee(const Launch& launch);
@@ -46,11 +47,12 @@ class Probes {
   // Attaches and removes probes to suit the selection and the processes' code. Unless
   // `waits`, a later call finishes that.
   void Update(bool waits);
+  void Poll() override { Update(/*waits=*/false); }
 
   // After the hooks' events have been read to this time or later. Returns the hits taken.
   size_t Feed(int64_t until_ns);
-  void Flush();
-  void Finish(int64_t ts_ns);
+  void Flush() override;
+  void Finish(int64_t ts_ns) override;
 
   // What enabling it would add.
   std::vector<ListedFunction> ListUnprobed(const Selector& selector);

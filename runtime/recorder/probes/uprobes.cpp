@@ -2,8 +2,6 @@
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -50,17 +48,13 @@ struct LinkRequest {
   uint32_t padding = 0;
 };
 
-void RequireForProbes(bool succeeded) {
-  if (succeeded) return;
+[[noreturn]] void RefuseProbes(std::string_view cause) {
   Fail(
       "probes are refused ({}); use sudo, or grant CAP_BPF and CAP_PERFMON, on Linux 6.10 or later",
-      std::generic_category().message(errno));
+      cause);
 }
 
-int KeepProbeEvent(void* events, void* data, size_t /*size*/) {
-  static_cast<std::deque<probe_event>*>(events)->push_back(*static_cast<probe_event*>(data));
-  return 0;
-}
+bpf_program* OnlyProgramOf(bpf_object* object) { return bpf_object__next_program(object, nullptr); }
 
 // The median of several tries, since an interrupt may fall into any.
 uint32_t TimeCallNs(uintptr_t address) {
@@ -86,28 +80,15 @@ Uprobes::Uprobes() {
 Uprobes::~Uprobes() = default;
 
 void Uprobes::Load() {
-  libbpf_set_print(nullptr);
-  object_.reset(bpf_object__open_mem(hookline_probe_begin,
-                                     hookline_probe_end - hookline_probe_begin, nullptr),
-                bpf_object__close);
-  RequireForProbes(object_ != nullptr);
-  bpf_program* program = bpf_object__next_program(object_.get(), nullptr);
-  bpf_program__set_expected_attach_type(program, static_cast<bpf_attach_type>(kUprobeMulti));
-  RequireForProbes(bpf_object__load(object_.get()) == 0);
-  program_ = bpf_program__fd(program);
-
-  void* address = mmap(nullptr, sizeof *shared_, PROT_READ | PROT_WRITE, MAP_SHARED,
-                       bpf_object__find_map_fd_by_name(object_.get(), ".bss"), 0);
-  RequireForProbes(address != MAP_FAILED);
-  shared_.reset(static_cast<probe_shared*>(address),
-                [](probe_shared* shared) { munmap(shared, sizeof *shared); });
-  struct stat own{};
-  RequireForProbes(stat("/proc/self/ns/pid", &own) == 0);
-  shared_->pid_namespace = own.st_ino;
-  ring_.reset(ring_buffer__new(bpf_object__find_map_fd_by_name(object_.get(), "events"),
-                               KeepProbeEvent, &events_, nullptr),
-              ring_buffer__free);
-  RequireForProbes(ring_ != nullptr);
+  try {
+    program_.emplace(std::string_view(hookline_probe_begin, hookline_probe_end), events_,
+                     [](bpf_object* object) {
+                       bpf_program__set_expected_attach_type(
+                           OnlyProgramOf(object), static_cast<bpf_attach_type>(kUprobeMulti));
+                     });
+  } catch (const Error& error) {
+    RefuseProbes(error.what());
+  }
 }
 
 void Uprobes::MeasureCost() {
@@ -118,7 +99,7 @@ void Uprobes::MeasureCost() {
     if (!file) break;
     const uint64_t offset = address - own.begin + own.offset;
     File link = Link(*file, getpid(), std::array{offset, offset + 2}, std::array<uint64_t, 2>{});
-    RequireForProbes(link.descriptor() >= 0);
+    if (link.descriptor() < 0) RefuseProbes(std::generic_category().message(errno));
     // On another thread, which some kernels leave out.
     const uint32_t both_ns = std::async(std::launch::async, TimeCallNs, address).get();
     costs_.stepped_ns =
@@ -134,12 +115,13 @@ File Uprobes::Link(const File& file, pid_t pid, std::span<const uint64_t> offset
                    std::span<const uint64_t> cookies) const {
   if (pid <= 0) Fail("a probe needs a process");  // The kernel takes 0 for every process.
   const std::string path = fmt::format("/proc/self/fd/{}", file.descriptor());
-  const LinkRequest request = {.program = static_cast<uint32_t>(program_),
-                               .path = path.c_str(),
-                               .offsets = offsets.data(),
-                               .cookies = cookies.data(),
-                               .count = static_cast<uint32_t>(offsets.size()),
-                               .pid = static_cast<uint32_t>(pid)};
+  const LinkRequest request = {
+      .program = static_cast<uint32_t>(bpf_program__fd(OnlyProgramOf(program_->object()))),
+      .path = path.c_str(),
+      .offsets = offsets.data(),
+      .cookies = cookies.data(),
+      .count = static_cast<uint32_t>(offsets.size()),
+      .pid = static_cast<uint32_t>(pid)};
   return File::Adopt("probes",
                      static_cast<int>(syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof request)));
 }
@@ -156,16 +138,15 @@ void Uprobes::Retire(std::shared_ptr<void> link) {
 }
 
 bool Uprobes::Describe(uint32_t site, const computed_jump& jump) {
-  return bpf_map_update_elem(bpf_object__find_map_fd_by_name(object_.get(), "computed_jumps"),
-                             &site, &jump, BPF_ANY) == 0;
+  return bpf_map_update_elem(program_->MapDescriptor("computed_jumps"), &site, &jump, BPF_ANY) == 0;
 }
 
 // An event that one thread is still writing holds back those that others have finished.
 std::deque<probe_event>& Uprobes::Read() {
   constexpr int64_t kPatienceNs = 20'000'000;
-  const uint32_t sent = std::atomic_ref(shared_->sent);
+  const uint32_t sent = std::atomic_ref(shared().sent);
   for (const int64_t start_ns = NowNs();; std::this_thread::yield()) {
-    received_ += std::max(0, ring_buffer__consume(ring_.get()));
+    received_ += program_->Read();
     if (static_cast<int32_t>(received_ - sent) >= 0 || NowNs() - start_ns > kPatienceNs) break;
   }
   if (!std::ranges::is_sorted(events_, {}, &probe_event::ts_ns)) {
@@ -174,8 +155,8 @@ std::deque<probe_event>& Uprobes::Read() {
   return events_;
 }
 
-void Uprobes::Release(int64_t ts_ns) { std::atomic_ref(shared_->released_ns) = ts_ns; }
+void Uprobes::Release(int64_t ts_ns) { std::atomic_ref(shared().released_ns) = ts_ns; }
 
-uint32_t Uprobes::dropped() const { return std::atomic_ref(shared_->dropped); }
+uint32_t Uprobes::dropped() const { return std::atomic_ref(shared().dropped); }
 
 }  // namespace hookline::recorder

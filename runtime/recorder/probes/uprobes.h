@@ -7,14 +7,13 @@
 #include <future>
 #include <list>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "hookline/support/file.h"
+#include "kernel/bpf_program.h"
 #include "probes/probe_event.h"
 #include "probes/probe_plan.h"
-
-struct bpf_object;
-struct ring_buffer;
 
 namespace hookline::recorder {
 
@@ -46,12 +45,10 @@ class Uprobes {
  private:
   void Load();
   void MeasureCost();
+  [[nodiscard]] probe_shared& shared() const { return program_->shared<probe_shared>(); }
 
-  std::shared_ptr<bpf_object> object_;
-  std::shared_ptr<probe_shared> shared_;
-  std::shared_ptr<ring_buffer> ring_;
-  int program_ = -1;
   std::deque<probe_event> events_;
+  std::optional<BpfProgram> program_;
   uint32_t received_ = 0;
   HitCosts costs_;
   std::list<std::future<void>> closing_;
