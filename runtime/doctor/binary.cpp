@@ -5,9 +5,9 @@
 
 #include "census.h"
 #include "elf_file.h"
+#include "functions/module_file.h"
 #include "hookline/selector/near_names.h"
 #include "hookline/support/error.h"
-#include "module_file.h"
 #include "reasons.h"
 #include "skip_list.h"
 

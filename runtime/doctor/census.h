@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "elf_file.h"
+#include "functions/module_file.h"
 #include "hookline/doctor/binary.h"
-#include "module_file.h"
 #include "skip_list.h"
 
 namespace hookline::doctor {

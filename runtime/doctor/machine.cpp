@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "checks.h"
-#include "tick_clock.h"
+#include "events/tick_clock.h"
 
 namespace hookline::doctor {
 namespace {

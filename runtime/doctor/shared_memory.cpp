@@ -10,7 +10,7 @@
 #include "hookline/abi/control.h"
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
-#include "segment.h"
+#include "system/segment.h"
 
 namespace hookline::doctor {
 namespace {

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "budget.h"
-#include "catalog.h"
-#include "flight_plan.h"
+#include "events/tick_clock.h"
+#include "functions/budget.h"
+#include "functions/catalog.h"
+#include "functions/selection.h"
 #include "hookline/recorder/record.h"
 #include "hookline/stacks/stacks.h"
 #include "hookline/support/error.h"
-#include "proc.h"
-#include "roster.h"
-#include "selection.h"
-#include "tick_clock.h"
-#include "trace_output.h"
+#include "output/flight_plan.h"
+#include "output/roster.h"
+#include "output/trace_output.h"
+#include "system/proc.h"
 
 namespace hookline::recorder {
 

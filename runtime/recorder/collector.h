@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "proc.h"
+#include "system/proc.h"
 
 namespace hookline::recorder {
 

@@ -4,9 +4,9 @@
 #include <map>
 #include <utility>
 
-#include "losses.h"
+#include "output/losses.h"
 #include "probes/probed_threads.h"
-#include "proc.h"
+#include "system/proc.h"
 
 namespace hookline::recorder {
 namespace {

@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "capture_state.h"
-#include "enable_table.h"
-#include "event_pool.h"
-#include "lobby.h"
-#include "segment.h"
-#include "thread_ids.h"
-#include "thread_reader.h"
+#include "control/lobby.h"
+#include "events/event_pool.h"
+#include "events/thread_ids.h"
+#include "events/thread_reader.h"
+#include "functions/enable_table.h"
+#include "system/segment.h"
 
 namespace hookline::recorder {
 

@@ -4,8 +4,8 @@
 #include <chrono>
 #include <utility>
 
-#include "find_program.h"
-#include "losses.h"
+#include "control/find_program.h"
+#include "output/losses.h"
 
 namespace hookline::recorder {
 namespace {

@@ -9,15 +9,15 @@
 #include <vector>
 
 #include "capture_state.h"
+#include "control/lobby.h"
+#include "control/request.h"
 #include "hookline/recorder/attachment.h"
 #include "kernel/kernel_watch.h"
-#include "lobby.h"
 #include "memory/usage_watch.h"
 #include "probes/needed_files.h"
 #include "probes/probes.h"
-#include "proc.h"
 #include "recorded_process.h"
-#include "request.h"
+#include "system/proc.h"
 
 namespace hookline::recorder {
 

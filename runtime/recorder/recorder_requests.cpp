@@ -3,7 +3,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "literal_selector.h"
+#include "functions/literal_selector.h"
 #include "recorder.h"
 
 namespace hookline::recorder {

@@ -5,11 +5,11 @@
 #include <functional>
 #include <utility>
 
-#include "afterwait.h"
 #include "hookline/recorder/record.h"
 #include "hookline/recorder/stop_signals.h"
-#include "launched_program.h"
-#include "raised_priority.h"
+#include "system/afterwait.h"
+#include "system/launched_program.h"
+#include "system/raised_priority.h"
 
 namespace hookline::recorder {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "descendants.h"
 #include "recorder.h"
+#include "system/descendants.h"
 
 namespace hookline::recorder {
 

@@ -6,11 +6,11 @@
 
 #include <random>
 
+#include "control/mailbox.h"
 #include "fake_program.h"
 #include "fuzzer.h"
 #include "hookline/abi/note_kinds.h"
 #include "hookline/format/wire.h"
-#include "mailbox.h"
 
 namespace hookline::fuzz {
 namespace {

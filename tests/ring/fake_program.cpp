@@ -4,7 +4,7 @@
 #include <sstream>
 #include <utility>
 
-#include "module_file.h"
+#include "functions/module_file.h"
 
 namespace hookline::testing {
 namespace {

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <map>
 
-#include "proc.h"
+#include "system/proc.h"
 
 namespace hookline::recorder {
 

@@ -3,7 +3,7 @@
 #include <csignal>
 #include <utility>
 
-#include "proc.h"
+#include "system/proc.h"
 
 namespace hookline::recorder {
 namespace {

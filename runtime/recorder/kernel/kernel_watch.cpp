@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "losses.h"
-#include "proc.h"
+#include "output/losses.h"
+#include "system/proc.h"
 
 namespace hookline::recorder {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "proc.h"
+#include "system/proc.h"
 
 namespace hookline::recorder {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "account.h"
+#include "system/account.h"
 
 namespace hookline::recorder {
 

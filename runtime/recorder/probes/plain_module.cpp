@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "functions/module_file.h"
 #include "hookline/names/qualified_name.h"
 #include "hookline/support/error.h"
-#include "module_file.h"
 
 namespace hookline::recorder {
 namespace {

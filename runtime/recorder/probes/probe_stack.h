@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "zone_pairer.h"
+#include "events/zone_pairer.h"
 
 namespace hookline::recorder {
 

@@ -9,9 +9,9 @@
 #include <string>
 
 #include "capture_state.h"
+#include "events/timeline.h"
 #include "probes/probe_event.h"
 #include "probes/probe_site.h"
-#include "timeline.h"
 
 namespace hookline::recorder {
 

@@ -9,7 +9,7 @@
 #include "probes/probe_choice.h"
 #include "probes/probed_process.h"
 #include "probes/probed_threads.h"
-#include "proc.h"
+#include "system/proc.h"
 
 namespace hookline::recorder {
 

@@ -6,10 +6,10 @@
 #include <tuple>
 #include <vector>
 
+#include "events/tick_clock.h"
 #include "probes/plain_module.h"
 #include "probes/probe_site.h"
 #include "probes/uprobes.h"
-#include "tick_clock.h"
 
 namespace hookline::recorder {
 

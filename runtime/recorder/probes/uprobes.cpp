@@ -10,9 +10,9 @@
 #include <atomic>
 #include <thread>
 
+#include "events/tick_clock.h"
 #include "hookline/stacks/mapping.h"
 #include "hookline/support/error.h"
-#include "tick_clock.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" [[gnu::visibility("hidden")]] const char hookline_probe_begin[], hookline_probe_end[];
