@@ -17,6 +17,7 @@ LINK_FLAGS = ("-fuse-ld=lld", "-Wl,-z,keep-text-section-prefix", "-lm")
 
 class Variant(Enum):
     PLAIN = "plain"
+    BARE_GUARD = "bare-guard"
     HOOKLINE = "hookline"
     HOOKLINE_ALL = "hookline-all"
     XRAY = "xray"
@@ -38,7 +39,7 @@ class Toolchain:
 
     def flags(self, variant: Variant, driver: str) -> tuple[str, ...]:
         match variant:
-            case Variant.PLAIN:
+            case Variant.PLAIN | Variant.BARE_GUARD:
                 return ()
             case Variant.HOOKLINE:
                 return (self.hookline_flag(driver),)
@@ -61,6 +62,7 @@ class Build:
 
     def __init__(self, toolchain: Toolchain, workload: Workload, variant: Variant) -> None:
         self._workload = workload
+        self._variant = variant
         self._folder = OUTPUT / workload.name / variant.value
         compiler = toolchain.compiler(workload.driver)
         self._driver = [compiler, "-O2", *toolchain.flags(variant, workload.driver)]
@@ -85,8 +87,10 @@ class Build:
         return self._workload.command(self.executable, size)
 
     def compile_command(self, source: Path, output: Path) -> Command:
-        flags = self._workload.compile_flags
-        return [*self._driver, "-ffunction-sections", *flags, "-c", source, "-o", output]
+        start: Command = [*self._driver, "-ffunction-sections", *self._workload.compile_flags]
+        if self._variant is Variant.BARE_GUARD:
+            return [PROBES / "bare_guard.sh", output, *start, source]
+        return [*start, "-c", source, "-o", output]
 
     def link_command(self, output: Path, *extra: str | Path) -> Command:
         objects = map(self._object, self._workload.sources)

@@ -1,5 +1,6 @@
 """What an instrumented program costs while nobody records it."""
 
+import platform
 import random
 from collections import defaultdict
 
@@ -12,7 +13,15 @@ from bench.table import Row
 MAX_SLOWDOWN = 0.015
 MAX_START_UP_MS = 1
 PASSES = 2  # Layout is most of the noise, so more layouts help more than more passes.
-VARIANTS = (Variant.PLAIN, Variant.HOOKLINE_ALL, Variant.XRAY_ALL, Variant.HOOKLINE, Variant.XRAY)
+FLOORS = {"a bare test and branch": Variant.BARE_GUARD} if platform.machine() == "x86_64" else {}
+VARIANTS = (
+    Variant.PLAIN,
+    Variant.HOOKLINE_ALL,
+    Variant.XRAY_ALL,
+    Variant.HOOKLINE,
+    Variant.XRAY,
+    *FLOORS.values(),
+)
 
 
 def _best_cpu_times_s(subject: Subject, size: int) -> dict[Variant, list[float]]:
@@ -50,7 +59,7 @@ def measure(subject: Subject) -> list[Row]:
         Row(
             "Hooks off, all functions",
             every.percent(),
-            {"XRay": xray.percent()},
+            {"XRay": xray.percent()} | {name: slowdown(v).percent() for name, v in FLOORS.items()},
             f"≤ {MAX_SLOWDOWN:.1%}, ≤ XRay / 3",
             every.value <= min(MAX_SLOWDOWN, xray.value / 3),
         ),
