@@ -6,3 +6,6 @@
 #include <sqlite3ext.h>
 
 SQLITE_EXTENSION_INIT3
+
+// The table lacks this, since the host's SQLite has started already.
+#define sqlite3_config(...) SQLITE_MISUSE  // NOLINT(readability-identifier-naming)
