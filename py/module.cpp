@@ -8,6 +8,7 @@
 #include "bindings.h"
 #include "conversions.h"
 #include "hookline/db/no_match.h"
+#include "hookline/support/brief_name.h"
 #include "hookline/support/duration.h"
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
@@ -48,6 +49,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("parse_percentile", ParsePercentile);
   module.def("format_duration", FormatDuration);
   module.def("printable", ForTerminal);
+  module.def("brief_path", [](const std::vector<std::string>& names) { return BriefPath(names); });
   BindQueries(module);
   BindZones(module);
   BindAnalyses(module);

@@ -103,6 +103,8 @@ def _table(title: str, rows: pd.DataFrame) -> str:
 
 def _cell(column: str, value: Any) -> str:
     if isinstance(value, str):
+        if column in {"name", "cause"}:
+            value = _core.brief_path(value.split(" > "))
         return f"<td{_LEFT}>{text(value)}</td>"
     if pd.isna(value):
         return "<td>-</td>"

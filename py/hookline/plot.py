@@ -111,7 +111,7 @@ def before_after(
     places = np.arange(len(changes))
     for offset, side in ((-0.2, "before"), (0.2, "after")):
         right.barh(places + offset, changes[f"{side}_dur"], height=0.4, label=side)
-    right.set_yticks(places, [_label(name) for name in changes["name"]])
+    right.set_yticks(places, [_label(_core.brief_path([name])) for name in changes["name"]])
     right.invert_yaxis()
     right.set_xlabel("self time in a frame" + (f", from P{percentile:g} up" if percentile else ""))
     right.locator_params(axis="x", nbins=5)

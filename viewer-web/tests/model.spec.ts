@@ -2,6 +2,7 @@
 import { expect, test } from "@playwright/test";
 import { decodeAddress, encodeAddress } from "../src/model/address";
 import {
+  briefName,
   formatDuration,
   formatTime,
   formatValueRange,
@@ -46,6 +47,12 @@ test("a counter's range has the digits that tell its ends apart", () => {
 test("a name is shortened to its last part", () => {
   const names = ["a::B<c::D<int>>::f<e::G>", "a::operator<<", "a::operator->", "x < y", "<b>"];
   expect(names.map(shortName)).toEqual(["f", "operator<<", "operator->", "x < y", "<b>"]);
+});
+
+test("a name that is too long loses its template arguments", () => {
+  const name = "a::B<c::D<int>>::f<e::G>";
+  expect([briefName(name), briefName(name, 20)]).toEqual([name, "a::B<*>::f<*>"]);
+  expect(briefName("x < y", 2)).toBe("x < y");
 });
 
 test("a view stays within the capture, and zooms about the pointer", () => {

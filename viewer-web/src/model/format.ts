@@ -69,15 +69,24 @@ export function columnTitle(column: string): string {
   return title.replace(/\b[cg]pu\b/i, (initials) => initials.toUpperCase());
 }
 
-/** Without its scopes and template arguments. */
-export function shortName(name: string): string {
+function replaceTemplateArguments(name: string, replacement: string): string | undefined {
   let [depth, bare] = [0, ""];
   for (const letter of name) {
     if (letter === "<" && bare !== "" && !/operator<?$/.test(bare)) depth++;
     if (depth === 0) bare += letter;
-    else if (letter === ">") depth--;
+    else if (letter === ">" && --depth === 0) bare += replacement;
   }
-  return (depth === 0 && bare.split("::").at(-1)) || name;
+  return depth === 0 ? bare : undefined;
+}
+
+/** Without its scopes and template arguments. */
+export function shortName(name: string): string {
+  return replaceTemplateArguments(name, "")?.split("::").at(-1) || name;
+}
+
+/** If it is too long, without its template arguments: cutting its end would lose what matters. */
+export function briefName(name: string, room = 60): string {
+  return name.length <= room ? name : (replaceTemplateArguments(name, "<*>") ?? name);
 }
 
 /** Such as `16.6ms` or `16,6 MS`. Without a unit it is milliseconds. */

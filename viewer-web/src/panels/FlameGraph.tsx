@@ -1,6 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Rows } from "../engine/protocol";
-import { formatCount, formatDuration, formatNumber } from "../model/format";
+import { briefName, formatCount, formatDuration, formatNumber } from "../model/format";
 import { Answered, Hint } from "../ui/Answer";
 import { colorOfName, toCss } from "../ui/theme";
 import { hideTooltip, tooltip } from "../ui/Tooltip";
@@ -70,7 +70,7 @@ function Boxes(table: Rows) {
               onClick={() => setPicked(box)}
               onPointerMove={(event) => describe(box, event)}
             >
-              {to - from > 0.015 && box.name}
+              {to - from > 0.015 && briefName(box.name)}
             </button>
           )
         );

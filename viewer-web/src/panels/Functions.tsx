@@ -1,7 +1,7 @@
 // Switches the functions of a running program.
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { report } from "../model/actions";
-import { formatCount } from "../model/format";
+import { briefName, formatCount } from "../model/format";
 import {
   hasEnded,
   listFunctions,
@@ -42,7 +42,7 @@ function Box({
         indeterminate={onCount > 0 && onCount < functions.length}
         onChange={(event) => onSwitch(event.currentTarget.checked)}
       />{" "}
-      {label}
+      {briefName(label)}
     </label>
   );
 }

@@ -1,7 +1,7 @@
 import { engines } from "../engine/engine";
 import type { Explanation } from "../engine/protocol";
 import { goTo, report, showHistogram } from "../model/actions";
-import { formatChange, formatCount, formatDuration } from "../model/format";
+import { briefName, formatChange, formatCount, formatDuration } from "../model/format";
 import { stepSlowest } from "../model/navigation";
 import * as state from "../model/state";
 import { Answered, useAnswer } from "../ui/Answer";
@@ -71,14 +71,15 @@ function Causes({ why, frameId }: { why: Explanation; frameId?: number }) {
                 </span>
                 <div>
                   <span class="code faint">
-                    {path.slice(0, -1).map((caller) => `${caller} › `)}
+                    {path.slice(0, -1).map((caller) => `${briefName(caller)} › `)}
                   </span>
                   <button
                     class="link code"
+                    title={name}
                     disabled={path.length === 0}
                     onClick={() => showHistogram(name)}
                   >
-                    {name}
+                    {briefName(name)}
                   </button>
                   <div>{detail}</div>
                 </div>

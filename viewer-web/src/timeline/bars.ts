@@ -2,7 +2,7 @@
 // lane is written as one row of pixels and stretched.
 import { KINDS } from "../model/kinds";
 import * as state from "../model/state";
-import { shortName } from "../model/format";
+import { briefName, shortName } from "../model/format";
 import type { Scale } from "../model/viewport";
 import { colorOfNumber, fromCss, palette } from "../ui/theme";
 import type { Band } from "./scene";
@@ -42,8 +42,9 @@ function drawCaptions(context: CanvasRenderingContext2D, captions: Caption[]): v
   const letterPx = context.measureText("n").width;
   for (const { text, duration, x, y, widthPx, color, isDimmed } of captions) {
     const room = Math.floor((widthPx - 2 * TEXT_INSET_PX) / letterPx);
-    const timed = `${text}  ${duration}`;
-    const short = text.length <= room ? text : shortName(text).replace(/^Frame (?=\d+$)/, "");
+    const brief = briefName(text, room);
+    const timed = `${brief}  ${duration}`;
+    const short = brief.length <= room ? brief : shortName(text).replace(/^Frame (?=\d+$)/, "");
     const shown =
       timed.length <= room ? timed : short.length <= room ? short : `${short.slice(0, room - 1)}…`;
     const brightness = 3 * (color >> 16) + 6 * ((color >> 8) & 0xff) + (color & 0xff);

@@ -1,7 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Value } from "../engine/protocol";
 import type { Row } from "../model/capture";
-import { columnTitle, formatCell } from "../model/format";
+import { briefName, columnTitle, formatCell } from "../model/format";
 import { orderRows, type Sorting } from "../model/row-order";
 import { Hint } from "./Answer";
 import { LongList } from "./LongList";
@@ -107,7 +107,7 @@ export function Table({ columns, rows, isRaw, openLevels, barColumn, onPick }: P
           />
         )}
         <i class="swatch" style={{ background: toCss(colorOfName(text)) }} />
-        {text}
+        {briefName(text)}
       </div>
     );
   }
