@@ -13,27 +13,30 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-// 400 frames of 20 µs. In four each, `draw` loses its core for 500 µs, `load` sleeps for 200, or
-// `plan` works for 100 and loses its core for 50 more.
+// 400 frames of 20 µs. In four each, `draw` loses its core to many rivals for 500 µs, `load` sleeps
+// for 200, or `plan` works for 100 and loses its core for 50 more.
 class ClockTest : public ::testing::Test {
  protected:
   ClockTest() {
     format::ThreadStates states;
     for (int frame = 1; frame <= 400; ++frame) {
       const int64_t ts = frame * int64_t{1'000'000};
-      const auto pause = [&](format::RunState state, int64_t us) {
-        states.items.push_back({1, ts + 12'000, us * 1000, state});
-      };
       std::string rest = "draw{ +10 }";
       if (frame % 100 == 10) {
         rest = "draw{ +510 }";
-        pause(format::RunState::kRunnable, 500);
+        for (int64_t i = 0; i < 20; ++i) {
+          states.items.push_back({.track = 1,
+                                  .ts_ns = ts + 12'000 + (i * 25'000),
+                                  .duration_ns = 25'000,
+                                  .state = format::RunState::kRunnable,
+                                  .cause = fmt::format("rival {}", i)});
+        }
       } else if (frame % 100 == 20) {
         rest = "load{ +200 } draw{ +10 }";
         states.items.push_back({1, ts + 10'000, 200'000, format::RunState::kSleeping});
       } else if (frame % 100 == 30) {
         rest = "plan{ +150 } draw{ +10 }";
-        pause(format::RunState::kRunnable, 50);
+        states.items.push_back({1, ts + 12'000, 50'000, format::RunState::kRunnable});
       }
       trace_.Steps(1, ts, "tick{ +10 " + rest + " }");
     }
@@ -96,6 +99,31 @@ TEST_F(ClockTest, ChecksAndDiffsGoByIt) {
   const auto draw = std::ranges::find(difference.functions, "draw", &core::FunctionChange::name);
   ASSERT_NE(draw, difference.functions.end());
   EXPECT_DOUBLE_EQ(draw->self_dur.after, 10'000);
+}
+
+TEST_F(ClockTest, ARegressionSaysIfWaitsForACoreCouldBeAllOfIt) {
+  testing::ScriptedTrace before(format::FrameMode::kCall, "tick");
+  before.Calls(1, "tick", std::vector<int64_t>(400, 20'000));
+  before.Write(format::ThreadStates{{{.track = 1, .duration_ns = 1000}}});
+  CheckPlan plan = {{{.percentile = 100, .max_regression = 0.05}}, {before.End()}};
+  EXPECT_EQ(Check({path_}, plan).at(0).runnable_dur, 500'000);
+  plan.rules[0].subject.clock = Clock::kQuiet;
+  EXPECT_EQ(Check({path_}, plan).at(0).runnable_dur, 0);
+}
+
+TEST(QuietClock, DoesNotBlameAThreadThatOnlyTookTheCore) {
+  testing::ScriptedTrace trace(format::FrameMode::kCall, "tick");
+  format::ThreadStates states;
+  for (int64_t frame = 1; frame <= 200; ++frame) {
+    const int64_t ts = frame * 1'000'000;
+    trace.Steps(1, ts, frame % 100 == 50 ? "tick{ plan{ +500 } }" : "tick{ plan{ +10 } }");
+    if (frame % 100 != 50) continue;
+    trace.Steps(2, ts + 50'000, "job{ +390 }");
+    states.items.push_back({1, ts + 45'000, 400'000, format::RunState::kRunnable});
+  }
+  trace.Write(states);
+  const Explanation why = Why(Database::Open(trace.End()), {.subject = {.clock = Clock::kQuiet}});
+  EXPECT_EQ(why.causes.at(0).Function(), "plan");
 }
 
 TEST_F(ClockTest, ABaselineSaysWhichRulesItHas) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "analysis/clock.h"
 #include "analysis/explainer.h"
@@ -135,6 +136,15 @@ void SystemBlame::Move(std::vector<Cause>& causes, bool certain) {
   // The scheduler takes the core from whatever is running, so those waits make one cause.
   Cause runnable = {{.kind = Cause::Kind::kRunnable}};
   std::map<std::string, double> rivals;
+  // A waiter's rivals are weighed together, since a busy machine has many small ones.
+  std::map<std::string, double> runnable_durs;
+  for (const auto& [key, group] : ranking) {
+    const auto& [waiter, kind, rival] = key;
+    if (kind != Cause::Kind::kRunnable) continue;
+    runnable_durs[waiter] += group.dur.change();
+    runnable.dur = {runnable.dur.before + group.dur.before, runnable.dur.after + group.dur.after};
+    rivals[rival] += group.dur.change();
+  }
   for (const auto& [key, group] : ranking) {
     const auto& [waiter, kind, blocked_in] = key;
     const std::optional<size_t> own = OwnCauseOf(causes, waiter);
@@ -144,16 +154,17 @@ void SystemBlame::Move(std::vector<Cause>& causes, bool certain) {
     const bool may_be_moved = kind == Cause::Kind::kBlocked || kind == Cause::Kind::kLockWait;
     const double taken =
         may_be_moved ? std::min(unexplained - causes[*own].extra_dur, group.dur.change()) : 0;
-    const double moved_dur = std::min(group.dur.change() - taken, causes[*own].extra_dur);
+    const bool is_runnable = kind == Cause::Kind::kRunnable;
+    const double wait_dur =
+        is_runnable ? std::exchange(runnable_durs[waiter], 0) : group.dur.change();
+    const double moved_dur = std::min(wait_dur - taken, causes[*own].extra_dur);
     unexplained -= std::max(taken, 0.0);
     if (moved_dur <= kLeastShareOfCause * causes[*own].extra_dur) continue;
     unexplained -= moved_dur;
     causes[*own].extra_dur -= moved_dur;
     causes[*own].dur.after -= moved_dur;
-    if (kind == Cause::Kind::kRunnable) {
+    if (is_runnable) {
       runnable.extra_dur += moved_dur;
-      runnable.dur = {runnable.dur.before + group.dur.before, runnable.dur.after + group.dur.after};
-      rivals[blocked_in] += moved_dur;
       continue;
     }
     Cause cause = {
@@ -163,7 +174,7 @@ void SystemBlame::Move(std::vector<Cause>& causes, bool certain) {
     Describe(cause, group.longest);
     causes.push_back(std::move(cause));
   }
-  if (rivals.empty()) return;
+  if (runnable.extra_dur == 0) return;
   runnable.holder =
       std::ranges::max_element(rivals, {}, [](auto& each) { return each.second; })->first;
   causes.push_back(std::move(runnable));

@@ -52,4 +52,17 @@ void TimeBy(const Connection& connection, Clock clock, std::span<Sample> samples
   }
 }
 
+double MeanDurOf(const Connection& connection, Activity activity, std::span<const Sample> samples) {
+  constexpr size_t kMostSamples = 400;
+  const size_t count = std::min(samples.size(), kMostSamples);
+  StateReader states(connection);
+  double dur = 0;
+  for (size_t i = 0; i < count; ++i) {
+    states.ForEach(samples[i * samples.size() / count].window(), [&](const StateRow& state) {
+      if (state.activity == activity) dur += static_cast<double>(state.dur());
+    });
+  }
+  return count != 0 ? dur / static_cast<double>(count) : 0;
+}
+
 }  // namespace hookline::db

@@ -27,4 +27,7 @@ class Pauses {
 // no states for their threads.
 void TimeBy(const Connection& connection, Clock clock, std::span<Sample> samples);
 
+// How long the samples' threads did this during one of them, on average; 0 without states.
+double MeanDurOf(const Connection& connection, Activity activity, std::span<const Sample> samples);
+
 }  // namespace hookline::db

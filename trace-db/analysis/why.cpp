@@ -79,7 +79,11 @@ Explanation Explainer::Explain(std::span<const Sample> slow) {
   }
   system.BlameCertain(causes);
   rank();
-  if (counts_waits) BlameOtherThreads(examined, causes);
+  // Other threads work on while this one lacks a core, which would pass for its waiting on them.
+  const bool has_waited =
+      profiler_.clock() == Clock::kWall ||
+      (counts_waits && MeanDurOf(connection_, Activity::kBlocked, examined) > 100 * least_dur);
+  if (has_waited) BlameOtherThreads(examined, causes);
   system.BlameBlocked(causes);
   system.NameSampled(causes);
   rank();

@@ -170,7 +170,13 @@ Finding JudgeRegression(const Runs& baselines, const Runs& runs, const CheckRule
                     100 * (net.ratio - 1), kOverheadAdvice);
   } else {
     finding.verdict = over ? Verdict::kRegressed : Verdict::kPass;
-    if (over) finding.causes = WhyRegressed(baselines, runs, rule);
+    if (!over) return finding;
+    finding.causes = WhyRegressed(baselines, runs, rule);
+    double runnable_dur = 0;
+    for (const std::unique_ptr<Run>& run : runs) runnable_dur += run->RunnableDurFor(rule);
+    runnable_dur /= static_cast<double>(runs.size());
+    if (2 * runnable_dur > growth.after_dur - growth.before_dur)
+      finding.runnable_dur = std::llround(runnable_dur);
   }
   return finding;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/clock.h"
 #include "analysis/frame_source.h"
 #include "analysis/gpu_frames.h"
 #include "check/measurement.h"
@@ -24,6 +25,8 @@ class Run {
   virtual Measurement MeasurementFor(const CheckRule& rule) = 0;
   virtual std::optional<TailProfile> TailFor(const CheckRule& rule) = 0;
   virtual GpuBounds BoundsFor(const CheckRule& /*rule*/) { return {}; }
+  // The mean wait for a core that counts in the frames from the percentile up.
+  virtual double RunnableDurFor(const CheckRule& /*rule*/) { return 0; }
   virtual FrameSource SourceFor(const CheckRule& rule) = 0;
   // The same for a trace, its copies and its database, and in a baseline that was saved from them.
   [[nodiscard]] virtual std::string Identity() const = 0;
@@ -49,6 +52,12 @@ class CapturedRun : public Run {
   GpuBounds BoundsFor(const CheckRule& rule) override {
     if (GpuQueues(connection()).empty()) return {};
     return BoundsOf(connection(), SeriesOf(rule.subject).Between(rule.percentile, 100));
+  }
+
+  double RunnableDurFor(const CheckRule& rule) override {
+    if (!Counts(rule.subject.clock, Activity::kRunnable)) return 0;
+    return MeanDurOf(connection(), Activity::kRunnable,
+                     SeriesOf(rule.subject).Between(rule.percentile, 100));
   }
 
   FrameSource SourceFor(const CheckRule& rule) override {

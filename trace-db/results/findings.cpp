@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "hookline/db/results.h"
+#include "hookline/support/duration.h"
 #include "hookline/support/safe_text.h"
 
 namespace hookline::db {
@@ -20,6 +21,12 @@ std::vector<std::string> LinesOf(const Finding& finding) {
   if (!figures.empty()) lines.push_back(lines.empty() ? figures : "so far, " + figures);
   if (finding.gpu.frames() != 0) lines.push_back(finding.gpu.Describe());
   for (const Cause& cause : finding.causes) lines.push_back(cause.Describe());
+  if (finding.runnable_dur != 0) {
+    lines.push_back(
+        fmt::format("the slowest waited {} for a core, which is in those figures; --clock quiet "
+                    "leaves that out",
+                    FormatDuration(finding.runnable_dur)));
+  }
   std::ranges::transform(lines, lines.begin(), ForTerminal);
   return lines;
 }

@@ -62,6 +62,8 @@ struct Finding {
   std::optional<core::Growth> growth;
   std::string reason;         // Why it cannot judge, and what would help.
   std::vector<Cause> causes;  // Of a failure.
+  // Of a regression, if it is enough to mislead: the slow frames' mean wait for a core.
+  int64_t runnable_dur = 0;
   GpuBounds gpu;  // Of the frames from the percentile up; of the first run, if there are several.
 
   // Such as `P99 of calls of 'update'`.
