@@ -49,7 +49,8 @@ int Switch(pid_t pid, bool enable, std::span<const std::string> selectors) {
   for (const recorder::Rule& rule : rules) {
     const recorder::Switched switched = recorder::SwitchFunctions(pid, rule);
     if (switched.functions == 0) {
-      Tell(switched.miss + ". The rule stays, for libraries loaded later.");
+      Tell(switched.miss + (switched.miss.ends_with('?') ? "" : ".") +
+           " The rule stays, for libraries loaded later.");
       status = kErrorStatus;
     } else {
       Tell(fmt::format(

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "hookline/support/brief_name.h"
 #include "hookline/support/error.h"
 #include "hookline/support/text.h"
 #include "regex_cost.h"
@@ -77,7 +78,11 @@ bool Selector::Matches(const std::string& name, const std::string& file, const s
   switch (kind_) {
     case Kind::kName:
       if (name.find(kAnonymous) == std::string::npos) {
-        return name.starts_with(plain_start_) && GlobMatches(pattern_, name.c_str());
+        // Every spelling begins alike, up to the first template argument.
+        const size_t arguments = name.find('<');
+        if (!name.starts_with(std::string_view(plain_start_).substr(0, arguments))) return false;
+        if (GlobMatches(pattern_, name.c_str())) return true;
+        if (arguments == std::string::npos) return false;
       }
       return std::ranges::any_of(SpellingsOf(name), [this](const std::string& spelling) {
         return GlobMatches(pattern_, spelling.c_str());
@@ -112,6 +117,9 @@ std::vector<std::string> SpellingsOf(const std::string& name) {
   for (size_t at = 0; (at = spellings.back().find(kAnonymous)) != std::string::npos;) {
     spellings.push_back(std::string(spellings.back()).erase(at, kAnonymous.size()));
   }
+  if (name.find('<') == std::string::npos) return spellings;
+  for (size_t i = 0, count = spellings.size(); i < count; ++i)
+    spellings.push_back(WithoutTemplateArguments(spellings[i]));
   return spellings;
 }
 

@@ -44,6 +44,14 @@ std::string BriefName(std::string_view name) {
   return brief;
 }
 
+std::string WithoutTemplateArguments(std::string_view name) {
+  constexpr std::string_view kArguments = "<*>";
+  std::string bare = WithLevels(name, 0);
+  for (size_t at = 0; (at = bare.find(kArguments, at)) != std::string::npos;)
+    bare.erase(at, kArguments.size());
+  return bare;
+}
+
 std::string BriefPath(std::span<const std::string> names) {
   if (names.empty()) return "";
   const std::string first = BriefName(names.front());

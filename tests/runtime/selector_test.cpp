@@ -24,6 +24,10 @@ TEST(Selector, GlobsCoverTheWholeName) {
   EXPECT_FALSE(Selects("Step"));
   EXPECT_TRUE(Selects("Grid::operator[]", "Grid::operator[]"));
   EXPECT_TRUE(Selects("game::update", "game::(anonymous namespace)::update"));
+  for (const char* text : {"Search::Find", "Search::*", "*::Find", "Search<Road*"})
+    EXPECT_TRUE(Selects(text, "Search<Road<2>>::Find<int>")) << text;
+  EXPECT_TRUE(Selects("Box::operator<", "(anonymous namespace)::Box<int>::operator<"));
+  EXPECT_FALSE(Selects("Search<Rail*", "Search<Road<2>>::Find<int>"));
 }
 
 TEST(Selector, PathsMatchFromAnyFolder) {

@@ -36,7 +36,8 @@ class Selector {
   std::shared_ptr<regex_t> regex_;
 };
 
-// The name, and what else a selector may call it: nobody types `(anonymous namespace)::`.
+// The name, and what else a selector may call it: nobody types `(anonymous namespace)::`, and few
+// know a template's arguments.
 std::vector<std::string> SpellingsOf(const std::string& name);
 
 // A function's groups are kept as one text, with commas between the names.
