@@ -90,7 +90,7 @@ def test_why_is_the_commands(slow: Capture, cli_rows: CliRows) -> None:
 
 def test_a_notebook_shows_why_in_words_and_any_part_of_it_as_data(slow: Capture) -> None:
     why: Any = slow.why(20)
-    assert re.search(r"\d ms</td><td[^>]*>tick &gt; load</td>", why._repr_html_())
+    assert re.search(r"\d ms</td><td[^>]*>serve &gt; load</td>", why._repr_html_())
     assert type(why[["name"]]) is pd.DataFrame
     with pytest.raises(ValueError, match="is no clock"):
         slow.why(clock="idle")  # type: ignore[arg-type]
