@@ -14,6 +14,8 @@ namespace {
 constexpr int64_t kBusySleepNs = 1'000'000;
 constexpr int64_t kIdleSleepNs = 4'000'000;
 constexpr int64_t kWatchingSleepNs = 50'000;
+// Fewer in a round, as a GPU layer sends, are not worth waking for unless the budget may mute them.
+constexpr size_t kBusyEvents = 1024;
 
 // These bound what a killed recorder loses, and the memory of many threads' unfinished blocks.
 constexpr int64_t kFlushEveryNs = 200'000'000;
@@ -176,7 +178,8 @@ void Recorder::Step() {
   if (first_process_ns_ != 0 && start_ns - first_process_ns_ > kReportMissesAfterNs) ReportMisses();
 
   const bool watching = capture_.selection.uses_budget() && capture_.budget.IsWatching(start_ns);
-  const bool is_busy = events != 0 || capture_.probed_threads != nullptr;
+  const bool is_busy = events >= kBusyEvents || capture_.budget.TakeHasJudgedZones() ||
+                       capture_.probed_threads != nullptr;
   const int64_t round_ns = watching ? kWatchingSleepNs : is_busy ? kBusySleepNs : kIdleSleepNs;
   const int64_t sleep_ns = round_ns - (NowNs() - start_ns);
   if (sleep_ns > 0) lobby_.Sleep(sleep_ns);

@@ -59,6 +59,7 @@ void Budget::Judge(Meter& meter, pid_t pid, pid_t tid, int64_t now_ns) {
     zones += calls;
     meter.calls_[id] += calls;
   }
+  has_judged_zones_ |= zones != 0;
   if (zones != 0) SampleRunningShare(meter, pid, tid, now_ns);
   const double cost_ns = static_cast<double>(zones) * zone_cost_ns_;
   const int64_t since_ns = std::exchange(meter.judged_ns_, now_ns);

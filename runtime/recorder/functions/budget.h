@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "functions/selection.h"
@@ -47,6 +48,8 @@ class Budget {
   // Functions have just come on, and each round that it takes to notice a busy one costs a frame.
   void Watch(int64_t now_ns);
   [[nodiscard]] bool IsWatching(int64_t now_ns) const { return now_ns < watch_until_ns_; }
+  // Whether any that it could mute were called since this was last asked.
+  bool TakeHasJudgedZones() { return std::exchange(has_judged_zones_, false); }
   [[nodiscard]] uint64_t muted_ever() const { return muted_ever_; }
 
  private:
@@ -61,6 +64,7 @@ class Budget {
   std::vector<format::FunctionId> counted_;
   std::vector<bool> was_muted_;
   uint64_t muted_ever_ = 0;
+  bool has_judged_zones_ = false;
   int64_t retry_interval_ns_;
   int64_t retry_at_ns_ = INT64_MAX;
   int64_t watch_until_ns_ = 0;
