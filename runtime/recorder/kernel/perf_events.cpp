@@ -28,11 +28,22 @@ rlim_t LimitOn(int resource) {
 
 // For each core. The kernel counts an ordinary user's rings against what that user's programs may
 // lock, as for io_uring, so they must leave room.
-size_t RingBytes() {
+size_t RingBytes(size_t scale = 1) {
   const size_t cores = get_nprocs_conf();
-  const size_t wanted = std::clamp<size_t>((size_t{8} << 20) / cores, 512 << 10, 2 << 20);
+  const size_t wanted = std::clamp<size_t>((scale << 23) / cores, 512 << 10, scale << 21);
   const size_t allowed = geteuid() == 0 ? wanted : LimitOn(RLIMIT_MEMLOCK) / 2 / cores;
   return std::bit_floor(std::min(wanted, allowed));
+}
+
+// A sample takes a whole stack's room, so at a high rate the usual ring lasts only milliseconds.
+size_t RingScaleFor(const std::vector<perf_event_attr>& events) {
+  constexpr uint64_t kPerSecondForOneRing = 2500;
+  uint64_t per_second = 0;
+  for (const perf_event_attr& event : events) {
+    if (event.sample_stack_user == 0) continue;
+    per_second += event.freq != 0 ? event.sample_freq : 1'000'000'000 / event.sample_period;
+  }
+  return std::clamp<size_t>(per_second / kPerSecondForOneRing, 1, 4);
 }
 
 File OpenPerfEvent(perf_event_attr event, pid_t tid, int cpu) {
@@ -56,9 +67,9 @@ class PerfEvents::Ring {
   ~Ring() { munmap(page_, size_bytes_); }
 
   // Null if it cannot be locked in memory.
-  static std::unique_ptr<Ring> Map(int descriptor) {
-    if (RingBytes() < kLeastRingBytes) return nullptr;
-    const size_t whole = RingBytes() + getpagesize();
+  static std::unique_ptr<Ring> Map(int descriptor, size_t bytes) {
+    if (bytes < kLeastRingBytes) return nullptr;
+    const size_t whole = bytes + getpagesize();
     void* address = mmap(nullptr, whole, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     return address != MAP_FAILED ? std::make_unique<Ring>(descriptor, address, whole) : nullptr;
   }
@@ -150,7 +161,7 @@ int PerfEvents::Follow(pid_t tid, bool from_next_exec) {
       if (file.descriptor() < 0) return errno;
       const Ring* ring = (rings_[cpu] != nullptr ? rings_ : new_rings)[cpu].get();
       if (ring == nullptr) {
-        new_rings[cpu] = Ring::Map(file.descriptor());
+        new_rings[cpu] = Ring::Map(file.descriptor(), RingBytes(RingScaleFor(events_)));
         if (new_rings[cpu] == nullptr) return ENOMEM;
       } else if (ioctl(file.descriptor(), PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor()) != 0) {
         return errno;
