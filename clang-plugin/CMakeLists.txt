@@ -14,9 +14,9 @@ target_link_libraries(hookline_loader PRIVATE ${CMAKE_DL_LIBS})
 foreach(major IN LISTS HOOKLINE_LLVM_MAJORS)
   set(target hookline_plugin-${major})
   hookline_compiler_module(plugin-${major}
-    boundaries.cpp call_sites.cpp calling_convention.cpp descriptors.cpp guard.cpp inline_hooks.cpp
-    inlined_copies.cpp inlined_zones.cpp passes.cpp plugin.cpp policy.cpp skip_list.cpp source.cpp
-    ../runtime/names/qualified_name.cpp)
+    attributes.cpp boundaries.cpp call_sites.cpp calling_convention.cpp descriptors.cpp guard.cpp
+    inline_hooks.cpp inlined_copies.cpp inlined_zones.cpp passes.cpp plugin.cpp policy.cpp shape.cpp
+    skip_list.cpp source.cpp ../runtime/names/qualified_name.cpp)
   target_include_directories(${target} SYSTEM PRIVATE ${HOOKLINE_LLVM_${major}_HEADERS})
   target_include_directories(${target} PRIVATE ../runtime/names/include)
   target_link_libraries(${target} PRIVATE hookline_selector)

@@ -1,26 +1,18 @@
 #include "policy.h"
 
 #include <llvm/ADT/SCCIterator.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/CallGraph.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 
+#include "attributes.h"
 #include "hookline/names/qualified_name.h"
+#include "shape.h"
 #include "source.h"
 
 namespace hookline::plugin {
 namespace {
-
-// The first two are also the annotations that hookline.h writes.
-constexpr llvm::StringLiteral kAlways = "hookline.always";
-constexpr llvm::StringLiteral kNever = "hookline.never";
-constexpr llvm::StringLiteral kExcluded = "hookline.excluded";
-constexpr llvm::StringLiteral kKept = "hookline.kept";
-constexpr llvm::StringLiteral kInCycle = "hookline.in-cycle";
 
 // Clang's own helper, and what the hooks call in libc, in case the program replaces it.
 constexpr std::array<llvm::StringLiteral, 4> kNeverGuarded = {
@@ -28,47 +20,6 @@ constexpr std::array<llvm::StringLiteral, 4> kNeverGuarded = {
 
 // Straight-line code of this size takes less time than one clock read.
 constexpr unsigned kSmallInstructions = 64;
-
-struct Shape {
-  unsigned instructions = 0;
-  unsigned calls = 0;  // Leaving out those on the way to a throw or an abort.
-  bool calls_kept_function = false;
-  bool has_loop = false;
-};
-
-bool IsRealCall(const llvm::CallBase& call) {
-  if (const auto* memory = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
-    return !llvm::isa<llvm::Constant>(memory->getLength());
-  }
-  return !llvm::isa<llvm::IntrinsicInst>(call) && !call.isInlineAsm();
-}
-
-Shape ShapeOf(const llvm::Function& function) {
-  Shape shape;
-  // Not by `noreturn`, which `main` lacks if it ends in `exit` and the optimiser has not run.
-  const bool may_return = llvm::any_of(function, [](const llvm::BasicBlock& block) {
-    return llvm::isa<llvm::ReturnInst>(block.getTerminator());
-  });
-  for (const llvm::BasicBlock& block : function) {
-    if (block.isEHPad()) continue;
-    const bool gives_up = llvm::isa<llvm::UnreachableInst>(block.getTerminator()) && may_return;
-    if (gives_up) continue;
-    for (const llvm::Instruction& instruction : block) {
-      // Counting these would make `-g` change the selection.
-      if (instruction.isDebugOrPseudoInst() || instruction.isLifetimeStartOrEnd()) continue;
-      ++shape.instructions;
-      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      if (call == nullptr || !IsRealCall(*call)) continue;
-      ++shape.calls;
-      const llvm::Function* callee = call->getCalledFunction();
-      shape.calls_kept_function |= callee != nullptr && callee->hasFnAttribute(kKept);
-    }
-  }
-  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
-  llvm::FindFunctionBackedges(function, back_edges);
-  shape.has_loop = !back_edges.empty();
-  return shape;
-}
 
 // A coroutine is judged once it has been split into ordinary functions.
 bool CanHaveGuard(const llvm::Function& function) {
@@ -140,35 +91,6 @@ void KeepOutOfLine(llvm::Function& function) {
   }
   function.addFnAttr(llvm::Attribute::NoInline);
   function.addFnAttr(kKept);
-}
-
-// The annotations are removed, since they count as uses and would hold the optimiser back.
-void TurnAnnotationsIntoAttributes(llvm::Module& module) {
-  llvm::GlobalVariable* list = module.getNamedGlobal("llvm.global.annotations");
-  if (list == nullptr) return;
-  llvm::SmallVector<llvm::Constant*> others;
-  for (const llvm::Use& use : list->getInitializer()->operands()) {
-    auto* entry = llvm::cast<llvm::Constant>(use.get());
-    auto* function = llvm::dyn_cast<llvm::Function>(entry->getOperand(0)->stripPointerCasts());
-    llvm::StringRef text;
-    llvm::getConstantStringInfo(entry->getOperand(1), text);
-    if (function != nullptr && (text == kAlways || text == kNever)) {
-      function->addFnAttr(text);
-    } else if (function != nullptr && text.consume_front("hookline.group=")) {
-      AddToGroup(*function, text);
-    } else {
-      others.push_back(entry);
-    }
-  }
-  if (!others.empty()) {
-    auto* rest = llvm::ConstantArray::get(
-        llvm::ArrayType::get(others.front()->getType(), others.size()), others);
-    auto* shorter = new llvm::GlobalVariable(module, rest->getType(), /*isConstant=*/false,
-                                             list->getLinkage(), rest);
-    shorter->setSection(list->getSection());
-    shorter->takeName(list);
-  }
-  list->eraseFromParent();
 }
 
 }  // namespace

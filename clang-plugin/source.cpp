@@ -5,7 +5,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
 
-#include <array>
+#include "hookline/support/system_path.h"
 
 namespace hookline::plugin {
 namespace {
@@ -18,13 +18,6 @@ std::string PathOf(const llvm::DIFile& file) {
   llvm::sys::path::append(path, file.getFilename());
   llvm::sys::path::remove_dots(path, /*remove_dot_dot=*/true);
   return path.str().str();
-}
-
-// A pass cannot ask which folders were system folders, so it goes by where they usually are.
-bool IsSystemHeader(llvm::StringRef path) {
-  constexpr std::array kParts = {"/usr/include/", "/usr/local/include/", "/usr/lib/",
-                                 "/include/c++/", "/lib/clang/",         "-linux-gnu/include/"};
-  return llvm::any_of(kParts, [path](const char* part) { return path.contains(part); });
 }
 
 }  // namespace
@@ -62,7 +55,7 @@ Origin OriginOf(const llvm::Function& function) {
   // Only compiler helpers and `nodebug` wrappers such as the vector intrinsics lack one.
   if (subprogram == nullptr || subprogram->getFile() == nullptr) return Origin::kSystemHeader;
   const std::string path = PathOf(*subprogram->getFile());
-  if (IsSystemHeader(path)) return Origin::kSystemHeader;
+  if (IsSystemPath(path)) return Origin::kSystemHeader;
   // By its ending, since a unity build includes its source files.
   const llvm::StringRef ending = llvm::sys::path::extension(path);
   return ending.starts_with_insensitive(".c") ? Origin::kMainFile : Origin::kOwnHeader;

@@ -1,4 +1,4 @@
-add_library(hookline_cli_text STATIC text_table.cpp)
+add_library(hookline_cli_text STATIC terminal.cpp text_table.cpp)
 target_include_directories(hookline_cli_text PUBLIC .)
 target_link_libraries(hookline_cli_text PUBLIC hookline_support)
 

@@ -9,7 +9,7 @@
 #include "hookline/support/numbers.h"
 #include "progress_bar.h"
 #include "subject_options.h"
-#include "text_table.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 namespace {
@@ -20,7 +20,7 @@ struct CheckRequest {
   db::CheckFlags flags;
   std::optional<std::string> config;
   std::optional<std::string> saved_baseline;
-  std::string format = "table";
+  Format format = Format::kTable;
   db::FrameRule frames;
 };
 
@@ -47,8 +47,7 @@ std::vector<db::Finding> JudgeOrSave(const CheckRequest& request) {
   const db::CheckPlan plan = db::PlanCheck(flags);
   const std::vector<std::filesystem::path> files(request.files.begin(), request.files.end());
   ProgressBar bar("importing");
-  const db::ImportOptions options = {.frames = request.frames,
-                                     .progress = [&bar](double share) { bar.Update(share); }};
+  const db::ImportOptions options = {.frames = request.frames, .progress = bar.AsCallback()};
   if (!request.saved_baseline) return db::Check(files, plan, options);
   db::SaveBaseline(files, plan.rules, *request.saved_baseline, options);
   return {};
@@ -117,8 +116,7 @@ Command CheckCommand() {
            {"--config", "FILE", "Take rules from a TOML file", &request->config},
            {"--save-baseline", "FILE", "Write the runs as a small baseline, and judge nothing",
             &request->saved_baseline},
-           {"--format", "table|csv|json|junit|markdown", "How to print (table)",
-            [request](const std::string& text) { request->format = ParseCheckFormat(text); }}},
+           FormatOption(request->format, Format::kMarkdown)},
           flags.subject, request->frames, &flags),
       .run = [shared] { return Check(*shared); }};
 }

@@ -3,19 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 
-#include "hookline/support/error.h"
 #include "hookline/support/safe_text.h"
-#include "hookline/support/text.h"
 #include "row_output.h"
-#include "text_table.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 namespace {
-
-constexpr auto kFormats =
-    std::to_array<std::string_view>({"table", "csv", "json", "junit", "markdown"});
 
 // Character references are text both in XML and in Markdown.
 std::string WithReferences(std::string_view text, std::string_view special) {
@@ -79,19 +73,11 @@ std::string MarkdownOf(const std::vector<db::Finding>& findings) {
 
 }  // namespace
 
-std::string ParseCheckFormat(std::string_view text) {
-  std::string name = Lowercase(Trim(text));
-  if (std::ranges::count(kFormats, name) == 0) {
-    Fail("--format: '{}' is not one of {}", text, fmt::join(kFormats, ", "));
-  }
-  return name;
-}
-
-void PrintFindings(const std::string& format, const std::vector<db::Finding>& findings) {
-  if (format == "junit") return Print(JunitOf(findings));
-  if (format == "markdown") return Print(MarkdownOf(findings));
-  if (format == "table") return Print(db::TextOf(findings, Bold));
-  PrintRows(format == "csv" ? Format::kCsv : Format::kJson, db::SectionOf(findings));
+void PrintFindings(Format format, const std::vector<db::Finding>& findings) {
+  if (format == Format::kJunit) return Print(JunitOf(findings));
+  if (format == Format::kMarkdown) return Print(MarkdownOf(findings));
+  if (format == Format::kTable) return Print(db::TextOf(findings, Bold));
+  PrintRows(format, db::SectionOf(findings));
 }
 
 }  // namespace hookline::cli

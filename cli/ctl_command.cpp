@@ -13,7 +13,7 @@
 #include "hookline/support/text.h"
 #include "recording.h"
 #include "row_output.h"
-#include "text_table.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 namespace {

@@ -11,6 +11,7 @@
 #include "importing.h"
 #include "row_output.h"
 #include "subject_options.h"
+#include "terminal.h"
 #include "text_table.h"
 
 namespace hookline::cli {
@@ -21,7 +22,7 @@ struct DiffRequest {
   std::string after;
   db::Subject subject;
   double from_percent = 0;
-  size_t top = 15;
+  int64_t top = 15;
   Format format = Format::kTable;
   db::FrameRule frames;
 };
@@ -89,7 +90,7 @@ int Diff(const DiffRequest& request) {
       db::Diff(OpenCapture(request.before, request.frames),
                OpenCapture(request.after, request.frames), request.subject, request.from_percent);
   for (auto* changes : {&difference.functions, &difference.other_threads, &difference.gpu_queues}) {
-    changes->resize(std::min(changes->size(), request.top));
+    changes->resize(std::min(changes->size(), static_cast<size_t>(request.top)));
   }
   request.format == Format::kTable ? PrintForPeople(difference)
                                    : PrintRows(request.format, db::SectionOf(difference));
@@ -113,8 +114,7 @@ Command DiffCommand() {
                 [request](const std::string& text) {
                   request->from_percent = ParsePercentile(text, "--percentile");
                 }},
-               {"--top", "N", "The most functions (15)",
-                [request](const std::string& text) { request->top = ParseCount(text, "--top"); }},
+               TopOption("The most functions", request->top),
                FormatOption(request->format)},
               request->subject, request->frames),
           .run = [shared] { return Diff(*shared); }};

@@ -9,6 +9,7 @@
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
 #include "row_output.h"
+#include "terminal.h"
 #include "text_table.h"
 
 namespace hookline::cli {

@@ -4,12 +4,12 @@
 #include "hookline/db/export.h"
 #include "hookline/support/error.h"
 #include "hookline/support/text.h"
+#include "hookline/toolchain/installed.h"
 #include "hookline/viewer/html_export.h"
 #include "importing.h"
 #include "progress_bar.h"
 #include "scope_options.h"
-#include "text_table.h"
-#include "viewer_files.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 namespace {
@@ -27,11 +27,11 @@ viewer::HtmlSources WriteHtml(const ExportRequest& request) {
   const db::Database database = OpenCapture(request.file, request.frames);
   ProgressBar bar("exporting");
   return viewer::ExportHtml(database,
-                            {.page = ViewerPage(),
+                            {.page = toolchain::ViewerPage(),
                              .title = TitleOf(request.file),
                              .scope = request.scope,
                              .with_sources = request.with_sources,
-                             .progress = [&bar](double share) { bar.Update(share); }},
+                             .progress = bar.AsCallback()},
                             *request.output);
 }
 

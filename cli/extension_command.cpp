@@ -1,7 +1,7 @@
 #include "commands.h"
 #include "hookline/support/error.h"
-#include "hookline/toolchain/flag.h"
-#include "text_table.h"
+#include "hookline/toolchain/installed.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 
@@ -11,7 +11,7 @@ Command ExtensionCommand() {
           .details = R"help(Load it after opening a database that hookline import made:
   sqlite3 -cmd ".load '$(hookline extension)'" run.db)help",
           .run = [] {
-            const std::filesystem::path path = toolchain::OwnPrefix() / "lib/hookline_sqlite.so";
+            const std::filesystem::path path = toolchain::SqliteExtension();
             if (!exists(path)) Fail("{} is missing; install Hookline again", path.string());
             Print(path.string() + '\n');
             return 0;

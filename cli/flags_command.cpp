@@ -3,6 +3,7 @@
 
 #include "commands.h"
 #include "hookline/toolchain/flag.h"
+#include "hookline/toolchain/installed.h"
 
 namespace hookline::cli {
 

@@ -3,7 +3,7 @@
 #include "hookline/support/duration.h"
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
-#include "hookline/toolchain/flag.h"
+#include "hookline/toolchain/installed.h"
 
 namespace hookline::cli {
 

@@ -11,7 +11,7 @@
 #include "importing.h"
 #include "row_output.h"
 #include "scope_options.h"
-#include "text_table.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 namespace {
@@ -60,8 +60,7 @@ Command HotCommand() {
       {"--pid", "N", "Enable them now, in this program or recorder", &request->pid},
       {"-o,--output", "PRESET", "Save them for `record --preset`", &request->preset},
       {"--function", "SEL", "Only among these", &view.function},
-      {"--top", "N", "The most functions (20)",
-       [&view](const std::string& text) { view.top = ParseCount(text, "--top"); }}};
+      TopOption("The most functions", view.top)};
   return {.name = "hot",
           .summary = "Enable the functions that samples show to matter, and save them as a preset",
           .details =

@@ -5,10 +5,11 @@
 
 #include "commands.h"
 #include "hookline/db/summary.h"
+#include "hookline/support/numbers.h"
 #include "hookline/support/safe_text.h"
 #include "importing.h"
 #include "progress_bar.h"
-#include "text_table.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 namespace {
@@ -22,7 +23,7 @@ struct ImportRequest {
 void ImportWithProgress(const std::string& trace, const std::string& output,
                         db::ImportOptions options) {
   ProgressBar bar("importing");
-  options.progress = [&bar](double share) { bar.Update(share); };
+  options.progress = bar.AsCallback();
   db::Import(trace, output, options);
 }
 

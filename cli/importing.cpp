@@ -21,8 +21,7 @@ std::vector<Option> WithFrameOptions(std::vector<Option> options, db::FrameRule&
 
 db::Database OpenCapture(const std::string& path, const db::FrameRule& frames) {
   ProgressBar bar("importing");
-  return db::Database::Open(
-      path, {.frames = frames, .progress = [&bar](double share) { bar.Update(share); }});
+  return db::Database::Open(path, {.frames = frames, .progress = bar.AsCallback()});
 }
 
 }  // namespace hookline::cli

@@ -18,4 +18,7 @@ std::vector<Option> WithFrameOptions(std::vector<Option> options, db::FrameRule&
 // Shows a progress bar if it has to import.
 db::Database OpenCapture(const std::string& path, const db::FrameRule& frames);
 
+// Without its folders, which a shared page need not reveal.
+inline std::string TitleOf(const std::filesystem::path& capture) { return capture.filename(); }
+
 }  // namespace hookline::cli

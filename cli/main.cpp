@@ -12,7 +12,7 @@
 #include "commands.h"
 #include "hookline/selector/near_names.h"
 #include "hookline/support/error.h"
-#include "text_table.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 namespace {

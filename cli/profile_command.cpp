@@ -1,16 +1,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 #include <memory>
+#include <sstream>
 
 #include "commands.h"
 #include "hookline/db/views.h"
 #include "hookline/support/brief_name.h"
 #include "hookline/support/duration.h"
+#include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
 #include "hookline/support/text.h"
+#include "hookline/viewer/source_file.h"
 #include "importing.h"
 #include "row_output.h"
 #include "scope_options.h"
@@ -73,6 +75,15 @@ void PrintForPeople(db::Table& table) {
   text.Flush();
 }
 
+std::vector<std::string> SourceLinesOf(const std::string& path) try {
+  std::vector<std::string> lines;
+  std::istringstream text(viewer::ReadSourceFile(path));
+  for (std::string line; std::getline(text, line);) lines.emplace_back(Trim(line));
+  return lines;
+} catch (const Error&) {
+  return {};
+}
+
 // Adds each line's text, if the file is on this machine.
 db::Table WithSourceText(db::Table table) {
   table.columns.emplace_back("text");
@@ -82,12 +93,10 @@ db::Table WithSourceText(db::Table table) {
     const auto* path = std::get_if<std::string>(&row[row.size() - 2]);
     const auto* line = std::get_if<int64_t>(&row.back());
     std::string text;
-    if (std::error_code ignored;
-        path != nullptr && line != nullptr && std::filesystem::is_regular_file(*path, ignored)) {
+    if (path != nullptr && line != nullptr) {
       const auto [file, is_new] = files.try_emplace(*path);
-      for (std::ifstream in(is_new ? *path : ""); std::getline(in, text);)
-        file->second.push_back(text);
-      text = *line > 0 && *line <= std::ssize(file->second) ? Trim(file->second[*line - 1]) : "";
+      if (is_new) file->second = SourceLinesOf(*path);
+      if (*line > 0 && *line <= std::ssize(file->second)) text = file->second[*line - 1];
     }
     row.emplace_back(std::move(text));
     return true;
@@ -137,18 +146,16 @@ For example:
   hookline profile run.hlt --by top-down --frame-id 300
   hookline profile run.hlt --by callers --function 'b2Body::*' --from 2s --until 3s)",
           .options = WithFrameOptions(
-              WithScopeOptions(
-                  {{"FILE", "", kCaptureHelp, &request->file},
-                   {"--by", "VIEW", "One of the views below (flat)", &view.view},
-                   {"--function", "SEL", "Only these functions", &view.function},
-                   {"--command-id", "N", "For gpu-state: a draw",
-                    [&view](const std::string& text) {
-                      view.command_id = ParseCount(text, "--command-id");
-                    }},
-                   {"--top", "N", "The most rows (20)",
-                    [&view](const std::string& text) { view.top = ParseCount(text, "--top"); }},
-                   FormatOption(request->format)},
-                  view.scope),
+              WithScopeOptions({{"FILE", "", kCaptureHelp, &request->file},
+                                {"--by", "VIEW", "One of the views below (flat)", &view.view},
+                                {"--function", "SEL", "Only these functions", &view.function},
+                                {"--command-id", "N", "For gpu-state: a draw",
+                                 [&view](const std::string& text) {
+                                   view.command_id = ParseCount(text, "--command-id");
+                                 }},
+                                TopOption("The most rows", view.top),
+                                FormatOption(request->format)},
+                               view.scope),
               request->frames),
           .run = [request] { return Profile(*request); }};
 }

@@ -18,6 +18,9 @@ class ProgressBar {
   ~ProgressBar();
 
   void Update(double share_done);
+  auto AsCallback() {
+    return [this](double share_done) { Update(share_done); };
+  }
 
  private:
   static constexpr std::array kSignals = {SIGINT, SIGTERM, SIGHUP};

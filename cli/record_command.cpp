@@ -7,11 +7,11 @@
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
 #include "hookline/support/safe_text.h"
-#include "hookline/toolchain/flag.h"
+#include "hookline/toolchain/installed.h"
 #include "importing.h"
 #include "recording.h"
 #include "status_stream.h"
-#include "text_table.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 namespace {
@@ -36,7 +36,7 @@ int Record(RecordRequest& request) {
   if (request.output == "-" && request.options.flight)
     Fail("a flight recorder needs a file, not -o -");
   request.options.output = request.output;
-  if (request.heap) request.options.heap_library = toolchain::OwnPrefix() / "lib/hookline_heap.so";
+  if (request.heap) request.options.heap_library = toolchain::HeapLibrary();
   request.options.on_begun = TellBegun;
   CompleteOptions(request.options, request.frames);
   ApplyGpuRequest(request.gpu, request.pid.has_value(), request.options);

@@ -7,7 +7,7 @@
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
 #include "hookline/support/text.h"
-#include "text_table.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 namespace {

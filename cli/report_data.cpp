@@ -6,7 +6,7 @@
 
 #include "hookline/support/safe_text.h"
 #include "report_output.h"
-#include "text_table.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 namespace {

@@ -7,6 +7,7 @@
 #include "hookline/support/duration.h"
 #include "hookline/support/safe_text.h"
 #include "report_output.h"
+#include "terminal.h"
 #include "text_table.h"
 
 namespace hookline::cli {

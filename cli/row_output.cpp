@@ -1,5 +1,7 @@
 #include "row_output.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -7,6 +9,7 @@
 #include "hookline/support/error.h"
 #include "hookline/support/safe_text.h"
 #include "hookline/support/text.h"
+#include "terminal.h"
 #include "text_table.h"
 
 namespace hookline::cli {
@@ -46,15 +49,21 @@ void PrintCsvLine(const Row& row) {
 
 }  // namespace
 
-Option FormatOption(Format& format) {
-  return {
-      "--format", "table|csv|json", "How to print (table)", [&format](const std::string& text) {
-        const std::string name = Lowercase(Trim(text));
-        if (name != "table" && name != "csv" && name != "json") {
-          Fail("--format: '{}' is not table, csv or json", text);
-        }
-        format = name == "table" ? Format::kTable : name == "csv" ? Format::kCsv : Format::kJson;
-      }};
+Option FormatOption(Format& format, Format last) {
+  std::vector<std::string> names = {"table", "csv", "json", "junit", "markdown"};
+  names.resize(static_cast<size_t>(last) + 1);
+  return {"--format", fmt::to_string(fmt::join(names, "|")), "How to print (table)",
+          [&format, names](const std::string& text) {
+            const auto name = std::ranges::find(names, Lowercase(Trim(text)));
+            if (name == names.end())
+              Fail("--format: '{}' is not one of {}", text, fmt::join(names, ", "));
+            format = static_cast<Format>(name - names.begin());
+          }};
+}
+
+Option TopOption(std::string_view help, int64_t& top) {
+  return {"--top", "N", fmt::format("{} ({})", help, top),
+          [&top](const std::string& text) { top = ParseCount(text, "--top"); }};
 }
 
 std::vector<std::string> JsonKeys(const std::vector<std::string>& names) {

@@ -10,10 +10,13 @@
 
 namespace hookline::cli {
 
-enum class Format : uint8_t { kTable, kCsv, kJson };
+enum class Format : uint8_t { kTable, kCsv, kJson, kJunit, kMarkdown };
 
-// `--format`, which sets `format`.
-Option FormatOption(Format& format);
+// `--format`, which sets `format` to one up to `last`. Only `check` has those after JSON.
+Option FormatOption(Format& format, Format last = Format::kJson);
+
+// `--top`, whose default is what `top` holds.
+Option TopOption(std::string_view help, int64_t& top);
 
 using db::Rounded;
 using db::Row;

@@ -12,7 +12,7 @@
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
 #include "hookline/support/safe_text.h"
-#include "text_table.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 namespace {

@@ -1,15 +1,12 @@
 #include "text_table.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <utility>
 
-#include "hookline/support/error.h"
 #include "hookline/support/safe_text.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 namespace {
@@ -18,8 +15,6 @@ constexpr size_t kMeasuredRows = 1000;
 // One long template name should not push every other row's columns off the screen.
 constexpr size_t kWidestColumn = 60;
 
-void (*redirected_tell)(const std::string&) = nullptr;
-
 // The width on a terminal. fmt knows it, but tells it only by how much it pads.
 size_t WidthOf(const std::string& text) {
   const size_t ample = 2 * text.size();
@@ -27,24 +22,6 @@ size_t WidthOf(const std::string& text) {
 }
 
 }  // namespace
-
-void Print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) {
-    FailWithErrno("cannot write the output");
-  }
-}
-
-std::string Bold(std::string_view text) {
-  const bool styled = isatty(STDOUT_FILENO) != 0 && secure_getenv("NO_COLOR") == nullptr;
-  return styled ? fmt::format("\x1b[1m{}\x1b[0m", text) : std::string(text);
-}
-
-void RedirectMessages(void (*tell)(const std::string&)) { redirected_tell = tell; }
-
-void Tell(const std::string& message) {
-  if (redirected_tell != nullptr) return redirected_tell(message);
-  std::fprintf(stderr, "hookline: %s\n", ForTerminal(message).c_str());
-}
 
 TextTable::TextTable(std::vector<TextColumn> columns, std::string_view indent)
     : columns_(std::move(columns)), indent_(indent), widths_(columns_.size()) {

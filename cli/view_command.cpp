@@ -5,14 +5,14 @@
 #include "hookline/recorder/stop_signals.h"
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
+#include "hookline/toolchain/installed.h"
 #include "hookline/viewer/browser.h"
 #include "hookline/viewer/capture_site.h"
 #include "hookline/viewer/live_site.h"
 #include "hookline/viewer/server.h"
 #include "importing.h"
 #include "recording.h"
-#include "text_table.h"
-#include "viewer_files.h"
+#include "terminal.h"
 
 namespace hookline::cli {
 namespace {
@@ -22,6 +22,7 @@ struct ViewRequest {
   db::FrameRule frames;
   std::optional<std::string> pid;
   recorder::Options recording;
+  std::string recording_option;  // One that was given.
   uint16_t port = 0;
   bool no_browser = false;
 };
@@ -34,8 +35,9 @@ uint16_t ParsePort(const std::string& text) {
 
 void ServeUntilStopped(viewer::Site& site, const ViewRequest& request,
                        const recorder::StopSignals& signals) {
-  const viewer::Server server(
-      site, {.page = ViewerPage(), .http_module = HttpModule(), .port = request.port});
+  const viewer::Server server(site, {.page = toolchain::ViewerPage(),
+                                     .http_module = toolchain::HttpModule(),
+                                     .port = request.port});
   Print(server.url() + "\n");
   if (std::fflush(stdout) != 0) FailWithErrno("cannot write the address");
   std::optional<viewer::BrowserVisit> visit;
@@ -84,13 +86,27 @@ void ViewProgram(ViewRequest& request) {
 
 int View(ViewRequest& request) {
   if (request.pid.has_value() != request.files.empty()) Fail("view takes either FILE or --pid N");
-  const recorder::Options& recording = request.recording;
-  if (!request.pid && (!recording.output.empty() || !recording.rules.empty() ||
-                       !recording.groups.empty() || recording.budget || recording.flight)) {
-    Fail("-o, --enable, --disable, --preset, --budget and --keep-last need --pid");
-  }
+  if (!request.pid && !request.recording_option.empty())
+    Fail("{} needs --pid", request.recording_option);
   request.pid ? ViewProgram(request) : ViewFiles(request);
   return 0;
+}
+
+// Each also notes that it was given, since a file has no use for any of them.
+std::vector<Option> RecordingOptions(ViewRequest& request) {
+  std::vector<Option> options = WithRecorderOptions(
+      {{"-o,--output", "FILE", "With --pid: on leaving, save what is kept as a trace",
+        [&request](const std::string& path) { request.recording.output = path; }}},
+      request.recording);
+  for (Option& option : options) {
+    option.target = [&request, name = option.names.substr(0, option.names.find(',')),
+                     take = std::get<std::function<void(std::string)>>(option.target)](
+                        const std::string& text) {
+      request.recording_option = name;
+      take(text);
+    };
+  }
+  return options;
 }
 
 }  // namespace
@@ -103,9 +119,8 @@ Command ViewCommand() {
       {"--port", "N", "Listen on this port of 127.0.0.1, not on any that is free",
        [&port = request->port](const std::string& text) { port = ParsePort(text); }},
       {"--no-browser", "", "Only print the address", &request->no_browser},
-      {"--pid", "N", "Watch a running program, and leave it running", &request->pid},
-      {"-o,--output", "FILE", "With --pid: on leaving, save what is kept as a trace",
-       [&output = request->recording.output](const std::string& path) { output = path; }}};
+      {"--pid", "N", "Watch a running program, and leave it running", &request->pid}};
+  std::ranges::move(RecordingOptions(*request), std::back_inserter(options));
   return {.name = "view",
           .summary = "Show a capture in the browser: FILE, or live with --pid N",
           .details =
@@ -114,8 +129,7 @@ Command ViewCommand() {
               "  hookline view run.hlt\n"
               "  hookline view before.hlt after.hlt\n"
               "  hookline view --pid $(pidof game) --frame Game::Tick",
-          .options = WithFrameOptions(WithRecorderOptions(std::move(options), request->recording),
-                                      request->frames),
+          .options = WithFrameOptions(std::move(options), request->frames),
           .run = [request] { return View(*request); }};
 }
 

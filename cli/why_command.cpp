@@ -12,6 +12,7 @@
 #include "row_output.h"
 #include "scope_options.h"
 #include "subject_options.h"
+#include "terminal.h"
 #include "text_table.h"
 
 namespace hookline::cli {
@@ -20,7 +21,7 @@ namespace {
 struct WhyRequest {
   std::string file;
   db::WhyQuestion question;
-  size_t top = 5;
+  int64_t top = 5;
   Format format = Format::kTable;
   db::FrameRule frames;
 };
@@ -43,13 +44,10 @@ void PrintForPeople(const WhyRequest& request, const db::Explanation& why) {
           : fmt::format("  (--frame-id {}{})", fmt::join(why.slowest_ids, ","),
                         std::ssize(why.slowest_ids) < why.slow.frames ? " are the slowest" : ""),
       Describe(why.typical, "typical", noun)));
-  const double difference = why.slow.mean_dur - why.typical.mean_dur;
-  if (difference <= 0) return Print("That is no slower than usual.\n");
+  if (why.extra_dur() <= 0) return Print("That is no slower than usual.\n");
   TextTable table({{"extra"}, {"share"}, {"cause", Align::kLeft}}, "  ");
-  for (const db::Cause& cause : why.causes) {
-    if (cause.extra_dur < difference / 100 && &cause != &why.causes.front()) break;
-    table.Add({FormatChange(cause.extra_dur),
-               fmt::format("{:.0f}%", 100 * cause.extra_dur / difference),
+  for (const db::Cause& cause : why.LeadingCauses()) {
+    table.Add({FormatChange(cause.extra_dur), fmt::format("{:.0f}%", 100 * why.ShareOf(cause)),
                cause.path.empty() ? cause.Function() : BriefPath(cause.path)});
     table.Add({"", "", "  " + cause.Detail()});
   }
@@ -63,7 +61,7 @@ void PrintForPeople(const WhyRequest& request, const db::Explanation& why) {
 
 int Why(const WhyRequest& request) {
   db::Explanation why = db::Why(OpenCapture(request.file, request.frames), request.question);
-  why.causes.resize(std::min(why.causes.size(), request.top));
+  why.causes.resize(std::min(why.causes.size(), static_cast<size_t>(request.top)));
   if (request.format == Format::kTable) {
     PrintForPeople(request, why);
     return 0;
@@ -90,10 +88,7 @@ Command WhyCommand() {
                 [&question](const std::string& text) {
                   question.percentile = ParsePercentile(text, "--percentile");
                 }},
-               {"--top", "N", "The most causes (5)",
-                [request = request.get()](const std::string& text) {
-                  request->top = ParseCount(text, "--top");
-                }},
+               TopOption("The most causes", request->top),
                FormatOption(request->format)},
               question.subject, request->frames),
           .run = [request] { return Why(*request); }};

@@ -17,6 +17,7 @@ hookline_need_module(xxhash libxxhash libxxhash-dev)
 hookline_need_module(zstd libzstd libzstd-dev)
 hookline_need_header(ROBIN_MAP_INCLUDE_DIR tsl/robin_map.h robin-map-dev)
 hookline_need_header(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp libprotozero-dev)
+hookline_need_header(UTFCPP_INCLUDE_DIR utf8cpp/utf8.h libutfcpp-dev)
 
 # The Vulkan layer is generated from the registry that comes with the headers.
 hookline_need_header(VULKAN_INCLUDE_DIR vulkan/vk_layer.h libvulkan-dev)

@@ -9,6 +9,7 @@ endif()
 add_library(hookline_unsanitized STATIC)
 target_link_libraries(hookline_unsanitized PUBLIC hookline_abi fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json)
+target_include_directories(hookline_unsanitized SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 foreach(shared support selector)
   get_target_property(sources hookline_${shared} SOURCES)
   list(TRANSFORM sources PREPEND runtime/${shared}/)

@@ -70,7 +70,7 @@ install_build_packages() {
   install_packages cmake g++ ninja-build pkg-config libcli11-dev libcpp-httplib-dev libelf-dev \
     libfmt-dev libprotozero-dev libsqlite3-dev libtomlplusplus-dev libxxhash-dev libzstd-dev \
     libvulkan-dev nlohmann-json3-dev python3 zlib1g-dev libbpf-dev libcapstone-dev libdw-dev \
-    robin-map-dev
+    libutfcpp-dev robin-map-dev
   require_offered_clang
   clang=$(choose_clang)
   install_packages "clang-$clang" "llvm-$clang-dev"

@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 SCHEMA = Path(__file__).resolve().parents[1] / "trace-db/schema.sql"
+# Apart from the rest, since it is a virtual table unless the import is plain.
+ZONE = SCHEMA.parent / "zone/zone.sql"
 
 INTRODUCTION = """\
 # Tables and columns
@@ -19,22 +21,6 @@ INTRODUCTION = """\
 Generated from [schema.sql](../trace-db/schema.sql) by `scripts/schema_page.py > docs/schema.md`.
 [database.md](database.md) explains the rows, and [cookbook.md](cookbook.md) has queries.
 Times are nanoseconds. A type with `?` may be NULL.
-"""
-
-# schema.sql lacks it, since it is a virtual table unless the import is plain.
-ZONE = """
-CREATE TABLE zone (  -- A row for each call.
-  id INTEGER PRIMARY KEY,  -- From 1. On one thread, in order of entry.
-  thread_id INTEGER NOT NULL,  -- A thread.id.
-  function_id INTEGER NOT NULL,  -- A function.id.
-  name TEXT NOT NULL,  -- The function's.
-  ts INTEGER NOT NULL,  -- When it began.
-  dur INTEGER NOT NULL,  -- How long it lasted.
-  self_dur INTEGER NOT NULL,  -- dur less the dur of its children.
-  depth INTEGER NOT NULL,  -- 0 for an outermost call.
-  parent_id INTEGER,  -- The enclosing zone; NULL at depth 0.
-  unfinished INTEGER NOT NULL  -- 1 if it lasted longer than dur: its exit or entry is missing.
-);
 """
 
 
@@ -83,7 +69,7 @@ def describe(sql: str) -> Iterator[str]:
 def main() -> None:
     schema = SCHEMA.read_text(encoding="utf-8")
     # The opening comment is about the file.
-    sql = "-- The capture." + ZONE + schema[schema.index("\n\n") :]
+    sql = "-- The capture.\n" + ZONE.read_text(encoding="utf-8") + schema[schema.index("\n\n") :]
     print(INTRODUCTION, *describe(sql), sep="\n", end="")
 
 

@@ -2,8 +2,10 @@ include(Layers.cmake)
 add_subdirectory(core)
 
 file(READ schema.sql schema_sql)
+file(READ zone/zone.sql zone_sql)
 file(READ import/derive.sql derive_sql)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS schema.sql import/derive.sql)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  schema.sql zone/zone.sql import/derive.sql)
 configure_file(schema_sql.h.in schema_sql.h @ONLY)
 
 # `hookline_db_LAYER`, which may call only the given layers and libraries. Front ends link them all,
@@ -31,7 +33,7 @@ hookline_db_layer(open hookline_db_import ZLIB::ZLIB nlohmann_json::nlohmann_jso
 hookline_db_layer(export hookline_db_open ZLIB::ZLIB nlohmann_json::nlohmann_json)
 target_include_directories(hookline_db_export SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 hookline_db_layer(check hookline_db_open hookline_selector nlohmann_json::nlohmann_json
-  tomlplusplus::tomlplusplus)
+  PkgConfig::xxhash tomlplusplus::tomlplusplus)
 hookline_db_layer(results hookline_db_check)
 
 add_library(hookline_db INTERFACE)

@@ -76,7 +76,7 @@ void ForEachFrameBatch(const Connection& connection, const FrameVisitor& visit) 
       for (uint64_t& value : values) {
         in = format::GetVarint(in, end, value);
         if (in == nullptr || batch.size() == kBatchFrames) {
-          Fail("{} is damaged; import its trace again", connection.shown_path());
+          connection.FailDamaged();
         }
       }
       last = batch.emplace_back(Unpack(values, last));

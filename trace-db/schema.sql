@@ -10,7 +10,7 @@ CREATE TABLE capture (  -- The capture; there is one row.
   frame_mode TEXT,                 -- 'call', 'between', or 'marked' by the program; NULL if none.
   frame_selector TEXT,             -- The function or name that makes frames.
   frame_problem TEXT,              -- Why the trace's own choice of frames was refused.
-  source TEXT NOT NULL,            -- Identifies the trace's bytes and the import's options.
+  source TEXT NOT NULL,            -- The trace's size and hash, a semicolon, and how it was imported.
   on_demand INTEGER NOT NULL,      -- 1 if Hookline made this file unasked, and so may replace it.
   is_excerpt INTEGER NOT NULL      -- 1 for a piece of a run, such as a flight recorder saves.
 );

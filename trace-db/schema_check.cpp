@@ -6,7 +6,6 @@
 #include "file_kind.h"
 #include "hookline/support/error.h"
 #include "schema_sql.h"
-#include "zone/zone_table.h"
 
 namespace hookline::db {
 namespace {
@@ -14,7 +13,7 @@ namespace {
 constexpr const char* kVirtualZoneSql = "CREATE VIRTUAL TABLE zone USING hookline_zone";
 
 [[noreturn]] void Refuse(const Connection& connection, const std::string& cause) {
-  Fail("{} is damaged or altered ({}); import its trace again", connection.shown_path(), cause);
+  connection.FailDamaged(fmt::format("or altered ({})", cause));
 }
 
 // SQLite itself misses a cut inside the last page. In WAL mode pages may also be in the log.
@@ -85,7 +84,7 @@ bool HasTablesAsImported(const Connection& connection) {
 void CheckTables(const Connection& connection) {
   if (HasTablesAsImported(connection)) return;
   const Connection model(connection.shown_path());
-  model.Execute(fmt::format("BEGIN; {}; CREATE TABLE zone {}", kSchemaSql, kZoneColumnsSql));
+  model.Execute(fmt::format("BEGIN; {}; {}", kSchemaSql, kZoneSql));
   for (const std::string& table :
        model.QueryTexts("SELECT name FROM sqlite_schema WHERE type = 'table'")) {
     CheckTable(connection, model, table);

@@ -60,6 +60,10 @@ std::vector<std::string> Connection::QueryTexts(std::string_view sql) const {
   return texts;
 }
 
+void Connection::FailDamaged(std::string_view how) const {
+  Fail("{} is damaged{}{}; import its trace again", shown_path_, how.empty() ? "" : " ", how);
+}
+
 void Connection::Check(int status) const {
   const auto cause = [this] { return sqlite3_errmsg(handle()); };
   switch (status) {
@@ -67,7 +71,7 @@ void Connection::Check(int status) const {
       return;
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
-      Fail("{} is damaged or cut short ({}); import its trace again", shown_path_, cause());
+      FailDamaged(fmt::format("or cut short ({})", cause()));
     case SQLITE_READONLY:
       if (sqlite3_extended_errcode(handle()) == SQLITE_READONLY_DIRECTORY) {
         Fail("{} is in WAL mode, which SQLite cannot read in a read-only folder; copy it elsewhere",
@@ -110,8 +114,8 @@ std::optional<int64_t> Statement::OptionalInt(int column) const {
   const int type = sqlite3_column_type(handle(), column);
   if (type == SQLITE_NULL) return std::nullopt;
   if (type == SQLITE_TEXT || type == SQLITE_BLOB) {
-    Fail("{} is damaged ({} is not a number); import its trace again", connection_->shown_path(),
-         sqlite3_column_name(handle(), column));
+    connection_->FailDamaged(
+        fmt::format("({} is not a number)", sqlite3_column_name(handle(), column)));
   }
   return sqlite3_column_int64(handle(), column);
 }

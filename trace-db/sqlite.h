@@ -48,6 +48,8 @@ class Connection {
 
   // Throws the connection's latest error unless `status` is `SQLITE_OK`.
   void Check(int status) const;
+  // `how` follows the words "is damaged".
+  [[noreturn]] void FailDamaged(std::string_view how = "") const;
   [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
   [[nodiscard]] const std::string& shown_path() const { return shown_path_; }
 

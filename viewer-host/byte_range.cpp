@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <string_view>
+
+#include "hookline/support/parse_exactly.h"
 
 namespace hookline::viewer {
 namespace {
@@ -14,12 +15,6 @@ struct ByteRange {
   uint64_t end;
 };
 
-std::optional<uint64_t> NumberIn(std::string_view text) {
-  uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 // `bytes=A-B`, `bytes=A-` or `bytes=-N`, if that has a byte of the file.
 std::optional<ByteRange> Parse(std::string_view text, uint64_t size) {
   constexpr std::string_view kUnit = "bytes=";
@@ -28,8 +23,10 @@ std::optional<ByteRange> Parse(std::string_view text, uint64_t size) {
   const std::string_view before = text.substr(kUnit.size(), dash - kUnit.size());
   const std::string_view after = text.substr(dash + 1);
   const std::optional<uint64_t> first =
-      before.empty() ? size - std::min(size, NumberIn(after).value_or(0)) : NumberIn(before);
-  const std::optional<uint64_t> last = before.empty() || after.empty() ? size : NumberIn(after);
+      before.empty() ? size - std::min(size, ParseExactly<uint64_t>(after).value_or(0))
+                     : ParseExactly<uint64_t>(before);
+  const std::optional<uint64_t> last =
+      before.empty() || after.empty() ? size : ParseExactly<uint64_t>(after);
   if (!first || !last || *first > *last || *first >= size) return std::nullopt;
   return ByteRange{*first, std::min(*last, size - 1) + 1};
 }

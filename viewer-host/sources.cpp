@@ -7,7 +7,9 @@
 
 #include "hookline/support/error.h"
 #include "hookline/support/file.h"
+#include "hookline/support/system_path.h"
 #include "hookline/support/text.h"
+#include "hookline/viewer/source_file.h"
 
 namespace hookline::viewer {
 namespace {
@@ -20,7 +22,9 @@ constexpr auto kEndings = std::to_array<std::string_view>(
     {".c",  ".c++", ".cc",  ".cpp", ".cppm", ".cu",  ".cuh", ".cxx", ".h",   ".h++",
      ".hh", ".hpp", ".hxx", ".inl", ".ipp",  ".ixx", ".m",   ".mm",  ".tcc", ".tpp"});
 
-std::string ReadSource(const std::string& name, size_t room_bytes) {
+}  // namespace
+
+std::string ReadSourceFile(const std::string& name) {
   std::error_code error;
   const fs::path path = fs::canonical(name, error);  // A link may have any name.
   if (error) throw Error(error.message());
@@ -31,14 +35,11 @@ std::string ReadSource(const std::string& name, size_t room_bytes) {
   const File file = File::OpenForReading(path);
   const uint64_t size = file.Size();
   if (size > kMostFileBytes) Fail("over {} MB", kMostFileBytes / 1'000'000);
-  if (size > room_bytes) Fail("the sources are over {} MB in all", kMostBytes / 1'000'000);
   std::string text(size, '\0');
   text.resize(file.ReadAt(0, text));
   if (text.find('\0') != std::string::npos) Fail("not text");
   return text;
 }
-
-}  // namespace
 
 std::map<std::string, std::string> ReadSources(const db::Database& database, HtmlSources& report) {
   std::map<std::string, std::string> texts;
@@ -46,13 +47,17 @@ std::map<std::string, std::string> ReadSources(const db::Database& database, Htm
   db::Rows rows = database.Query(R"(
     SELECT file FROM (SELECT file, self_dur FROM function_stats JOIN function ON id = function_id
                       UNION ALL SELECT file, 0 FROM stack_function WHERE file LIKE '/%')
-    WHERE typeof(file) = 'text' AND file != '' AND file NOT GLOB '/usr/include/*'
-      AND file NOT GLOB '/usr/lib*'
+    WHERE typeof(file) = 'text' AND file != ''
     GROUP BY file ORDER BY total(self_dur) DESC)");
   for (std::vector<db::Value> row; rows.Next(row);) {
     const std::string& name = std::get<std::string>(row.front());
+    if (IsSystemPath(name)) continue;
     try {
-      room_bytes -= texts.emplace(name, ReadSource(name, room_bytes)).first->second.size();
+      std::string text = ReadSourceFile(name);
+      if (text.size() > room_bytes)
+        Fail("the sources are over {} MB in all", kMostBytes / 1'000'000);
+      room_bytes -= text.size();
+      texts.emplace(name, std::move(text));
       report.included.push_back(name);
     } catch (const Error& error) {
       report.left_out.push_back(fmt::format("{} ({})", name, error.what()));

@@ -7,8 +7,7 @@
 
 namespace hookline::viewer {
 
-// The text of the files that define functions with zones, by `function.file`. A capture may come
-// from anyone and name any file, so this reads only what is C or C++ source by its real name.
+// The text of the files that define functions with zones, by `function.file`.
 std::map<std::string, std::string> ReadSources(const db::Database& database, HtmlSources& report);
 
 }  // namespace hookline::viewer

@@ -28,7 +28,7 @@ from hookline._requests import (
 from hookline._tables import Tables
 from hookline.errors import AnalysisError, CaptureError, CaptureNotFoundError, ExportError
 from hookline.gpu import Gpu
-from hookline.toolchain import prefix
+from hookline.toolchain import viewer_page
 
 _ALL_ROWS = 2**31 - 1
 
@@ -208,20 +208,28 @@ class Capture(Tables):
         self,
         output: PathLike,
         to: Literal["html", "perfetto", "callgrind", "pprof", "folded", "csv"],
+        *,
+        source: bool = False,
         **part: Unpack[Part],
     ) -> None:
-        """Writes the capture, or a part of it, as `hookline export` does."""
+        """Writes the capture, or a part of it, as `hookline export` does.
+
+        With `source`, a page of HTML also holds the source files of what ran.
+        """
+        if source and to != "html":
+            raise ValueError("source is only for html")
         scope = self._scope(**part)
         if to == "html":
             if scope.samples:
                 raise ValueError("the page has every kind of sample; drop samples")
-            self._export_html(output, scope)
+            self._export_html(output, scope, source=source)
         else:
             call("exporting", ExportError, _core.export, self._database, to, scope, output)
 
-    def _export_html(self, output: PathLike, scope: Scope, address: str = "") -> None:
-        page = prefix() / "share/hookline/viewer.html"
-        request = HtmlRequest(page, os.fsencode(self.path.name), scope, address)
+    def _export_html(
+        self, output: PathLike, scope: Scope, address: str = "", *, source: bool = False
+    ) -> None:
+        request = HtmlRequest(viewer_page(), os.fsencode(self.path.name), scope, address, source)
         call("exporting", ExportError, _core.export_html, self._database, request, output)
 
     def _scope(

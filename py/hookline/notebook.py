@@ -14,7 +14,7 @@ from hookline import _core, _summary
 from hookline._progress import call
 from hookline._requests import Scope
 from hookline.errors import AnalysisError, ExportError
-from hookline.toolchain import prefix
+from hookline.toolchain import viewer_page
 
 if TYPE_CHECKING:
     from hookline.capture import Capture
@@ -58,7 +58,7 @@ def embed(capture: Capture, frame: SupportsIndex | None, height: int, most_bytes
     if database_bytes.to_numpy()[0, 0] <= most_bytes:
         return View(_page(capture, Scope(), address), None, height)
 
-    viewer_bytes = (prefix() / "share/hookline/viewer.html").stat().st_size
+    viewer_bytes = viewer_page().stat().st_size
     database = capture._database
     for scope, excerpt in _ever_smaller_parts(capture, frame):
         # Zones are only a part of an excerpt, and making one takes a while.
@@ -79,9 +79,8 @@ def _ever_smaller_parts(
     capture: Capture, frame: SupportsIndex | None
 ) -> Iterator[tuple[Scope, str]]:
     if frame is None:
-        frame = next(
-            iter(capture.sql("SELECT id FROM frame ORDER BY dur DESC LIMIT 1")["id"]), None
-        )
+        slowest = capture.sql("SELECT id FROM frame ORDER BY settling, dur DESC LIMIT 1")
+        frame = next(iter(slowest["id"]), None)
     start, dur = capture._facts["ts"], capture._facts["dur"]
     if frame is not None:
         centre = operator.index(frame)

@@ -98,8 +98,10 @@ def to_parquet(
 
 
 def _run_of(capture: Capture) -> str:
-    # An excerpt has no source.
-    sql = "SELECT printf('%s %d %d %d', source, ts, dur, unix_time_ns) AS source FROM capture"
+    # Of the trace, however it was imported. An excerpt has no source.
+    sql = """
+        SELECT printf('%s %d %d %d', substr(source, 1, instr(source, ';')), ts, dur, unix_time_ns)
+        AS source FROM capture"""
     source = capture.sql(sql)["source"][0]
     # With a letter first, so that no engine takes it for a number.
     return "r" + hashlib.sha256(source.encode()).hexdigest()[:20]

@@ -26,6 +26,11 @@ def executable() -> Path:
     return prefix() / "bin/hookline"
 
 
+def viewer_page() -> Path:
+    """The viewer, as one file of HTML."""
+    return prefix() / "share/hookline/viewer.html"
+
+
 def flags(
     compiler: str | None = None, *, filter: PathLike | None = None, all_functions: bool = False
 ) -> str:

@@ -8,6 +8,7 @@
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
 #include "hookline/toolchain/flag.h"
+#include "hookline/toolchain/installed.h"
 
 namespace hookline::doctor {
 namespace {

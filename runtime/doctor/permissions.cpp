@@ -1,14 +1,13 @@
 // Asks the kernel, since capabilities, sysctls, seccomp and security modules all have a say.
 
+#include <bpf/bpf.h>
 #include <fmt/core.h>
-#include <linux/bpf.h>
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <cstring>
 #include <system_error>
 
 #include "checks.h"
@@ -40,13 +39,8 @@ int TryPerf(bool with_kernel) {
 int TryBpf() {
   const std::array<bpf_insn, 2> program = {
       {{.code = BPF_ALU64 | BPF_MOV | BPF_K}, {.code = BPF_JMP | BPF_EXIT}}};
-  bpf_attr request;
-  std::memset(&request, 0, sizeof request);
-  request.prog_type = BPF_PROG_TYPE_TRACEPOINT;
-  request.insn_cnt = program.size();
-  request.insns = reinterpret_cast<uintptr_t>(program.data());
-  request.license = reinterpret_cast<uintptr_t>("");
-  return CloseOrError(syscall(SYS_bpf, BPF_PROG_LOAD, &request, sizeof request));
+  return CloseOrError(bpf_prog_load(BPF_PROG_TYPE_TRACEPOINT, /*prog_name=*/nullptr, /*license=*/"",
+                                    program.data(), program.size(), nullptr));
 }
 
 Finding OptionalFinding(std::string check, std::string detail, std::string remedy = "") {

@@ -14,11 +14,6 @@ constexpr int kHeapKindBits = 2;
 constexpr uint64_t kLatestHeapUnits = INT64_MAX / 4 / kTimeUnitNs;
 
 // Keeps small negative numbers small.
-uint64_t Zigzag(int64_t number) {
-  return (static_cast<uint64_t>(number) << 1) ^ (number < 0 ? UINT64_MAX : 0);
-}
-int64_t FromZigzag(uint64_t number) { return static_cast<int64_t>((number >> 1) ^ -(number & 1)); }
-
 // The numbers of one compressed stream. Past its end they are 0.
 class HeapNumbers {
  public:
@@ -61,8 +56,8 @@ void HeapEncoder::Add(const HeapEvent& event) {
   codes =
       PutVarint(codes, (uint64_t{event.site} << kHeapKindBits) | static_cast<uint8_t>(event.kind));
   if (event.kind == HeapEvent::Kind::kCarry) {
-    codes = PutVarint(codes, Zigzag(event.blocks));
-    codes = PutVarint(codes, Zigzag(event.bytes));
+    codes = PutVarint(codes, ToZigzag(event.blocks));
+    codes = PutVarint(codes, ToZigzag(event.bytes));
   } else {
     const bool is_free = event.kind == HeapEvent::Kind::kFree;
     codes = PutVarint(codes, event.track);

@@ -16,6 +16,14 @@ std::string HowToKeepFunction(std::string_view name) {
 
 }  // namespace
 
+std::vector<std::string_view> CandidatesFor(const Selector& selector, std::string_view name,
+                                            std::string_view file, std::string_view module,
+                                            std::string_view groups) {
+  if (selector.kind() == Selector::Kind::kGroup) return SplitGroups(groups);
+  if (selector.kind() == Selector::Kind::kFile) return {file};
+  return {selector.kind() == Selector::Kind::kModule ? module : name};
+}
+
 std::string WhyNoMatch(const Selector& selector, std::span<const std::string_view> candidates) {
   const std::string near = SuggestNearNames(selector.pattern(), candidates);
   std::string message = fmt::format("'{}' matches no function{}", selector.text(), near);

@@ -1,11 +1,11 @@
 #include "hookline/support/numbers.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <string>
 
 #include "hookline/support/error.h"
+#include "hookline/support/parse_exactly.h"
 #include "hookline/support/text.h"
 
 namespace hookline {
@@ -15,11 +15,8 @@ template <typename Number>
 std::optional<Number> Parse(std::string_view text) {
   std::string digits(Trim(text));
   std::ranges::replace(digits, ',', '.');
-  Number number = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (error != std::errc() || end != digits.data() + digits.size() || !std::isfinite(number))
-    return std::nullopt;
-  return number;
+  const std::optional<Number> number = ParseExactly<Number>(digits);
+  return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 std::optional<double> ParsePercent(std::string_view text) {

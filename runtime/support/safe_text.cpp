@@ -1,9 +1,9 @@
 #include "hookline/support/safe_text.h"
 
 #include <fmt/core.h>
+#include <utf8cpp/utf8.h>
 
-#include <array>
-#include <bit>
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace hookline {
@@ -12,24 +12,17 @@ namespace {
 bool IsPrintable(char32_t code) {
   const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
   const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  const bool surrogate = code >= 0xd800 && code < 0xe000;
   const bool barred_from_xml = code == 0xfffe || code == 0xffff;
-  return !control && !reorders && !surrogate && !barred_from_xml && code <= 0x10ffff;
+  return !control && !reorders && !barred_from_xml;
 }
 
 // The length of the first character, or 0 if it is malformed or not printable.
 size_t PrintableBytes(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const size_t size = std::countl_one(lead);
-  if (size == 0) return IsPrintable(lead) ? 1 : 0;
-  if (size == 1 || size > 4 || size > text.size()) return 0;
-  char32_t code = lead & (0x7fU >> size);
-  for (const char byte : text.substr(1, size - 1)) {
-    if ((byte & 0xc0) != 0x80) return 0;
-    code = (code << 6) | (byte & 0x3f);
-  }
-  constexpr std::array<char32_t, 3> kSmallestOfSize = {0x80, 0x800, 0x10000};
-  return code >= kSmallestOfSize[size - 2] && IsPrintable(code) ? size : 0;
+  constexpr size_t kLongestCharacter = 4;
+  const char* at = text.data();
+  if (utf8::find_invalid(at, at + std::min(text.size(), kLongestCharacter)) == at) return 0;
+  const char32_t code = utf8::unchecked::next(at);
+  return IsPrintable(code) ? at - text.data() : 0;
 }
 
 std::string Escape(std::string_view text, std::string_view allowed_controls) {

@@ -1,10 +1,10 @@
 #include "compiler.h"
 
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <iterator>
@@ -32,21 +32,25 @@ CompilerRun RunCompiler(const std::string& command, const std::vector<std::strin
   if (words.empty()) Fail("the compiler's name is empty");
   words.insert(words.end(), arguments.begin(), arguments.end());
 
-  const int output = memfd_create("compiler output", MFD_CLOEXEC);
+  const File output = File::InMemory("the compiler's output");
+  // A parent may have left it ignored, and the kernel would then discard the exit status.
+  std::signal(SIGCHLD, SIG_DFL);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDERR_FILENO);
   pid_t pid = 0;
   const int error =
       posix_spawnp(&pid, words.front().c_str(), &actions, nullptr, ToArgv(words).data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  int status = 0;
-  if (error == 0) waitpid(pid, &status, 0);
-  std::string text = ReadWholeFile(fmt::format("/proc/self/fd/{}", output));
-  close(output);
   errno = error;
   if (error != 0) FailWithErrno("cannot run the compiler {}", command);
+  int status = 0;
+  while (waitpid(pid, &status, 0) < 0) {
+    if (errno != EINTR) FailWithErrno("cannot wait for the compiler {}", command);
+  }
+  std::string text(output.Size(), '\0');
+  text.resize(output.ReadAt(0, text));
   return {.succeeded = status == 0, .output = std::move(text)};
 }
 

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
 #include <iomanip>
 #include <set>
 #include <sstream>
@@ -11,6 +10,7 @@
 #include "hookline/abi/control.h"
 #include "hookline/abi/settings.h"
 #include "hookline/selector/filter.h"
+#include "hookline/support/cache_folder.h"
 #include "hookline/support/error.h"
 #include "hookline/support/file.h"
 
@@ -21,14 +21,6 @@ namespace fs = std::filesystem;
 
 // Another compiler rejects the option that names this file, and so prints the reason.
 constexpr const char* kConfigFile = "hookline-needs-clang.cfg";
-
-fs::path CacheFolder() {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  if (cache != nullptr && *cache == '/') return fs::path(cache) / "hookline";
-  const char* home = std::getenv("HOME");
-  if (home != nullptr && *home == '/') return fs::path(home) / ".cache/hookline";
-  Fail("the flag's files need a folder; set HOME or XDG_CACHE_HOME");
-}
 
 // As Clang reads a response or configuration file.
 std::string Arguments(std::initializer_list<std::string> arguments) {
@@ -66,8 +58,6 @@ std::string ContentsOfFolder(const fs::path& folder) {
 
 }  // namespace
 
-fs::path OwnPrefix() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
-
 std::string MakeFlag(const FlagOptions& options) {
   const fs::path toolchain = options.prefix / "lib/hookline";
   const fs::path archive = RuntimeArchive(toolchain, options.compiler);
@@ -85,7 +75,9 @@ std::string MakeFlag(const FlagOptions& options) {
                  "__hookline_thunk", "--library-directory=", "-u", archive});
   const size_t hash = std::hash<std::string>()(
       fmt::format("{}{}{}{}", config, options.all_functions, filter, ContentsOfFolder(toolchain)));
-  const fs::path folder = CacheFolder() / fmt::format("{:016x}", hash);
+  const std::optional<fs::path> cache = CacheFolder();
+  if (!cache) Fail("the flag's files need a folder; set HOME or XDG_CACHE_HOME");
+  const fs::path folder = *cache / fmt::format("{:016x}", hash);
 
   // Complete before it appears, since a parallel build runs many of these at once.
   if (!fs::exists(folder / "flag")) {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "hookline/format/system_records.h"
 #include "hookline/testing/child.h"
 #include "hookline/testing/scripted_trace.h"
 
@@ -54,6 +55,38 @@ TEST_F(Commands, ReportWithoutFramesSaysHowToGetThem) {
   EXPECT_THAT(
       Hookline({"report", "run.hlt"}).out,
       AllOf(HasSubstr("give --frame FUNC"), ContainsRegex("251.0 ms +100.0% +200 .* tick")));
+}
+
+TEST_F(Commands, NearNamesAreOfTheSelectorsKind) {
+  for (const char* option : {"--function", "--frame"}) {
+    const auto error = [&](const char* selector) {
+      return Hookline({"profile", "run.hlt", option, selector}).err;
+    };
+    EXPECT_THAT(error("file:tick"),
+                AllOf(HasSubstr("matches no function"), Not(HasSubstr("did you mean"))));
+    EXPECT_THAT(error("file:gane.cpp"), HasSubstr("did you mean 'src/game.cpp'"));
+    EXPECT_THAT(error("module:gane"), HasSubstr("did you mean 'game'"));
+  }
+}
+
+TEST_F(Commands, SourceTextComesOnlyFromSourceFiles) {
+  const auto listing = [this](const char* name) {
+    const std::string path = trace_.dir().Write(name, "the first line\n");
+    testing::ScriptedTrace trace;
+    trace.Block(1, "100 main{ 2000 }");
+    trace.Write(format::Samples{{{1, 300, 1000, format::kUserEvent, 1, {1}}}});
+    trace.Write(format::Locations{{{1, "game", 0x10, {{"main", "main", path, 1}}}}});
+    return Hookline({"profile", trace.End(), "--by", "source", "--function", "main"}).out;
+  };
+  EXPECT_THAT(listing("game.cpp"), HasSubstr("the first line"));
+  EXPECT_THAT(listing("id_rsa"), AllOf(HasSubstr("id_rsa"), Not(HasSubstr("the first line"))));
+}
+
+TEST_F(Commands, ACompilersFailureIsSeenThoughChildrenAreIgnored) {
+  EXPECT_THAT(testing::RunCommand({"env", "--ignore-signal=CHLD", HOOKLINE_EXECUTABLE, "flags",
+                                   "--compiler", "false"})
+                  .err,
+              HasSubstr("the compiler false failed"));
 }
 
 TEST_F(Commands, ReportAsData) {
@@ -143,7 +176,8 @@ TEST_F(Commands, TheHelpOfQueryNamesEveryTableButTheStorage) {
   const std::string help = Hookline({"query", "--help"}).out;
   const std::vector tables = testing::Select(db::Database::Open(trace_.dir() / "run.hlt"), R"(
     SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'
-      AND name NOT GLOB 'zone_chunk*' AND name != 'zone_late_end' AND name NOT GLOB 'track*')");
+      AND name NOT GLOB 'zone_chunk*' AND name NOT IN ('zone_late_end', 'frame_chunk')
+      AND name NOT GLOB 'track*')");
   ASSERT_GT(tables.size(), 10);
   for (const std::string& table : tables) EXPECT_THAT(help, ContainsRegex(" " + table + "[(,.]"));
 }
@@ -184,7 +218,7 @@ TEST_F(Commands, EachErrorIsOneLineAndStatusTwo) {
       {{"report"}, "FILE is required"},
       {{"report", "run.hlt", "--fast"}, "--fast"},
       {{"report", "run.hlt", "--top", "0"}, "--top"},
-      {{"report", "run.hlt", "--format", "xml"}, "not table, csv or json"},
+      {{"report", "run.hlt", "--format", "xml"}, "not one of table, csv, json"},
       {{"report", "run.hlt", "--frame", "tik"}, "did you mean 'tick'"},
       {{"report", "run.hlt", "--frame", "tick", "--frame-between", "tick"}, "only one"},
       {{"report", "run.db", "--frame", "tick"}, "chosen at import"},

@@ -153,3 +153,8 @@ def test_export_writes_a_part(capture: Capture, tmp_path: Path) -> None:
     assert "tick" not in (tmp_path / "stacks.txt").read_text()
     with pytest.raises(hookline.ExportError):
         capture.export(capture.path, "html")
+
+
+def test_a_trace_given_frames_is_checked_against_a_database(fast: Capture, slow: Capture) -> None:
+    new, old = hookline.open(slow.path, frame="serve"), hookline.open(f"{fast.path}.db")
+    assert hookline.check(new, baseline=old).text == hookline.check(slow, baseline=old).text

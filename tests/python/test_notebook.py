@@ -1,6 +1,8 @@
 import base64
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -65,6 +67,16 @@ def test_a_view_holds_a_small_capture_whole(slow: Capture, tmp_path: Path) -> No
         slow.view(201)
 
 
+def test_an_excerpt_is_not_of_a_settling_frame(slow: Capture, tmp_path: Path) -> None:
+    slowest, second = slow.sql("SELECT id FROM frame ORDER BY dur DESC LIMIT 2")["id"].tolist()
+    path = shutil.copy(f"{slow.path}.db", tmp_path / "settling.db")
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE frame SET settling = 1 WHERE id = ?", [slowest])
+        database.execute("UPDATE frame SET dur = dur + 1 WHERE id IN (?, ?)", [slowest, second])
+    parts = hookline.notebook._ever_smaller_parts(hookline.open(path), None)
+    assert list(parts)[-1][1].endswith(f" of frame {second}")
+
+
 def test_a_view_of_a_large_one_fits_around_its_frame(busy: Capture, tmp_path: Path) -> None:
     most_bytes = Path(f"{busy.path}.db").stat().st_size - 1
     view = busy.view(70, most_bytes=most_bytes)
@@ -93,3 +105,12 @@ def test_the_example_finds_the_spike(tmp_path: Path, monkeypatch: pytest.MonkeyP
 
     bar, printed = notebook.cells[-1].outputs
     assert (bar["data"], printed["text"]) == ({"text/plain": ""}, "interrupted\n")
+
+
+def test_a_page_holds_source_text_only_when_asked(slow: Capture, tmp_path: Path) -> None:
+    slow.export(tmp_path / "bare.html", "html")
+    slow.export(tmp_path / "full.html", "html", source=True)
+    assert 'server.c":"' not in (tmp_path / "bare.html").read_text()
+    assert 'server.c":"' in (tmp_path / "full.html").read_text()
+    with pytest.raises(ValueError, match="only for html"):
+        slow.export(tmp_path / "run.csv", "csv", source=True)

@@ -62,7 +62,8 @@ def test_zones_arrive_whole(busy: Capture, tmp_path: Path) -> None:
 
 def test_a_second_export_replaces_the_first(capture: Capture, tmp_path: Path) -> None:
     hookline.to_parquet(capture, tmp_path, commit="old", host="b", extra_tables=["zone"])
-    hookline.to_parquet(capture.path, tmp_path, commit="new", host="b")
+    imported_anew = hookline.open(capture.path, frame="tick")
+    hookline.to_parquet(imported_anew, tmp_path, commit="new", host="b")
     assert pd.read_parquet(tmp_path / "frame")["commit"].tolist() == ["new"] * 50
     tables = sorted(path.parts[-3] for path in tmp_path.rglob("*") if path.is_file())
     assert tables == sorted(hookline.parquet.TABLES)

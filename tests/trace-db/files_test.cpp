@@ -96,6 +96,30 @@ TEST_F(Files, ATraceOpensWithNowhereToKeepItsImport) {
   EXPECT_EQ(ReadWholeFile(In("run.hlt.db")), "notes");
 }
 
+TEST_F(Files, AnImportWithNowhereToBeKeptTakesNoNameThatOthersCouldGuess) {
+  trace_.dir().Write("run.hlt.db", "notes");
+  setenv("XDG_CACHE_HOME", In("run.hlt.db").c_str(), 1);
+  setenv("TMPDIR", cache_.path().c_str(), 1);
+  std::set<fs::perms> seen;
+  Database::Open(path_, {.progress = [&](double) {
+                   for (const auto& entry : fs::directory_iterator(cache_.path()))
+                     seen.insert(entry.status().permissions());
+                 }});
+  unsetenv("TMPDIR");
+  EXPECT_THAT(seen, ElementsAre(fs::perms::owner_all));
+  EXPECT_TRUE(fs::is_empty(cache_.path()));
+}
+
+TEST_F(Files, ADatabaseTakesOnlyTheFrameRuleThatItHas) {
+  Import(path_, In("run.db"), {.frames = {format::FrameMode::kCall, "tick"}});
+  const auto error = [&](const FrameRule& rule) {
+    return ErrorOf([&] { Database::Open(In("run.db"), {.frames = rule}); });
+  };
+  EXPECT_EQ(error({format::FrameMode::kCall, "tick"}), "(no error)");
+  EXPECT_THAT(error({format::FrameMode::kCall, "tock"}), HasSubstr("chosen at import"));
+  EXPECT_THAT(error({format::FrameMode::kBetweenCalls, "tick"}), HasSubstr("chosen at import"));
+}
+
 TEST_F(Files, ImportsAtOnceEachGetWhatTheyAskedFor) {
   std::vector<std::future<std::vector<std::string>>> counts(8);
   for (size_t i = 0; i < counts.size(); ++i) {

@@ -133,6 +133,9 @@ TEST_F(Regression, ARunCountsOnceOnEachSide) {
   EXPECT_THAT(ErrorOf([&] { Judge(run, twice); }), HasSubstr("the same run"));
   EXPECT_THAT(ErrorOf([&] { Saved(twice); }), HasSubstr("the same run"));
   EXPECT_THAT(ErrorOf([&] { Judge({Saved(run)[0], run[0]}, run); }), HasSubstr("the same run"));
+
+  Import(run[0], dir_ / "run.db", {.frames = {format::FrameMode::kCall, "tick"}});
+  EXPECT_THAT(ErrorOf([&] { Judge(run, twice); }), HasSubstr("the same run"));
 }
 
 TEST_F(Regression, OnlyTheSameFramesAreCompared) {

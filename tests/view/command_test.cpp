@@ -68,7 +68,9 @@ TEST_F(ViewCommandTest, NamesWhatIsWrong) {
   for (const auto& [arguments, message] : std::vector<std::pair<Words, std::string>>{
            {{"view"}, "view takes"},
            {{"view", "run.hlt", "--pid", "x"}, "either FILE or --pid"},
-           {{"view", "run.hlt", "--budget", "5%"}, "need --pid"},
+           {{"view", "run.hlt", "--budget", "5%"}, "--budget needs --pid"},
+           {{"view", "run.hlt", "--sample-rate", "100"}, "--sample-rate needs --pid"},
+           {{"view", "run.hlt", "--usage", "on"}, "--usage needs --pid"},
            {{"view", "notes.txt"}, "neither a Hookline trace"},
            {{"view", "run.hlt", "run.hlt", "run.hlt"}, "or two to compare"},
            {{"view", "run.hlt", "--port", "65536"}, "not a port"}}) {

@@ -59,8 +59,7 @@ void Explainer::BlameGpu(std::span<const Sample> slow, std::vector<Cause>& cause
   const double moved_dur = std::min(waited_dur, grown_dur);
   for (const auto& wait : waits) {
     const double share_dur = movable(wait) * moved_dur / waited_dur;
-    causes[wait.first].extra_dur -= share_dur;
-    causes[wait.first].dur.after -= share_dur;
+    causes[wait.first].GiveUp(share_dur);
   }
   for (Cause& cause : grown) {
     cause.extra_dur *= moved_dur / grown_dur;

@@ -118,8 +118,7 @@ void Explainer::BlameOtherThreads(std::span<const Sample> all_slow, std::vector<
     }
     if (awaited_dur <= kLeastShareOfWait * causes[i].extra_dur) continue;
     const double moved_dur = std::min(awaited_dur, causes[i].extra_dur);
-    causes[i].extra_dur -= moved_dur;
-    causes[i].dur.after -= moved_dur;
+    causes[i].GiveUp(moved_dur);
     for (Cause& cause : awaited) {
       cause.extra_dur *= moved_dur / awaited_dur;
       std::erase_if(candidates,

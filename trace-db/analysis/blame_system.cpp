@@ -1,7 +1,6 @@
 #include "analysis/blame_system.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "analysis/clock.h"
@@ -64,12 +63,6 @@ void SystemBlame::Gather(std::span<const Sample> frames, double core::BeforeAfte
   const bool is_slow = side == &core::BeforeAfter::after;
   const std::vector windows = EvenSpread(frames, is_slow ? kMostSlowFrames : kMostTypicalFrames);
   const double weight = 1 / static_cast<double>(windows.size());
-  const auto add = [&](Group& group, const core::Window& part, int64_t count) {
-    const int64_t dur = part.to_ts - part.from_ts;
-    group.dur.*side += weight * static_cast<double>(dur);
-    group.count.*side += weight * static_cast<double>(count);
-    if (is_slow && dur > group.longest.to_ts - group.longest.from_ts) group.longest = part;
-  };
   const SampleKind running("cpu");
   const SampleKind faults(format::kPageFaultEvent);
   for (const core::Window& window : windows) {
@@ -84,13 +77,13 @@ void SystemBlame::Gather(std::span<const Sample> frames, double core::BeforeAfte
                                : state.cause == "mutex"              ? Cause::Kind::kLockWait
                                                                      : Cause::Kind::kBlocked;
       if (const std::string* waiter = waiter_at(state.middle_ts())) {
-        add(groups_[{*waiter, kind, std::string(state.cause)}], state.part, 1);
+        groups_[{*waiter, kind, std::string(state.cause)}].Add(side, weight, state.part, 1);
       }
     });
     samples_.ForEach(window, faults, [&](const SampleRow& row) {
       if (const std::string* waiter = waiter_at(row.ts + row.dur)) {
-        add(groups_[{*waiter, Cause::Kind::kPageFaults, ""}], window.Clip(row.ts, row.dur),
-            row.count);
+        groups_[{*waiter, Cause::Kind::kPageFaults, ""}].Add(
+            side, weight, window.Clip(row.ts, row.dur), row.count);
       }
     });
     samples_.ForEach(window, running, [&](const SampleRow& row) {
@@ -100,7 +93,7 @@ void SystemBlame::Gather(std::span<const Sample> frames, double core::BeforeAfte
       frame.line = 0;
       // Without debug information, a zone that is inlined is sampled as the caller that holds it.
       const bool is_own = std::ranges::count(waiter_paths_[*waiter], frame.name) != 0;
-      add(sampled_[*waiter][is_own ? "" : frame.Describe()], {.to_ts = row.dur}, 1);
+      sampled_[*waiter][is_own ? "" : frame.Describe()].Add(side, weight, {.to_ts = row.dur}, 1);
     });
   }
 }
@@ -124,14 +117,12 @@ void SystemBlame::Describe(Cause& cause, const core::Window& longest) {
       longest.to_ts);
   if (!waker) return;
   const core::Window meanwhile = {static_cast<uint32_t>(*waker), longest.from_ts, longest.to_ts};
-  const uint32_t zone = profiler_.reader().InnermostAt(
-      meanwhile.thread_id, std::midpoint(meanwhile.from_ts, meanwhile.to_ts));
-  const std::string place = zone != 0 ? profiler_.names()(zone) : SiteAt(meanwhile, "wall");
-  cause.holder = ThreadLabel(connection_, *waker) + (place.empty() ? "" : " in " + place);
+  cause.holder =
+      DescribeHolder(connection_, profiler_, meanwhile, [&] { return SiteAt(meanwhile, "wall"); });
 }
 
 void SystemBlame::Move(std::vector<Cause>& causes, bool certain) {
-  std::vector<std::pair<Key, Group>> ranking(groups_.begin(), groups_.end());
+  std::vector<std::pair<Key, WaitGroup>> ranking(groups_.begin(), groups_.end());
   std::ranges::sort(ranking, std::greater(), [](auto& each) { return each.second.dur.change(); });
   // The scheduler takes the core from whatever is running, so those waits make one cause.
   Cause runnable = {{.kind = Cause::Kind::kRunnable}};
@@ -161,8 +152,7 @@ void SystemBlame::Move(std::vector<Cause>& causes, bool certain) {
     unexplained -= std::max(taken, 0.0);
     if (moved_dur <= kLeastShareOfCause * causes[*own].extra_dur) continue;
     unexplained -= moved_dur;
-    causes[*own].extra_dur -= moved_dur;
-    causes[*own].dur.after -= moved_dur;
+    causes[*own].GiveUp(moved_dur);
     if (is_runnable) {
       runnable.extra_dur += moved_dur;
       continue;

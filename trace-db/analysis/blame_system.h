@@ -8,6 +8,7 @@
 #include "analysis/profiler.h"
 #include "analysis/samples.h"
 #include "analysis/states.h"
+#include "analysis/waits.h"
 #include "hookline/db/why.h"
 
 namespace hookline::db {
@@ -28,11 +29,6 @@ class SystemBlame {
   void NameSampled(std::vector<Cause>& causes);
 
  private:
-  struct Group {
-    core::BeforeAfter dur;
-    core::BeforeAfter count;
-    core::Window longest;  // In the slow frames.
-  };
   // The waiter's name, the kind, and the state's cause.
   using Key = std::tuple<std::string, Cause::Kind, std::string>;
 
@@ -51,8 +47,8 @@ class SystemBlame {
   std::vector<std::string> waiter_names_;
   std::map<std::string, std::vector<std::string>> waiter_paths_;
   std::map<std::string, double> unexplained_;  // By waiter, as far as this class knows.
-  std::map<Key, Group> groups_;
-  std::map<std::string, std::map<std::string, Group>> sampled_;  // By waiter and function.
+  std::map<Key, WaitGroup> groups_;
+  std::map<std::string, std::map<std::string, WaitGroup>> sampled_;  // By waiter and function.
 };
 
 }  // namespace hookline::db

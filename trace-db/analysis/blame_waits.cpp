@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "analysis/explainer.h"
+#include "analysis/waits.h"
 
 namespace hookline::db {
 namespace {
@@ -15,12 +16,6 @@ constexpr const char* kSelectWaitsSql = R"(
   UNION ALL
   SELECT '', ts, min(ts + dur, ?3), 0 FROM loss
   WHERE thread_id = ?1 AND ts >= ?2 AND ts < ?3 AND reason = 'stall' AND dur > 0)";
-
-struct Waits {
-  core::BeforeAfter dur;
-  core::BeforeAfter count;
-  core::Window longest;  // In the slow frames, on the holder's thread.
-};
 
 }  // namespace
 
@@ -35,11 +30,21 @@ std::optional<size_t> WaiterAt(Profiler& profiler, const std::map<std::string, s
   }
 }
 
+std::string DescribeHolder(const Connection& connection, Profiler& profiler,
+                           const core::Window& window,
+                           const std::function<std::string()>& otherwise) {
+  const uint32_t zone =
+      profiler.reader().InnermostAt(window.thread_id, std::midpoint(window.from_ts, window.to_ts));
+  std::string place = zone != 0 ? profiler.names()(zone) : "";
+  if (zone == 0 && otherwise) place = otherwise();
+  return ThreadLabel(connection, window.thread_id) + (place.empty() ? "" : " in " + place);
+}
+
 void Explainer::BlameWaits(std::span<const Sample> slow, std::vector<Cause>& causes) {
   std::map<std::string, size_t> by_function;
   for (size_t i = 0; i < causes.size(); ++i) by_function.try_emplace(causes[i].Function(), i);
 
-  std::map<std::pair<std::string, size_t>, Waits> groups;  // By lock and waiter.
+  std::map<std::pair<std::string, size_t>, WaitGroup> groups;  // By lock and waiter.
   Statement row(connection_, kSelectWaitsSql);
   const auto add = [&](std::span<const Sample> samples, double core::BeforeAfter::* side) {
     const double weight = 1 / static_cast<double>(samples.size());
@@ -48,18 +53,11 @@ void Explainer::BlameWaits(std::span<const Sample> slow, std::vector<Cause>& cau
     std::ranges::sort(windows);
     for (const core::Window& window : windows) {
       for (row.Bind(window.thread_id, window.from_ts, window.to_ts); row.Step();) {
+        // On the holder's thread.
         const core::Window wait = {static_cast<uint32_t>(row.Int(3)), row.Int(1), row.Int(2)};
         const std::optional<size_t> waiter = WaiterAt(profiler_, by_function, window.thread_id,
                                                       std::midpoint(wait.from_ts, wait.to_ts));
-        if (!waiter) continue;
-        Waits& waits = groups[{row.Text(0), *waiter}];
-        const int64_t dur = wait.to_ts - wait.from_ts;
-        waits.dur.*side += weight * static_cast<double>(dur);
-        waits.count.*side += weight;
-        if (side == &core::BeforeAfter::after &&
-            dur > waits.longest.to_ts - waits.longest.from_ts) {
-          waits.longest = wait;
-        }
+        if (waiter) groups[{row.Text(0), *waiter}].Add(side, weight, wait);
       }
     }
   };
@@ -71,8 +69,7 @@ void Explainer::BlameWaits(std::span<const Sample> slow, std::vector<Cause>& cau
     const auto& [lock, waiter] = key;
     const double moved_dur = std::min(waits.dur.change(), causes[waiter].extra_dur);
     if (moved_dur <= 0) continue;
-    causes[waiter].extra_dur -= moved_dur;
-    causes[waiter].dur.after -= moved_dur;
+    causes[waiter].GiveUp(moved_dur);
     if (lock.empty()) {
       stalls.dur.after = stalls.extra_dur += moved_dur;
       continue;
@@ -81,12 +78,7 @@ void Explainer::BlameWaits(std::span<const Sample> slow, std::vector<Cause>& cau
     cause.extra_dur = moved_dur;
     cause.kind = Cause::Kind::kLockWait;
     cause.lock = lock;
-    const core::Window& wait = waits.longest;
-    cause.holder = ThreadLabel(connection_, wait.thread_id);
-    if (const uint32_t function_id = profiler_.reader().InnermostAt(
-            wait.thread_id, std::midpoint(wait.from_ts, wait.to_ts))) {
-      cause.holder += " in " + profiler_.names()(function_id);
-    }
+    cause.holder = DescribeHolder(connection_, profiler_, waits.longest);
     causes.push_back(std::move(cause));
   }
   if (stalls.extra_dur > 0) causes.push_back(stalls);

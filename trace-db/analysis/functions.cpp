@@ -1,5 +1,7 @@
 #include "analysis/functions.h"
 
+#include <set>
+
 #include "hookline/core/call_tree.h"
 #include "hookline/db/no_match.h"
 #include "hookline/selector/advice.h"
@@ -21,6 +23,19 @@ std::string SelectFunctionSql(std::string_view columns) {
       columns, FunctionRowsSql(/*of_samples=*/true), kStackFunction);
 }
 
+std::string WhyNoFunction(const Connection& connection, const Selector& selector, bool of_samples) {
+  std::set<std::string> names;
+  for (Statement row(connection,
+                     "SELECT name, file, module, groups FROM " + FunctionRowsSql(of_samples));
+       row.Step();) {
+    for (const std::string_view name :
+         CandidatesFor(selector, row.Bytes(0), row.Bytes(1), row.Bytes(2), row.Bytes(3))) {
+      names.emplace(name);
+    }
+  }
+  return WhyNoMatch(selector, std::vector<std::string_view>(names.begin(), names.end()));
+}
+
 std::vector<uint32_t> FunctionsMatching(const Connection& connection,
                                         const std::string& selector_text, bool of_samples) {
   const std::string rows = FunctionRowsSql(of_samples);
@@ -34,8 +49,7 @@ std::vector<uint32_t> FunctionsMatching(const Connection& connection,
     }
   }
   if (!ids.empty()) return ids;
-  const std::vector names = connection.QueryTexts("SELECT DISTINCT name FROM " + rows);
-  throw NoMatch(WhyNoMatch(selector, std::vector<std::string_view>(names.begin(), names.end())));
+  throw NoMatch(WhyNoFunction(connection, selector, of_samples));
 }
 
 // Without the file's folder, which differs between two checkouts.

@@ -9,6 +9,10 @@
 #include "hookline/core/comparison.h"
 #include "sqlite.h"
 
+namespace hookline {
+class Selector;
+}  // namespace hookline
+
 namespace hookline::db {
 
 inline constexpr const char* kOutsideZones = "(outside any zone)";
@@ -20,6 +24,10 @@ inline constexpr uint32_t kStackFunction = 1U << 30;
 std::string FunctionRowsSql(bool of_samples);
 // Selects `columns` of the function with the id `?1`, from either.
 std::string SelectFunctionSql(std::string_view columns);
+
+// Says that the selector matches nothing, with near names.
+std::string WhyNoFunction(const Connection& connection, const Selector& selector,
+                          bool of_samples = false);
 
 // Sorted. Throws `Error`, with near names, if the selector matches nothing.
 std::vector<uint32_t> FunctionsMatching(const Connection& connection,

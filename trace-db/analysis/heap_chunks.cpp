@@ -30,7 +30,7 @@ void ForEachHeapChunk(const Connection& connection, int64_t process_id,
                                    .codes = row.Text(2),
                                    .times = row.Text(3)},
                                   events)) {
-      Fail("{} is damaged: some heap events are malformed", connection.shown_path());
+      connection.FailDamaged("in its heap events");
     }
     visit(events);
   }

@@ -65,7 +65,7 @@ core::CallTree StoredCallTree(const Connection& connection) {
          SELECT id, parent_id, function_id, calls, total_dur, self_dur FROM call_tree ORDER BY id)");
        row.Step();) {
     if (row.Int(0) != std::ssize(tree) || row.Int(1) < 0 || row.Int(1) >= row.Int(0)) {
-      Fail("{} is damaged; import its trace again", connection.shown_path());
+      connection.FailDamaged();
     }
     tree.push_back({.parent = static_cast<uint32_t>(row.Int(1)),
                     .function_id = static_cast<uint32_t>(row.Int(2)),

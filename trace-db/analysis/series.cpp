@@ -9,6 +9,7 @@
 #include "analysis/functions.h"
 #include "hookline/core/percentile.h"
 #include "hookline/db/summary.h"
+#include "hookline/format/gpu_records.h"
 #include "hookline/selector/advice.h"
 #include "hookline/selector/near_names.h"
 #include "hookline/support/error.h"
@@ -79,10 +80,10 @@ Series ReadCalls(const Connection& connection, const std::string& selector) {
   const std::vector<uint32_t> ids = FunctionsMatching(connection, selector);
   int64_t calls = 0;
   Statement function(connection, R"(
-    SELECT f.name, has_unguarded_copies, was_off, calls, module = 'gpu'
+    SELECT f.name, has_unguarded_copies, was_off, calls, module = ?
     FROM function AS f LEFT JOIN function_stats ON function_id = id WHERE id = ?)");
   for (const uint32_t id : ids) {
-    function.Bind(id).Step();
+    function.Bind(format::kGpuModule, id).Step();
     calls += function.Int(3);
     if (function.Int(1) != 0 && function.Int(4) != 0) {
       series.why_partial = fmt::format(

@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "hookline/format/system_records.h"
+#include "hookline/support/system_path.h"
 
 namespace hookline::db {
 
 bool StackFrame::IsSystem() const {
   const auto is_system = [](std::string_view path) {
-    return path.starts_with("/usr/lib") || path.starts_with("/lib") ||
-           path.starts_with("/usr/include/") || path.starts_with('[');
+    return IsSystemPath(path) || path.starts_with('[');  // Such as `[vdso]`.
   };
   return module.empty() || name == format::kHookFunction || is_system(module) || is_system(file);
 }

@@ -17,7 +17,7 @@ namespace {
 
 Statement SelectCapture(const Connection& connection, std::string_view columns) {
   Statement row(connection, fmt::format("SELECT {} FROM capture", columns));
-  if (!row.Step()) Fail("{} is damaged; import its trace again", connection.shown_path());
+  if (!row.Step()) connection.FailDamaged();
   return row;
 }
 
@@ -68,8 +68,7 @@ FrameSummary SummarizeFrames(const Database& database, int64_t top) {
     return frames;
   }
   constexpr int kBins = 12;
-  if (durations.count() == 0)
-    Fail("{} is damaged; import its trace again", connection.shown_path());
+  if (durations.count() == 0) connection.FailDamaged();
   frames.p50_dur = durations.Percentile(50);
   frames.p90_dur = durations.Percentile(90);
   frames.p99_dur = durations.Percentile(99);
@@ -118,7 +117,7 @@ std::vector<LossSummary> SummarizeLosses(const Connection& connection) {
   std::vector<LossSummary> losses;
   while (row.Step()) {
     losses.push_back({.reason = row.Text(0),
-                      .meaning = std::string(MeaningOfLoss(row.Bytes(0))),
+                      .meaning = std::string(LossNamed(row.Bytes(0)).meaning),
                       .count = row.Int(1),
                       .dur = row.Int(2),
                       .events = row.OptionalInt(3)});

@@ -93,6 +93,13 @@ Explanation Explainer::Explain(std::span<const Sample> slow) {
           .causes = std::move(causes)};
 }
 
+std::span<const Cause> Explanation::LeadingCauses() const {
+  if (causes.empty() || extra_dur() <= 0) return {};
+  return {causes.begin(),
+          std::find_if(causes.begin() + 1, causes.end(),
+                       [this](const Cause& cause) { return ShareOf(cause) < 0.01; })};
+}
+
 Explanation Why(const Database& database, const WhyQuestion& question) {
   if (const bool in_range = question.percentile > 50 && question.percentile <= 100; !in_range) {
     Fail("slow frames begin at a percentile above 50 and up to 100, and not at {}",

@@ -10,7 +10,7 @@
 #include "hookline/support/error.h"
 #include "hookline/support/file.h"
 #include "hookline/support/numbers.h"
-#include "import/pending_file.h"
+#include "hookline/support/pending_file.h"
 
 namespace hookline::db {
 

@@ -13,6 +13,7 @@
 #include "hookline/core/regression.h"
 #include "hookline/support/error.h"
 #include "hookline/support/numbers.h"
+#include "loss_reasons.h"
 
 namespace hookline::db {
 namespace {
@@ -39,7 +40,7 @@ Losses LossesOf(const Connection& connection, const Series& series) {
     // A stalled thread sleeps, which the cpu clock has left out already.
     if (reason == "stall" && series.clock != Clock::kCpu)
       losses.stalls[{row.Int(0), row.Int(2)}] = row.Int(1);
-    if (reason == "stall" || reason == "unnamed_module" || reason.starts_with("kernel_")) continue;
+    if (LossHas(reason, kSparesFrames)) continue;
     if (row.OptionalInt(0) && has_one_thread && row.Int(0) != thread_id) continue;
     losses.reasons.emplace(reason);
     losses.is_unknown |= !row.OptionalInt(3) || (row.Int(3) == 0 && reason == "dropped");

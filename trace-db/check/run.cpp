@@ -10,7 +10,8 @@ namespace hookline::db {
 
 std::string CapturedRun::Identity() const {
   const std::string source = connection().QueryTexts("SELECT source FROM capture").at(0);
-  return fmt::format("{:016x}", XXH3_64bits(source.data(), source.size()));
+  const std::string trace = source.substr(0, source.find(';'));
+  return fmt::format("{:016x}", XXH3_64bits(trace.data(), trace.size()));
 }
 
 void RefuseRepeats(const Runs& runs) {

@@ -136,7 +136,7 @@ void Converter::AddLoss(const Event& event, int64_t ts_ns) {
       .duration_ns = count("dur_ns"),
       .events = static_cast<uint64_t>(count("events")),
       .reason = static_cast<format::LossReason>(
-          std::ranges::find(kLossReasons, reason, &LossReasonText::name) - kLossReasons.begin())});
+          std::ranges::find(kLossReasons, reason, &LossKind::name) - kLossReasons.begin())});
 }
 
 void Converter::WriteTo(format::TraceWriter& writer, bool is_whole,

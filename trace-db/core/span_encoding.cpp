@@ -13,9 +13,6 @@ enum Flags : uint8_t { kMerged = 1, kUnended = 2, kHasValues = 4, kFlagBits = 3 
 
 constexpr size_t kMostFields = 10;
 
-uint64_t ZigZag(int64_t value) { return (static_cast<uint64_t>(value) << 1) ^ (value >> 63); }
-uint64_t UnZigZag(uint64_t value) { return (value >> 1) ^ (0 - (value & 1)); }
-
 // Round numbers have zeros in their low bytes, which this turns into short varints.
 uint64_t SwapBytes(uint64_t bits) { return __builtin_bswap64(bits); }
 
@@ -34,7 +31,7 @@ std::string EncodeSpans(const std::vector<Span>& spans, bool with_values) {
         (span.peak_dur == Span::kOpen ? kUnended : 0) | (with_values ? kHasValues : 0));
     put(span.ts - std::exchange(ts, span.ts));
     put(span.end_ts - span.ts);
-    put(ZigZag(span.id - std::exchange(id, span.id)));
+    put(format::ToZigzag(span.id - std::exchange(id, span.id)));
     put(span.label);
     if (with_values) put_real(span.last);
     if (span.count > 1) {
@@ -64,7 +61,7 @@ bool DecodeSpans(std::string_view bytes, std::vector<Span>& spans) {
     const uint64_t head = get();
     ts += get();
     const uint64_t dur = get();
-    id += UnZigZag(get());
+    id += format::FromZigzag(get());
     Span& span = spans.emplace_back();
     span.ts = static_cast<int64_t>(ts);
     span.end_ts = static_cast<int64_t>(ts + dur);

@@ -64,7 +64,7 @@ void ZoneCopier::CopySpan(Span span) {
 
 void ZoneCopier::Enter(int64_t old_id, format::FunctionId function, int64_t ts, Exit exit) {
   if (function == format::kExitCode || function > format::kMaxFunctions) {
-    Fail("{} is damaged; import its trace again", source_.shown_path());
+    source_.FailDamaged();
   }
   Append(function, ts);
   open_.push_back({function, now_ts_});

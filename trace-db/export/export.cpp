@@ -7,7 +7,7 @@
 #include "export/formats.h"
 #include "file_kind.h"
 #include "hookline/support/error.h"
-#include "import/pending_file.h"
+#include "hookline/support/pending_file.h"
 #include "sqlite.h"
 
 namespace hookline::db {
@@ -27,18 +27,14 @@ constexpr auto kWriters = std::to_array<Writer>({{"perfetto", exports::WritePerf
                                                  {"folded", exports::WriteFolded},
                                                  {"csv", exports::WriteCsv}});
 
-// Follows a link, so that the file it names is replaced and the link stays.
-fs::path ReplaceableTarget(const fs::path& output, const fs::path& input) {
+void RefuseCaptures(const fs::path& output, const fs::path& input) {
   std::error_code ignored;
-  if (!output.has_filename()) Fail("the output '{}' does not name a file", output.string());
-  if (!exists(output, ignored)) return output;
   const FileKind kind = KindOfFile(output);
   const bool is_input = equivalent(output, input, ignored);
   if (is_input || kind == FileKind::kTrace || kind == FileKind::kDatabase) {
     Fail("will not overwrite {}, which is {}; choose another output", output.string(),
          is_input ? "the input" : "a capture");
   }
-  return is_symlink(output) ? canonical(output) : output;
 }
 
 void WriteWhole(const Database& database, const fs::path& output, bool always_compress,
@@ -58,7 +54,8 @@ void WriteWhole(const Database& database, const fs::path& output, bool always_co
   } else if (is_other(output, ignored)) {
     write(File::Create(output), output);  // A pipe or a device must not be replaced.
   } else {
-    PendingFile pending(ReplaceableTarget(output, database.connection().shown_path()), nullptr);
+    const auto check = [&] { RefuseCaptures(output, database.connection().shown_path()); };
+    PendingFile pending(ReplaceableTarget(output, check), nullptr);
     write(File::Create(pending.path()), output);
     pending.Commit();
   }

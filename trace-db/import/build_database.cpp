@@ -88,7 +88,7 @@ void ExecuteCancellably(const Connection& connection, const char* sql,
 
 void WritePlainZones(Connection& connection, const Progress& progress) {
   constexpr int64_t kZonesPerStep = 1 << 16;
-  connection.Execute(std::string("DROP TABLE zone; CREATE TABLE zone") + kZoneColumnsSql);
+  connection.Execute(std::string("DROP TABLE zone; ") + kZoneSql);
   const int64_t count = connection.QueryInt("SELECT zones FROM capture").value_or(0);
   Statement copy(connection,
                  "INSERT INTO zone SELECT * FROM hookline_zone WHERE id BETWEEN ? AND ?");
@@ -111,8 +111,8 @@ ImportSource IdentifySource(const std::filesystem::path& trace, const ImportOpti
     size_bytes += count;
   }
   return {.trace = trace,
-          .identity = fmt::format("hookline {}, format {}, {} bytes, hash {:016x}, frames {} {}",
-                                  HOOKLINE_VERSION, kDatabaseVersion, size_bytes, hash,
+          .identity = fmt::format("{} bytes, hash {:016x}; hookline {}, format {}, frames {} {}",
+                                  size_bytes, hash, HOOKLINE_VERSION, kDatabaseVersion,
                                   static_cast<int>(options.frames.mode), options.frames.selector),
           .on_demand = on_demand};
 }

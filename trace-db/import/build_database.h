@@ -4,7 +4,7 @@
 #include <string>
 
 #include "hookline/db/import.h"
-#include "import/pending_file.h"
+#include "hookline/support/pending_file.h"
 
 namespace hookline::db {
 

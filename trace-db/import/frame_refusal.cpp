@@ -2,21 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <string_view>
-#include <vector>
-
+#include "analysis/functions.h"
 #include "hookline/selector/advice.h"
 
 namespace hookline::db {
-namespace {
-
-std::string NoMatch(const Connection& connection, const Selector& selector) {
-  const std::vector names = connection.QueryTexts("SELECT DISTINCT name FROM function");
-  const std::vector<std::string_view> views(names.begin(), names.end());
-  return WhyNoMatch(selector, views);
-}
-
-}  // namespace
 
 std::optional<std::string> FrameRefusal(const Connection& connection, const Selector& selector) {
   bool matched = false;
@@ -40,7 +29,7 @@ std::optional<std::string> FrameRefusal(const Connection& connection, const Sele
     has_hooks = select.Int(6) == 0;
   }
   if (matched) return std::nullopt;
-  return NoMatch(connection, selector);
+  return WhyNoFunction(connection, selector);
 }
 
 }  // namespace hookline::db

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "import/frame_writer.h"
+#include "loss_reasons.h"
 
 namespace hookline::db {
 namespace {
@@ -92,10 +93,8 @@ void FrameSink::Finish(uint32_t zone_cost_ps, const std::function<void()>& now_a
   // A loss may be written before or after the zones around it, so this waits for the end. Damage
   // has no known time; the gap that it leaves in a thread already broke that interval.
   constexpr int64_t kAnyThread = -1;
-  LostTime lost(connection_, R"(
-    SELECT coalesce(thread_id, -1), ts, dur FROM loss
-    WHERE reason NOT IN ('stall', 'unnamed_module', 'stack_switch', 'damaged', 'cut',
-                         'kernel_dropped', 'kernel_paused'))");
+  LostTime lost(connection_, "SELECT coalesce(thread_id, -1), ts, dur FROM loss WHERE NOT " +
+                                 LossHasSql(kSparesFrames | kEndsZones));
   FrameWriter frames(connection_, zone_cost_ps);
   // The name is cut because every row repeats it.
   Statement name(connection_, "SELECT substr(name, 1, 256) FROM function WHERE id = ?");

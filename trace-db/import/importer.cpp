@@ -4,18 +4,10 @@
 #include <type_traits>
 
 #include "hookline/support/error.h"
+#include "import/frame_mode.h"
 #include "import/frame_refusal.h"
 
 namespace hookline::db {
-namespace {
-
-std::optional<std::string_view> NameOf(format::FrameMode mode) {
-  if (mode == format::FrameMode::kCall) return "call";
-  if (mode == format::FrameMode::kBetweenCalls) return "between";
-  return std::nullopt;
-}
-
-}  // namespace
 
 Importer::Importer(const Connection& connection, const FrameRule& requested_frames)
     : connection_(connection),
@@ -62,7 +54,7 @@ void Importer::Add(const format::Capture& capture) {
   capture_ = capture;
   const int64_t start_ns = NoteTime(capture.start_ns);
   if (capture.is_excerpt) follower_.StartExcerpt(start_ns);
-  if (frames_requested_ || !NameOf(capture.frame_mode)) return;
+  if (frames_requested_ || !StoredNameOf(capture.frame_mode)) return;
   try {
     UseFrameRule({.mode = capture.frame_mode, .selector = capture.frame_selector});
   } catch (const Error& error) {
@@ -95,11 +87,7 @@ void Importer::Add(const format::Loss& loss) {
                  .dur = std::min(loss.duration_ns, kLatestNs),
                  .events = loss.events,
                  .reason = NameOf(loss.reason)};
-  if (loss.reason == format::LossReason::kPaused ||
-      loss.reason == format::LossReason::kUnfollowed ||
-      loss.reason == format::LossReason::kKernelPaused) {
-    row.events.reset();
-  }
+  if (LossHas(row.reason, kUncounted)) row.events.reset();
   if (loss.track != 0) {
     row.thread_id = loss.track;
     threads_.Admit(loss.track);
@@ -139,7 +127,8 @@ void Importer::Finish(const ImportSource& source, const std::function<void()>& n
     INSERT INTO capture VALUES (?, ?, nullif(?, 0), nullif(?, ''), nullif(?, 0), ?, ?,
                                 nullif(?, ''), ?, ?, ?, ?))")
       .Run(start_ns, latest_ns_ - start_ns, capture.unix_time_ns, capture.clock,
-           capture.zone_cost_ps, pairer_.zone_count(), marked ? "marked" : NameOf(frame_rule_.mode),
+           capture.zone_cost_ps, pairer_.zone_count(),
+           marked ? "marked" : StoredNameOf(frame_rule_.mode),
            marked.value_or(frame_rule_.selector), frame_problem_, source.identity, source.on_demand,
            capture.is_excerpt);
   notes_.Finish(now_and_then);

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "import/frame_writer.h"
+#include "loss_reasons.h"
 
 namespace hookline::db {
 
@@ -47,8 +48,7 @@ void IntervalSink::Finish(const std::function<void()>& now_and_then) {
   const uint32_t main_frame_name = capture.Int(0) != 0 ? names_.IdOf(capture.Text(1)) : 0;
   FrameWriter frames(connection_, capture.Int(3));
   // A frame over lost events may really be several.
-  LostTime lost(connection_,
-                "SELECT 0, ts, dur + 1 FROM loss WHERE reason IN ('dropped', 'paused', 'damaged')");
+  LostTime lost(connection_, "SELECT 0, ts, dur + 1 FROM loss WHERE " + LossHasSql(kLosesNotes));
   BulkInsert spans(connection_, "async_span");
   BulkInsert allocations(connection_, "allocation");
   BulkInsert marked_frames(connection_, "marked_frame");

@@ -140,25 +140,16 @@ void AddContention(const Connection& connection, std::vector<Problem>& problems)
   }
 }
 
-std::string AdviceForLoss(std::string_view reason) {
-  if (reason == "stall" || reason == "dropped" || reason == "paused") {
-    return "record fewer functions, with --enable or --budget, and leave the recorder a core";
-  }
-  if (reason == "kernel_dropped") return "lower --sample-rate, or record with --scheduler off";
-  if (reason == "stack_switch") return "announce fibers with HOOKLINE_FIBER_SWITCH";
-  return "do not rely on figures for that time, which the loss table gives; or record again";
-}
-
 void AddLosses(const Connection& connection, std::vector<Problem>& problems) {
-  for (Statement row(connection, R"(
-         SELECT reason, total(dur), min(ts) FROM loss
-         WHERE reason NOT IN ('left_out', 'kernel_paused') GROUP BY reason)");
+  for (Statement row(connection, "SELECT reason, total(dur), min(ts) FROM loss WHERE NOT " +
+                                     LossHasSql(kIntended) + " GROUP BY reason");
        row.Step();) {
-    problems.push_back({.kind = "loss",
-                        .stake_dur = row.Int(1),
-                        .ts = row.Int(2),
-                        .summary = fmt::format("{}: {}", row.Bytes(0), MeaningOfLoss(row.Bytes(0))),
-                        .advice = AdviceForLoss(row.Bytes(0))});
+    problems.push_back(
+        {.kind = "loss",
+         .stake_dur = row.Int(1),
+         .ts = row.Int(2),
+         .summary = fmt::format("{}: {}", row.Bytes(0), LossNamed(row.Bytes(0)).meaning),
+         .advice = std::string(LossNamed(row.Bytes(0)).advice)});
   }
 }
 

@@ -1,11 +1,14 @@
 #include "import/write_timeline.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
 
 #include "import/track_writer.h"
+#include "loss_reasons.h"
 
 namespace hookline::db {
 namespace {
@@ -75,7 +78,7 @@ constexpr auto kEventKinds = std::to_array<EventKind>({
        FROM sample ORDER BY 2, 4)"},
     {"loss", 1,
      R"(
-       SELECT NULL, thread_id, NULL, ts, dur, rowid, iif(reason IN ('left_out', 'kernel_paused'), 2, reason = 'stall')
+       SELECT NULL, thread_id, NULL, ts, dur, rowid, iif({is_intended}, 2, reason = 'stall')
        FROM loss ORDER BY 2, 4)"},
     {"function_switch", 1, R"(
        SELECT process_id, NULL, NULL, ts, 0, rowid, iif(enabled, 2, by_budget) FROM function_switch s
@@ -133,7 +136,9 @@ void WriteEvents(const Connection& connection, const EventKind& kind, TrackWrite
     if (last) writer.AddEvent(*std::exchange(last, std::nullopt), has_values);
   };
   int64_t rows = 0;
-  for (Statement row(connection, kind.sql); row.Step();) {
+  for (Statement row(connection, fmt::format(fmt::runtime(kind.sql),
+                                             fmt::arg("is_intended", LossHasSql(kIntended))));
+       row.Step();) {
     if (key.process_id != row.OptionalInt(0) || key.thread_id != row.OptionalInt(1) ||
         key.name != row.Bytes(2)) {
       add_last(kLatestTs);

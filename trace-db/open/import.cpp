@@ -3,23 +3,18 @@
 #include "chrome/chrome_import.h"
 #include "file_kind.h"
 #include "hookline/support/error.h"
+#include "hookline/support/pending_file.h"
 #include "import/build_database.h"
-#include "import/pending_file.h"
 
 namespace hookline::db {
 namespace {
 
-// Follows a link, so that the file it names is replaced and the link stays.
-std::filesystem::path ReplaceableTarget(const std::filesystem::path& database) {
-  std::error_code ignored;
-  if (!database.has_filename()) Fail("the output '{}' does not name a file", database.string());
-  if (!exists(database, ignored)) return database;
+void RequireDatabaseOrEmpty(const std::filesystem::path& database) {
   if (const FileKind kind = KindOfFile(database);
       kind != FileKind::kDatabase && kind != FileKind::kEmpty) {
     Fail("will not overwrite {}, which is {}; remove it or choose another output",
          database.string(), kind == FileKind::kTrace ? "a trace" : "not a Hookline database");
   }
-  return is_symlink(database) ? canonical(database) : database;
 }
 
 }  // namespace
@@ -35,7 +30,8 @@ void Import(const std::filesystem::path& trace, const std::filesystem::path& dat
     Fail("{} is {}", trace.string(),
          kind == FileKind::kEmpty ? "empty" : "not a Hookline trace or Chrome trace JSON");
   }
-  PendingFile pending(ReplaceableTarget(database), options.progress);
+  PendingFile pending(ReplaceableTarget(database, [&] { RequireDatabaseOrEmpty(database); }),
+                      options.progress);
   const auto build_database = is_json ? chrome::BuildDatabase : BuildDatabase;
   build_database(IdentifySource(trace, options, /*on_demand=*/false), options, pending);
   pending.Commit();

@@ -2,16 +2,18 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
 #include <string>
 #include <vector>
 
 #include "chrome/chrome_import.h"
 #include "file_kind.h"
 #include "hookline/db/database.h"
+#include "hookline/support/cache_folder.h"
 #include "hookline/support/error.h"
+#include "hookline/support/pending_file.h"
+#include "hookline/support/private_folder.h"
 #include "import/build_database.h"
-#include "import/pending_file.h"
+#include "import/frame_mode.h"
 #include "open_database.h"
 #include "schema_check.h"
 
@@ -58,11 +60,7 @@ bool MayHoldCache(const fs::path& path) {
 std::vector<fs::path> CachePaths(const fs::path& trace) {
   std::vector<fs::path> paths = {absolute(trace) += ".db"};
   const std::string name = fmt::format("{:016x}.db", hash_value(weakly_canonical(paths[0])));
-  if (const char* folder = secure_getenv("XDG_CACHE_HOME"); folder != nullptr && *folder == '/') {
-    paths.push_back(fs::path(folder) / "hookline" / name);
-  } else if (const char* home = secure_getenv("HOME"); home != nullptr && *home == '/') {
-    paths.push_back(fs::path(home) / ".cache/hookline" / name);
-  }
+  if (const std::optional<fs::path> folder = CacheFolder()) paths.push_back(*folder / name);
   return paths;
 }
 
@@ -88,8 +86,17 @@ std::unique_ptr<Connection> OpenTrace(const fs::path& trace, const ImportOptions
     return connection;
   }
   // Never committed, so it lasts only as long as the connection.
-  return build(PendingFile(fs::temp_directory_path() / fmt::format("hookline-{}.db", gettid()),
-                           options.progress));
+  const PrivateFolder folder;
+  return build(PendingFile(folder / "capture.db", options.progress));
+}
+
+// Whether an import by this rule would give the frames that the database has.
+bool HasFrames(const Connection& connection, const FrameRule& rule) {
+  return rule.mode == format::FrameMode::kNone ||
+         connection.QueryInt(R"(
+           SELECT 1 FROM capture
+           WHERE frame_mode IN (?, 'marked') AND frame_selector = ? AND frame_problem IS NULL)",
+                             StoredNameOf(rule.mode), rule.selector);
 }
 
 std::unique_ptr<Connection> OpenCapture(const fs::path& path, const ImportOptions& options) {
@@ -97,11 +104,12 @@ std::unique_ptr<Connection> OpenCapture(const fs::path& path, const ImportOption
   if (kind == FileKind::kTrace) return OpenTrace(path, options, BuildDatabase);
   if (chrome::StartsLikeJson(path)) return OpenTrace(path, options, chrome::BuildDatabase);
   RequireCapture(kind, path.string());
-  if (options.frames.mode != format::FrameMode::kNone) {
+  auto connection = OpenDatabase(path, path);
+  if (!HasFrames(*connection, options.frames)) {
     Fail("{} is a database, whose frames were chosen at import; give its trace to choose others",
          path.string());
   }
-  return OpenDatabase(path, path);
+  return connection;
 }
 
 }  // namespace

@@ -53,9 +53,7 @@ DecodedChunk SpanReader::ZonesOfChunk(int64_t first_id) {
   return zones;
 }
 
-void SpanReader::FailDamaged() const {
-  Fail("the timeline of {} is damaged; import its trace again", chunks_.connection().shown_path());
-}
+void SpanReader::FailDamaged() const { chunks_.connection().FailDamaged("in its timeline"); }
 
 int SpanReader::CheckedShift(int64_t shift) const {
   if (shift < 0 || shift > core::SpanMerger::kMostShift) FailDamaged();

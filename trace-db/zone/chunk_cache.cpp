@@ -97,8 +97,7 @@ bool ChunkCache::Read(int64_t zone_id) {
 }
 
 void ChunkCache::FailDamaged() const {
-  Fail("{} is damaged at zone {}; import its trace again", connection_.shown_path(),
-       stored_.first_id);
+  connection_.FailDamaged(fmt::format("at zone {}", stored_.first_id));
 }
 
 }  // namespace hookline::db

@@ -29,7 +29,7 @@ const std::vector<WindowReader::Chunk>& WindowReader::ChunksOf(uint32_t thread_i
 
 DecodedChunk WindowReader::Decode(int64_t zone_id) {
   DecodedChunk chunk = cache_.ChunkHolding(zone_id);
-  if (!chunk) Fail("{} is damaged; import its trace again", cache_.connection().shown_path());
+  if (!chunk) cache_.connection().FailDamaged();
   return chunk;
 }
 

@@ -14,7 +14,7 @@
 
 namespace hookline::db {
 
-// In the order of `kZoneColumnsSql`.
+// In the order of zone.sql.
 enum class ZoneColumn : uint8_t {
   kId,
   kThreadId,

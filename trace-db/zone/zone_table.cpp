@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "hookline/support/error.h"
+#include "schema_sql.h"
 #include "zone/longest_first.h"
 #include "zone/zone_plan.h"
 #include "zone/zone_scan.h"
@@ -78,8 +79,7 @@ int Connect(sqlite3* handle, void* context, int /*argc*/, const char* const* arg
       Fail("{}.zone cannot be read: attach a database made by import --plain", argv[1]);
     }
     const auto& connection = *static_cast<const Connection*>(context);
-    const std::string declaration = std::string("CREATE TABLE zone") + kZoneColumnsSql;
-    connection.Check(sqlite3_declare_vtab(handle, declaration.c_str()));
+    connection.Check(sqlite3_declare_vtab(handle, kZoneSql));
     connection.Check(sqlite3_vtab_config(handle, SQLITE_VTAB_INNOCUOUS));
     *table = new ZoneTable(connection);
   });

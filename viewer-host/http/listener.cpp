@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <httplib.h>
 
-#include <charconv>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -12,6 +11,7 @@
 
 #include "bounded_stream.h"
 #include "hookline/support/error.h"
+#include "hookline/support/parse_exactly.h"
 #include "hookline/support/text.h"
 
 namespace hookline::viewer::http {
@@ -57,11 +57,8 @@ void Send(const Response& response, httplib::Response& to) {
 
 // Nothing unless the length is stated and within the limit.
 std::optional<size_t> BodyBytes(const Request& request) {
-  const std::string text = request.Header("content-length").value_or("0");
-  size_t bytes = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), bytes);
-  const bool is_sound = error == std::errc() && *end == '\0' && bytes <= kMostBodyBytes;
-  return is_sound && !request.Header("transfer-encoding") ? std::optional(bytes) : std::nullopt;
+  const auto bytes = ParseExactly<size_t>(request.Header("content-length").value_or("0"));
+  return bytes <= kMostBodyBytes && !request.Header("transfer-encoding") ? bytes : std::nullopt;
 }
 
 class LoopbackListener : public Listener, httplib::Server {

@@ -118,11 +118,12 @@ void Why(const Json& request) {
   if (request.contains("frameId")) question.frame_ids = {{request["frameId"], request["frameId"]}};
   const db::Explanation why = db::Why(CaptureOf(request).database, question);
   Json causes = Json::array();
-  for (const db::Cause& cause : why.causes) {
+  for (const db::Cause& cause : why.LeadingCauses()) {
     if (causes.size() == request.at("top")) break;
     causes.push_back({{"name", cause.Function()},
                       {"path", cause.path},
                       {"extraDur", cause.extra_dur},
+                      {"share", why.ShareOf(cause)},
                       {"detail", cause.Detail()}});
   }
   const auto group = [](const db::FrameGroup& frames) {

@@ -152,16 +152,11 @@ std::vector<ListedFunction> ListMatches(const Selector& selector,
 
 std::string DescribeMiss(const Selector& selector, const std::vector<format::Function>& functions,
                          std::vector<std::string_view> names) {
-  const Selector::Kind kind = selector.kind();
   for (const format::Function& function : functions) {
-    if (kind == Selector::Kind::kGroup) {
-      std::ranges::copy(SplitGroups(function.groups), std::back_inserter(names));
-      continue;
+    for (const std::string_view name :
+         CandidatesFor(selector, function.name, function.file, function.module, function.groups)) {
+      if (names.empty() || names.back() != name) names.push_back(name);
     }
-    const std::string& name = kind == Selector::Kind::kFile     ? function.file
-                              : kind == Selector::Kind::kModule ? function.module
-                                                                : function.name;
-    if (names.empty() || names.back() != name) names.emplace_back(name);
   }
   return WhyNoMatch(selector, names);
 }

@@ -27,7 +27,7 @@ export interface Explanation {
   typical: { frames: number; meanDur: number; bound: string };
   slowestIds: number[];
   foldedFunctions: number;
-  causes: { name: string; path: string[]; extraDur: number; detail: string }[];
+  causes: { name: string; path: string[]; extraDur: number; share: number; detail: string }[];
 }
 
 export interface Difference {

@@ -37,7 +37,6 @@ function goToSlowest({ slowestIds }: Explanation): void {
 
 function Causes({ why, frameId }: { why: Explanation; frameId?: number }) {
   const { slow, typical, causes, foldedFunctions } = why;
-  const extraDur = slow.meanDur - typical.meanDur;
   const subject = frameId
     ? `Frame ${frameId} took`
     : `The slowest ${slow.frames > 1 ? formatCount(slow.frames, "frame") : "frame"} took`;
@@ -54,37 +53,32 @@ function Causes({ why, frameId }: { why: Explanation; frameId?: number }) {
           {slow.bound}. <span class="faint">Typical: {typical.bound}.</span>
         </p>
       )}
-      {extraDur <= 0 ? (
+      {slow.meanDur <= typical.meanDur ? (
         <p>That is no slower than usual.</p>
       ) : (
         <ol class="causes">
-          {causes
-            .filter((cause, i) => i === 0 || cause.extraDur >= extraDur / 100)
-            .map(({ name, path, detail, extraDur: causeDur }) => (
-              <li>
-                <b>{formatChange(causeDur)}</b>
-                <span
-                  class="bar bad"
-                  style={{ "--share": `${Math.min((100 * causeDur) / extraDur, 100)}%` }}
-                >
-                  {Math.round((100 * causeDur) / extraDur)}%
+          {causes.map(({ name, path, detail, extraDur, share }) => (
+            <li>
+              <b>{formatChange(extraDur)}</b>
+              <span class="bar bad" style={{ "--share": `${Math.min(100 * share, 100)}%` }}>
+                {Math.round(100 * share)}%
+              </span>
+              <div>
+                <span class="code faint">
+                  {path.slice(0, -1).map((caller) => `${briefName(caller)} › `)}
                 </span>
-                <div>
-                  <span class="code faint">
-                    {path.slice(0, -1).map((caller) => `${briefName(caller)} › `)}
-                  </span>
-                  <button
-                    class="link code"
-                    title={name}
-                    disabled={path.length === 0}
-                    onClick={() => showHistogram(name)}
-                  >
-                    {briefName(name)}
-                  </button>
-                  <div>{detail}</div>
-                </div>
-              </li>
-            ))}
+                <button
+                  class="link code"
+                  title={name}
+                  disabled={path.length === 0}
+                  onClick={() => showHistogram(name)}
+                >
+                  {briefName(name)}
+                </button>
+                <div>{detail}</div>
+              </div>
+            </li>
+          ))}
         </ol>
       )}
       {foldedFunctions > 0 && (

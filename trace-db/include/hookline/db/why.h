@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,12 @@ struct Cause : core::PathCause {
   std::string holder;
   std::string blocked_in;  // As `thread_state.cause`.
   std::string site;        // Of the longest wait, by a sample.
+
+  // Gives up time that another cause explains better.
+  void GiveUp(double moved_dur) {
+    extra_dur -= moved_dur;
+    dur.after -= moved_dur;
+  }
 
   // Calls that took longer or were more, as against waiting.
   [[nodiscard]] bool IsWork() const { return kind <= Kind::kNewCalls; }
@@ -55,6 +62,11 @@ struct Explanation {
   int64_t folded_functions = 0;
   std::vector<Cause> causes;         // The most extra time first.
   std::vector<int64_t> slowest_ids;  // Of the first few slow frames, unless they were given.
+
+  [[nodiscard]] double extra_dur() const { return slow.mean_dur - typical.mean_dur; }
+  [[nodiscard]] double ShareOf(const Cause& cause) const { return cause.extra_dur / extra_dur(); }
+  // Those worth showing to a person: the first, and any with 1%. None if the frames are no slower.
+  [[nodiscard]] std::span<const Cause> LeadingCauses() const;
 };
 
 Explanation Why(const Database& database, const WhyQuestion& question = {});

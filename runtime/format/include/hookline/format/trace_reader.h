@@ -27,7 +27,6 @@ using Record =
                  Notes, Locations, Disassembly, Samples, ThreadStates, Usages, NoteStacks,
                  HeapSites, HeapEvents, GpuReport, ProbeCosts, Damage>;
 
-// Whether a file that starts with these bytes is a trace, of any version.
 // Reads a trace from front to back in bounded memory, stepping over damage.
 class TraceReader {
  public:

@@ -28,4 +28,10 @@ inline const char* GetVarint(const char* in, const char* end, uint64_t& value) {
   return nullptr;
 }
 
+// A number near 0, of either sign, becomes a short varint.
+inline uint64_t ToZigzag(int64_t number) {
+  return (static_cast<uint64_t>(number) << 1) ^ (number >> 63);
+}
+inline int64_t FromZigzag(uint64_t code) { return static_cast<int64_t>((code >> 1) ^ -(code & 1)); }
+
 }  // namespace hookline::format

@@ -14,9 +14,6 @@ struct FlagOptions {
   bool all_functions = false;
 };
 
-// Where the running program is installed.
-std::filesystem::path OwnPrefix();
-
 // The one compiler flag, `@FILE`. Writes its files into the user's cache, in a folder named after
 // all that affects the code: so the flag changes, and build tools and ccache notice, when that
 // does.

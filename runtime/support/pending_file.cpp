@@ -1,4 +1,4 @@
-#include "import/pending_file.h"
+#include "hookline/support/pending_file.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -12,7 +12,7 @@
 
 #include "hookline/support/error.h"
 
-namespace hookline::db {
+namespace hookline {
 namespace {
 
 // While it is held back, a write past the file size limit fails instead of killing the process.
@@ -25,7 +25,7 @@ sigset_t FileTooLargeSignal() {
 
 }  // namespace
 
-PendingFile::PendingFile(std::filesystem::path target, const Progress& progress)
+PendingFile::PendingFile(std::filesystem::path target, const std::function<void(double)>& progress)
     : target_(std::move(target)),
       path_(target_.parent_path() / ("." + target_.filename().string() + ".importing")) {
   while (!TryToLock()) {
@@ -48,7 +48,7 @@ PendingFile::~PendingFile() {
 bool PendingFile::TryToLock() {
   descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
   if (descriptor_ < 0) FailWithErrno("cannot create {}", target_.string());
-  // A file system without locks reports another error; there, imports do not take turns.
+  // A file system without locks reports another error; there, writers do not take turns.
   const bool busy = flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   // The last holder may have renamed or removed the file since it was opened here.
   struct stat opened{};
@@ -73,4 +73,12 @@ void PendingFile::Commit() {
   committed_ = true;
 }
 
-}  // namespace hookline::db
+std::filesystem::path ReplaceableTarget(const std::filesystem::path& output,
+                                        const std::function<void()>& check) {
+  if (!output.has_filename()) Fail("the output '{}' does not name a file", output.string());
+  if (std::error_code ignored; !exists(output, ignored)) return output;
+  check();
+  return is_symlink(output) ? canonical(output) : output;
+}
+
+}  // namespace hookline

@@ -2,18 +2,17 @@
 
 #include <csignal>
 #include <filesystem>
+#include <functional>
 
-#include "hookline/db/import.h"
-
-namespace hookline::db {
+namespace hookline {
 
 // A hidden, empty file beside `target`, which becomes `target` in one step or else is removed.
-// Its name is fixed and locked: imports to one target take turns, and what a killed one left
+// Its name is fixed and locked: writers of one target take turns, and what a killed one left
 // behind is reused by the next.
 class PendingFile {
  public:
   // Calls `progress` while it waits for its turn.
-  PendingFile(std::filesystem::path target, const Progress& progress);
+  PendingFile(std::filesystem::path target, const std::function<void(double)>& progress);
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
   ~PendingFile();
@@ -33,4 +32,9 @@ class PendingFile {
   sigset_t original_mask_{};
 };
 
-}  // namespace hookline::db
+// What a `PendingFile` should replace for this output. It follows a link, so that the link stays.
+// `check` is called if there is a file already, and throws to keep it.
+std::filesystem::path ReplaceableTarget(const std::filesystem::path& output,
+                                        const std::function<void()>& check);
+
+}  // namespace hookline
