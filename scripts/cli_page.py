@@ -12,7 +12,7 @@ INTRODUCTION = """\
 Generated from each command's `--help` by `scripts/cli_page.py build/bin/hookline > docs/cli.md`.
 
 - Commands that read a capture take a trace or a database, and tell them apart by content. A trace
-  is [imported on demand](reports.md#import-on-demand).
+  is [imported on demand](database.md#import-on-demand).
 - SEL and FUNC are [selectors](recording.md#selectors).
 - TIME is a number and a unit: `ns`, `us` or `µs`, `ms`, `s`, `min` or `h`, in any letter case, with
   or without a space. A decimal comma works (`16,6ms`) unless it could mark thousands (`1,500ms`).

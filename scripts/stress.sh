@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The long checks: sanitizers, fuzzers, faults and the soak. docs/robustness.md describes them.
+# The long checks: sanitizers, fuzzers, faults and the soak. docs/testing.md describes them.
 # shellcheck disable=SC2154 # packages.sh sets clang.
 
 readonly sanitized_build=build-asan

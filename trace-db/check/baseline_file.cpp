@@ -1,4 +1,4 @@
-// docs/check.md specifies the format.
+// docs/baseline-format.md specifies the format.
 #include <fmt/ranges.h>
 
 #include <algorithm>

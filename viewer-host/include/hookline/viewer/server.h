@@ -20,7 +20,7 @@ struct ServerOptions {
 };
 
 // Serves the page and a site on 127.0.0.1, from threads of its own, for as long as it lives.
-// docs/viewer.md describes the interface.
+// docs/architecture.md describes the interface.
 class Server {
  public:
   // `site` must outlive it.
