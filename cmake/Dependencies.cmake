@@ -32,6 +32,7 @@ if(HOOKLINE_BUILD_VIEWER)
   # SQLite's amalgamation is made with these two.
   hookline_need_program(MAKE make make)
   hookline_need_program(TCLSH tclsh tcl)
+  hookline_need_program(XZ xz xz-utils) # For the source packages.
   include(cmake/FindWasmClang.cmake)
 endif()
 

@@ -19,7 +19,7 @@ class Cell:
 
 
 def at_most(measure: str, value: float, limit: float | None) -> Cell:
-    figure = f"{value:,.0f}"
+    figure = f"{value:.1f}" if isinstance(value, float) and value < 10 else f"{value:,.0f}"
     if limit is None:
         return Cell(measure, figure)
     return Cell(measure, figure, f"≤ {limit:,}", value <= limit)
