@@ -67,6 +67,14 @@ void GpuReceiver::Add(const abi::GpuRuns& runs) {
     return std::clamp(ts_ns, start_ns_, now_ns);
   };
   for (const abi::GpuEdge& edge : runs.edges) {
+    if (edge.ts_ns == 0) {
+      FunctionFor(edge);
+      capture_.NotifyOnce(fmt::format(
+          "some GPU zones of process {} went untimed, as when a command buffer is submitted again "
+          "while it runs; their functions are marked partial",
+          process_.pid));
+      continue;
+    }
     AddEdge(queue, edge.name.empty() ? format::kExitCode : FunctionFor(edge),
             within_capture(edge.ts_ns));
   }

@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include "command_buffer.h"
+#include "dispatch.h"
 #include "monitor.h"
 #include "queue.h"
 
@@ -18,6 +19,7 @@ Device::Device(VkDevice created, const Functions& next, DeviceTraits found)
 // The program has waited for its own work, but not for the layer's, to which finishing may add.
 Device::~Device() {
   WaitUntilIdle();
+  monitor_->CatchUp();
   Finish();
   WaitUntilIdle();
   for (const auto& [pool, traits_of_pool] : pools_) CommandBuffer::RemovePool(*this, pool);
@@ -32,7 +34,10 @@ void Device::Finish() { monitor_->Stop(); }
 
 void Device::Route(Call& call) {
   std::shared_lock use(queue_use, std::defer_lock);
-  if (call.info().level == Level::kQueue || call.command() == Command::vkDeviceWaitIdle) use.lock();
+  if (call.info().level == Level::kQueue || call.command() == Command::vkDeviceWaitIdle ||
+      (call.command() == Command::vkGetQueryPoolResults && traits.is_llvmpipe)) {
+    use.lock();
+  }
   if (Queue* queue = QueueOf(call)) {
     queue->Route(call);
   } else {
@@ -40,7 +45,27 @@ void Device::Route(Call& call) {
     objects.Follow(call);
     if (call.status() == VK_SUCCESS) After(call);
   }
+  if (use.owns_lock()) use.unlock();
+  TendMonitor(call);
+}
+
+void Device::TendMonitor(const Call& call) {
   if (call.status() == VK_ERROR_DEVICE_LOST) monitor_->ReportLoss();
+  switch (call.command()) {
+    case Command::vkQueueSubmit:
+    case Command::vkQueueSubmit2:
+      return std::call_once(first_submit_, FinishDevicesAtExit);
+    case Command::vkQueuePresentKHR:
+      return std::call_once(first_present_, FinishDevicesAtExit);
+    case Command::vkDeviceWaitIdle:
+    case Command::vkQueueWaitIdle:
+    case Command::vkWaitForFences:
+    case Command::vkWaitSemaphores:
+      if (call.status() == VK_SUCCESS) monitor_->CatchUp();
+      return;
+    default:
+      return;
+  }
 }
 
 Queue* Device::QueueOf(const Call& call) {

@@ -92,10 +92,13 @@ class Device {
 
   void Before(const Call& call);
   void After(const Call& call);
+  void TendMonitor(const Call& call);
   void AddQueue(VkQueue queue, uint32_t family, uint32_t index);
   void WaitUntilIdle();
   Queue* QueueOf(const Call& call);
 
+  std::once_flag first_submit_;
+  std::once_flag first_present_;
   std::mutex mutex_;
   std::map<VkCommandPool, CommandPool> pools_;
   std::map<VkQueue, std::unique_ptr<Queue>> queues_;

@@ -46,16 +46,15 @@ class StateMap {
   std::map<void*, std::unique_ptr<State>> states_;
 };
 
-// Not in a forked child, which has none of the layer's threads. The driver and the layers below
-// make statics on first use, which `exit` destroys before it calls an earlier handler. The main
-// thread's thread-locals go before them all.
+// Not in a forked child, which has none of the layer's threads. If the main thread exits, its
+// thread-locals go before every handler and static.
 template <void (*kAction)()>
 void AtExit() {
   static pid_t owner = getpid();
   static constexpr auto kInOwner = [] {
     if (getpid() == owner) kAction();
   };
-  [[maybe_unused]] static int registered = std::atexit(kInOwner);
+  std::atexit(kInOwner);
   if (gettid() != owner) return;
   thread_local const struct Guard {
     ~Guard() { kInOwner(); }
@@ -119,8 +118,10 @@ void Register(std::unique_ptr<Instance> instance) {
 
 void Register(std::unique_ptr<Device> device) {
   StateMap<Device>::Get().Add(std::move(device));
-  AtExit<FinishDevices>();
+  FinishDevicesAtExit();
 }
+
+void FinishDevicesAtExit() { AtExit<FinishDevices>(); }
 
 Functions LoadFunctions(const std::function<PFN_vkVoidFunction(const CommandInfo&)>& find) {
   std::vector<PFN_vkVoidFunction> addresses(kCommands.size());

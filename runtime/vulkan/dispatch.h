@@ -21,6 +21,10 @@ Device& DeviceOf(void* handle);
 void Register(std::unique_ptr<Instance> instance);
 void Register(std::unique_ptr<Device> device);
 
+// The driver and the layers below make statics on first use, which `exit` destroys before it calls
+// an earlier handler. So this is called again after a device's first use of each kind.
+void FinishDevicesAtExit();
+
 // The next layer's functions, from one that finds each by name.
 Functions LoadFunctions(const std::function<PFN_vkVoidFunction(const CommandInfo&)>& find);
 

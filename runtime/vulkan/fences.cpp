@@ -12,12 +12,13 @@ void Fences::Watch(VkFence fence, std::shared_ptr<Completion> completion) {
 }
 
 VkResult Fences::Poll(Completion& completion) {
-  if (completion.has_ended) return VK_SUCCESS;
+  if (completion.has_ended()) return VK_SUCCESS;
+  if (!completion.is_submitted) return VK_NOT_READY;
   const std::lock_guard lock(mutex_);
-  if (completion.fence == VK_NULL_HANDLE) return completion.has_ended ? VK_SUCCESS : VK_NOT_READY;
+  if (completion.fence == VK_NULL_HANDLE) return completion.has_ended() ? VK_SUCCESS : VK_NOT_READY;
   const VkResult status = vk_.vkGetFenceStatus(device_, completion.fence);
   if (status != VK_SUCCESS) return status;
-  completion.has_ended = true;
+  completion.end_seen_ns = NowNs();
   watched_.erase(std::exchange(completion.fence, VK_NULL_HANDLE));
   return status;
 }
@@ -28,7 +29,8 @@ void Fences::Release(std::span<const VkFence> fences) {
   for (VkFence fence : fences) {
     const auto entry = watched_.extract(fence);
     if (entry.empty()) continue;
-    entry.mapped()->has_ended = vk_.vkGetFenceStatus(device_, fence) != VK_ERROR_DEVICE_LOST;
+    if (vk_.vkGetFenceStatus(device_, fence) != VK_ERROR_DEVICE_LOST)
+      entry.mapped()->end_seen_ns = NowNs();
     entry.mapped()->fence = VK_NULL_HANDLE;
   }
 }

@@ -36,6 +36,19 @@ void Monitor::Stop() {
   if (const std::lock_guard lock(mutex_); std::exchange(is_stopping_, true)) return;
   wake_.notify_one();
   thread_.join();
+  has_stopped_ = true;
+}
+
+void Monitor::CatchUp() {
+  if (!has_stopped_) return;
+  const std::lock_guard lock(mutex_);
+  IsAnyRunning() ? Round() : Drain();
+  SendAllPosted();
+}
+
+bool Monitor::IsAnyRunning() {
+  return std::ranges::any_of(device_.Queues(),
+                             [this](Queue* queue) { return OldestRunning(*queue) != nullptr; });
 }
 
 void Monitor::Run() {
@@ -64,13 +77,11 @@ void Monitor::Drain() {
   constexpr int64_t kForWorkNs = 200'000'000;
   constexpr int64_t kForCopiesNs = 2'000'000'000;
   const std::vector queues = device_.Queues();
-  const auto is_running = [this](Queue* queue) { return OldestRunning(*queue) != nullptr; };
   const auto is_done = [](Queue* queue) { return queue->AllPending().empty(); };
   for (const int64_t start_ns = NowNs();;) {
     Round();
     if (is_lost_ || std::ranges::all_of(queues, is_done)) return;
-    if (NowNs() - start_ns > (std::ranges::any_of(queues, is_running) ? kForWorkNs : kForCopiesNs))
-      break;
+    if (NowNs() - start_ns > (IsAnyRunning() ? kForWorkNs : kForCopiesNs)) break;
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   for (Queue* queue : queues) Collect(*queue, /*is_last=*/true);
@@ -87,9 +98,8 @@ bool Monitor::Collect(Queue& queue, bool is_last) {
     const VkResult status = device_.fences.Poll(pending->completion());
     is_lost = status == VK_ERROR_DEVICE_LOST ||
               (status == VK_SUCCESS && std::ranges::any_of(pending->submissions, IsCutShort));
-    if (is_lost || status != VK_SUCCESS || !IsReady(*pending, watch, is_last)) break;
+    if (is_lost || status != VK_SUCCESS || !IsReady(*pending, is_last)) break;
     for (const Submission& submission : pending->submissions) watch.results.AddFinished(submission);
-    watch.missing_since_ns = 0;
     queue.DropOldest();
   }
   watch.results.SendRuns();
@@ -97,7 +107,7 @@ bool Monitor::Collect(Queue& queue, bool is_last) {
 }
 
 // Missing results suggest that the work never ran, so it is kept for a loss that may come to light.
-bool Monitor::IsReady(const Pending& ended, Watch& watch, bool is_last) {
+bool Monitor::IsReady(const Pending& ended, bool is_last) {
   constexpr int64_t kPatienceNs = 1'000'000'000;
   QueryReader::State worst = QueryReader::State::kRead;
   for (const Submission& submission : ended.submissions) {
@@ -107,8 +117,7 @@ bool Monitor::IsReady(const Pending& ended, Watch& watch, bool is_last) {
     }
   }
   if (worst != QueryReader::State::kMissing) return worst == QueryReader::State::kRead || is_last;
-  if (watch.missing_since_ns == 0) watch.missing_since_ns = NowNs();
-  return !is_lost_ && (is_last || NowNs() - watch.missing_since_ns > kPatienceNs);
+  return !is_lost_ && (is_last || NowNs() - ended.completion().end_seen_ns > kPatienceNs);
 }
 
 std::shared_ptr<const Pending> Monitor::OldestRunning(Queue& queue) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <map>
 #include <mutex>
@@ -17,6 +18,8 @@ class Monitor {
 
   // Gives what is pending a moment to finish. It may be called again.
   void Stop();
+  // Once it has stopped, as in the handlers of `exit`, a thread that has waited does its work.
+  void CatchUp();
   // From the thread that learnt of it, since the program may exit straight after.
   void ReportLoss();
 
@@ -26,7 +29,6 @@ class Monitor {
     uint64_t progress = 0;
     int64_t progress_ns = 0;
     bool is_reported = false;
-    int64_t missing_since_ns = 0;  // Of the oldest call's results.
   };
 
   void Run();
@@ -34,7 +36,8 @@ class Monitor {
   void Drain();
   // False if the device is lost. If it `is_last`, what has no results yet goes without.
   bool Collect(Queue& queue, bool is_last);
-  bool IsReady(const Pending& ended, Watch& watch, bool is_last);
+  bool IsReady(const Pending& ended, bool is_last);
+  bool IsAnyRunning();
   // Null if the program has none there that is yet to end.
   std::shared_ptr<const Pending> OldestRunning(Queue& queue);
   void CheckForStall(Queue& queue);
@@ -45,6 +48,7 @@ class Monitor {
   std::mutex mutex_;
   std::condition_variable wake_;
   bool is_stopping_ = false;
+  std::atomic<bool> has_stopped_ = false;
   bool is_lost_ = false;
   std::map<Queue*, Watch> watches_;
   std::thread thread_;

@@ -30,6 +30,23 @@ Playback::Playback(const Submission& submission, bool has_ended,
   for (const Segment& segment : submission.segments) PlaySegment(segment, open_labels);
   while (!open_.empty()) CloseInnermost();
   for (const auto& [node, time] : awaiting_timestamp_) nodes_[node].*time = last_ticks_;
+  if (has_gap_) LoseTimes(0);
+}
+
+// Where a timestamp is missing, the zones near it would take those of others.
+void Playback::LoseTimes(size_t first_node) {
+  std::erase_if(awaiting_timestamp_, [&](const auto& each) { return each.first >= first_node; });
+  for (Played& node : std::span(nodes_).subspan(first_node)) {
+    node.lost_times |= node.is_timed;
+    node.start_ticks = node.end_ticks = std::nullopt;
+  }
+}
+
+bool Playback::HasResults(const Recording& recording) const {
+  return std::ranges::all_of(recording.steps, [&](const Step& step) {
+    if (step.kind == Step::Kind::kExecute) return HasResults(*step.secondary);
+    return step.kind != Step::Kind::kTimestamp || ResultOf(recording, step.query) != nullptr;
+  });
 }
 
 void Playback::PlaySegment(const Segment& segment, std::vector<std::string>& open_labels) {
@@ -37,7 +54,13 @@ void Playback::PlaySegment(const Segment& segment, std::vector<std::string>& ope
   progress_ = has_ended_ ? Segment::kEnded : Segment::kBegun;
   if (segment.mark != nullptr) progress_ = static_cast<Segment::Mark>(segment.mark->mark());
   Checkpoint(progress_ != Segment::kNotBegun);
-  const Recording* outside = segment.outside.get();
+  const bool lacks_results = !std::ranges::all_of(
+      segment.executions, [this](const Execution& each) { return HasResults(*each.recording); });
+  const Recording* outside = nullptr;
+  if (lacks_results || (segment.outside != nullptr && segment.HasOpaque())) {
+    if (segment.outside != nullptr && HasResults(*segment.outside)) outside = segment.outside.get();
+    has_gap_ |= outside == nullptr;
+  }
   if (outside != nullptr) TakeTimestamp(*outside, outside->steps.front().query);
   const size_t first = nodes_.size();
   for (const Execution& each : segment.executions) {
@@ -45,11 +68,13 @@ void Playback::PlaySegment(const Segment& segment, std::vector<std::string>& ope
     if (open_labels.size() > kMostCarriedLabels)
       open_labels.erase(open_labels.begin(), open_labels.end() - kMostCarriedLabels);
   }
+  if (lacks_results) LoseTimes(first);
   if (outside != nullptr) {
     TakeTimestamp(*outside, outside->steps.back().query);
     if (const auto* start = ResultOf(*outside, outside->steps.front().query);
         start != nullptr && segment.executions.size() == 1) {
       nodes_[first].is_timed = true;
+      nodes_[first].lost_times = false;
       nodes_[first].start_ticks = *start;
       nodes_[first].end_ticks = last_ticks_;
     }

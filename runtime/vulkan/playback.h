@@ -19,6 +19,7 @@ struct Played {
   const RecordedCommand* command = nullptr;
   bool lacks_contents = false;
   bool is_timed = false;
+  bool lost_times = false;  // It has timestamps, but their results are not to be had.
   // Either makes it only a piece of its label or render pass.
   bool began_earlier = false;
   bool ends_later = false;
@@ -45,6 +46,8 @@ class Playback {
   // Returns the labels that it leaves open.
   std::vector<std::string> Play(const Recording& recording, const std::string& title,
                                 const std::vector<std::string>& open_labels, bool is_timed);
+  [[nodiscard]] bool HasResults(const Recording& recording) const;
+  void LoseTimes(size_t first_node);
   void PlayCommand(const Recording& recording, const RecordedCommand& command);
   void Open(format::GpuItemKind kind, std::string name, bool is_timed);
   void CloseInnermost();
@@ -59,6 +62,7 @@ class Playback {
   bool has_ended_;
   const Segment* segment_ = nullptr;
   Segment::Mark progress_ = Segment::kNotBegun;
+  bool has_gap_ = false;  // Some segment has no times even as a whole.
   std::optional<uint64_t> last_ticks_;
   bool is_current_ = false;  // False until a command buffer has its first timestamp.
   std::vector<std::pair<size_t, std::optional<uint64_t> Played::*>> awaiting_timestamp_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "dispatch.h"
 #include "own_commands.h"
 
 namespace hookline::vulkan {
@@ -42,12 +43,12 @@ void QueryReader::Renew(const std::shared_ptr<Reading>& next, OwnCommands& comma
                         Carrier& carrier) {
   const std::lock_guard lock(mutex_);
   const std::shared_ptr last = std::exchange(next->recording->last_reading, next).lock();
-  if (last != nullptr && !last->is_read && last->copy == nullptr) Save(last, commands, carrier);
-  const bool is_on_host =
-      device_.traits.resets_on_host && (last == nullptr || last->copy == nullptr);
+  const bool is_free = last == nullptr ||
+                       (last->copy == nullptr && (last->is_read || Save(last, commands, carrier)));
+  next->was_reset_on_host = is_free && device_.traits.resets_on_host;
   for (const QueryBlock& block : next->recording->blocks) {
     const Queries& queries = *block.queries;
-    if (is_on_host) {
+    if (next->was_reset_on_host) {
       device_.vk.vkResetQueryPoolEXT(device_.handle, queries.pool, queries.first, block.used);
     } else if (VkCommandBuffer handle = commands.Get()) {
       device_.vk.vkCmdResetQueryPool(handle, queries.pool, queries.first, block.used);
@@ -55,25 +56,32 @@ void QueryReader::Renew(const std::shared_ptr<Reading>& next, OwnCommands& comma
   }
 }
 
-// Only a command buffer for simultaneous use may be submitted while it is pending. Then the copy
-// waits for its last run, as Vulkan has the reset do in any case.
-void QueryReader::Save(const std::shared_ptr<Reading>& reading, OwnCommands& commands,
+// A command buffer for simultaneous use may be submitted while it is pending. Any other should have
+// ended, though its fence may come later. But until a reset on the GPU has run, the CPU would read
+// the results of the run before.
+bool QueryReader::Save(const std::shared_ptr<Reading>& reading, OwnCommands& commands,
                        Carrier& carrier) {
-  const auto has_ended = [&] { return device_.fences.HasEnded(*reading->run); };
-  const bool may_be_running = reading->recording->is_simultaneous && !has_ended();
-  if (may_be_running || device_.traits.is_llvmpipe) {
-    Copy(reading, may_be_running, commands, carrier);
-  } else if (ReadOnHost(*reading) || has_ended()) {
-    reading->is_read = true;
-  } else {
-    Copy(reading, /*waits=*/true, commands, carrier);  // The program has broken that rule.
+  const bool has_ended = device_.fences.HasEnded(*reading->run);
+  const bool should_have_ended = has_ended || !reading->recording->is_simultaneous;
+  if (should_have_ended && device_.traits.is_llvmpipe) {
+    Copy(reading, /*waits=*/false, commands, carrier);
+    return false;
   }
+  const bool may_read = has_ended || (should_have_ended && reading->was_reset_on_host);
+  const bool is_done = may_read && (ReadOnHost(*reading) || has_ended);
+  if (!is_done && reading->is_worth_a_wait) {
+    Copy(reading, /*waits=*/true, commands, carrier);
+  } else {
+    reading->is_read = true;
+  }
+  return is_done;
 }
 
 void QueryReader::CopyEnded(const std::shared_ptr<Reading>& reading, OwnCommands& commands,
                             Carrier& carrier) {
   const std::lock_guard lock(mutex_);
-  if (reading->copy == nullptr) Copy(reading, /*waits=*/false, commands, carrier);
+  if (!reading->is_read && reading->copy == nullptr)
+    Copy(reading, /*waits=*/false, commands, carrier);
 }
 
 QueryReader::State QueryReader::Fetch(Reading& reading) {
@@ -89,6 +97,7 @@ QueryReader::State QueryReader::Fetch(Reading& reading) {
   } else if (!ReadOnHost(reading)) {
     return State::kMissing;
   }
+  std::call_once(first_results_, FinishDevicesAtExit);
   reading.is_read = true;
   return State::kRead;
 }
@@ -106,6 +115,7 @@ bool QueryReader::ReadOnHost(Reading& reading) {
                       VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
     }
   }
+  if (is_whole) std::call_once(first_results_, FinishDevicesAtExit);
   return is_whole;
 }
 

@@ -22,6 +22,8 @@ struct Reading {
 
   std::shared_ptr<const Recording> recording;
   std::shared_ptr<Completion> run;
+  bool is_worth_a_wait = false;  // On the GPU, if its queries are needed again before it has ended.
+  bool was_reset_on_host = false;
   // If the GPU copies them: the later call that does so, and a page for each block.
   std::shared_ptr<Completion> copy;
   std::vector<Pool<Page>::Loan> pages;
@@ -48,12 +50,14 @@ class QueryReader {
   State Fetch(Reading& reading);
 
  private:
-  void Save(const std::shared_ptr<Reading>& reading, OwnCommands& commands, Carrier& carrier);
+  // True if the queue has no more use for its queries.
+  bool Save(const std::shared_ptr<Reading>& reading, OwnCommands& commands, Carrier& carrier);
   bool ReadOnHost(Reading& reading);
   void Copy(const std::shared_ptr<Reading>& reading, bool waits, OwnCommands& commands,
             Carrier& carrier);
 
   Device& device_;
+  std::once_flag first_results_;
   std::mutex mutex_;  // So that no queries are reset while they are read.
 };
 

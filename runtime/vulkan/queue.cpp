@@ -18,7 +18,7 @@ std::atomic<uint32_t> queue_count;
 std::atomic<uint64_t> submission_count;
 
 // It will never run, so nothing may wait for its copies.
-void Abandon(const Pending& pending) { pending.completion().has_ended = true; }
+void Abandon(const Pending& pending) { pending.completion().end_seen_ns = NowNs(); }
 
 // Rewrites copies of the program's batches, and owns what they then point to.
 class Batches {
@@ -110,6 +110,15 @@ std::string Queue::Name() const {
 void Queue::Route(Call& call) {
   if (call.command() == Command::vkQueueSubmit) return Submit<args::vkQueueSubmit>(call);
   if (call.command() == Command::vkQueueSubmit2) return Submit<args::vkQueueSubmit2>(call);
+  if (call.command() == Command::vkQueueBeginDebugUtilsLabelEXT ||
+      call.command() == Command::vkQueueEndDebugUtilsLabelEXT) {
+    FollowLabel(call);
+  }
+  call.Forward();
+}
+
+void Queue::FollowLabel(const Call& call) {
+  const std::lock_guard lock(submit_mutex_);
   if (call.command() == Command::vkQueueBeginDebugUtilsLabelEXT) {
     if (labels_.size() == kMostQueueLabels) {
       labels_.erase(labels_.begin());
@@ -117,15 +126,26 @@ void Queue::Route(Call& call) {
     }
     labels_.push_back(
         CutText(call.As<args::vkQueueBeginDebugUtilsLabelEXT>().pLabelInfo->pLabelName));
-  } else if (call.command() == Command::vkQueueEndDebugUtilsLabelEXT && !labels_.empty()) {
+  } else if (!labels_.empty()) {
     labels_.pop_back();
     submitted_labels_ = std::min(submitted_labels_, labels_.size());
   }
-  call.Forward();
+}
+
+void Queue::Launch(std::shared_ptr<const Pending> pending, VkFence fence, auto submit) {
+  device_.fences.Watch(fence, pending->carrier.completion);
+  if (const VkResult status = submit(); status != VK_SUCCESS && status != VK_ERROR_DEVICE_LOST) {
+    device_.fences.Release({&fence, 1});
+    return Abandon(*pending);
+  }
+  pending->completion().is_submitted = true;
+  const std::lock_guard lock(pending_mutex_);
+  pending_.push_back(std::move(pending));
 }
 
 template <typename Arguments>
 void Queue::Submit(Call& call) {
+  const std::lock_guard lock(submit_mutex_);
   Arguments changed = call.As<Arguments>();
   std::vector infos(changed.pSubmits, changed.pSubmits + changed.submitCount);
   const auto pending = std::make_shared<Pending>();
@@ -151,11 +171,13 @@ void Queue::Submit(Call& call) {
     NoteSubmit(submission.number, count);
     submission.submit_ns = NowNs();
   }
-  call.ForwardWith(&changed);
-  if (call.status() == VK_SUCCESS && changed.fence != fence)
-    device_.vk.vkQueueSubmit(handle_, 0, nullptr, fence);
   is_quiet_ = false;
-  Add(pending, fence, call.status());
+  Launch(pending, fence, [&] {
+    call.ForwardWith(&changed);
+    if (call.status() == VK_SUCCESS && changed.fence != fence)
+      device_.vk.vkQueueSubmit(handle_, 0, nullptr, fence);
+    return call.status();
+  });
 }
 
 void Queue::CopyIfQuiet() {
@@ -170,14 +192,7 @@ void Queue::CopyIfQuiet() {
                               .commandBufferCount = 1,
                               .pCommandBuffers = pending->copies.get()};
   VkFence fence = *pending->own_fence;
-  Add(pending, fence, device_.vk.vkQueueSubmit(handle_, 1, &batch, fence));
-}
-
-void Queue::Add(std::shared_ptr<const Pending> pending, VkFence fence, VkResult status) {
-  if (status != VK_SUCCESS && status != VK_ERROR_DEVICE_LOST) return Abandon(*pending);
-  device_.fences.Watch(fence, pending->carrier.completion);
-  const std::lock_guard lock(mutex_);
-  pending_.push_back(std::move(pending));
+  Launch(pending, fence, [&] { return device_.vk.vkQueueSubmit(handle_, 1, &batch, fence); });
 }
 
 Submission Queue::Prepare(std::span<const VkCommandBuffer> handles, bool may_add,
@@ -195,12 +210,12 @@ Submission Queue::Prepare(std::span<const VkCommandBuffer> handles, bool may_add
 }
 
 std::vector<std::shared_ptr<const Pending>> Queue::AllPending() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(pending_mutex_);
   return {pending_.begin(), pending_.end()};
 }
 
 void Queue::DropOldest() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(pending_mutex_);
   pending_.pop_front();
 }
 

@@ -34,19 +34,24 @@ class Queue {
   template <typename Arguments>
   void Submit(Call& call);
   Submission Prepare(std::span<const VkCommandBuffer> handles, bool may_add, Carrier& carrier);
-  void Add(std::shared_ptr<const Pending> pending, VkFence fence, VkResult status);
+  void FollowLabel(const Call& call);
+  // `submit` gives the driver the work and the fence, and returns its answer.
+  void Launch(std::shared_ptr<const Pending> pending, VkFence fence, auto submit);
 
   Device& device_;
   VkQueue handle_;
   uint32_t id_;
   std::string usual_name_;
   uint32_t timestamp_bits_;
+
+  // Threads may use an internally synchronized queue at once. It is never held while one waits.
+  std::mutex submit_mutex_;
   Segmenter segmenter_;
   std::vector<std::string> labels_;
   size_t submitted_labels_ = 0;  // How many of those have been around a submission.
   bool is_quiet_ = true;
 
-  std::mutex mutex_;
+  std::mutex pending_mutex_;
   std::deque<std::shared_ptr<const Pending>> pending_;
 };
 

@@ -72,6 +72,11 @@ struct Recording {
     return blocks[query.block].queries->first + query.slot;
   }
 
+  // Its own timestamps may be reset for its next run before they can be read.
+  [[nodiscard]] bool NeedsOutsideTimes() const {
+    return is_opaque || (is_simultaneous && !blocks.empty());
+  }
+
   // Itself, and its secondaries.
   void ForEach(const auto& visit) const {
     visit(*this);

@@ -25,6 +25,10 @@ void Results::AddFinished(const Submission& submission) {
     run = {submission.number, ToNs(*whole.start_ticks), std::max<int64_t>(duration_ns(), 0), true};
     AddEdges(ZonesOf(playback.nodes()));
   }
+  for (const Played& node : playback.nodes()) {
+    if (node.lost_times && node.command == nullptr)
+      runs_.edges.push_back({.name = format::kGpuPrefix + node.name, .is_piece = true});
+  }
   runs_.runs.push_back(run);
   if (submission.report) {
     SendItems(*submission.report, submission, playback, format::GpuProgress::kCompleted);
@@ -69,7 +73,7 @@ void Results::SendHang(const format::GpuReport& report, bool is_stuck) const {
   for (const std::shared_ptr<const Pending>& pending : queue_.AllPending()) {
     // After a loss, a fence may be signalled whether or not its work ran.
     const bool has_ended =
-        report.kind == format::GpuReportKind::kTimeout && pending->completion().has_ended;
+        report.kind == format::GpuReportKind::kTimeout && pending->completion().has_ended();
     const bool is_behind = is_held_up;
     for (const Submission& submission : pending->submissions) {
       const Playback playback(submission, has_ended, labels);

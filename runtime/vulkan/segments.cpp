@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "command_buffer.h"
+#include "frame_capture.h"
 #include "settings.h"
 
 namespace hookline::vulkan {
@@ -16,7 +17,7 @@ std::vector<Segment> Segmenter::Split(std::span<const VkCommandBuffer> handles) 
                       buffer != nullptr ? buffer->recording() : std::make_shared<Recording>()};
     const Recording& recording = *next.recording;
     const auto needs_own = [&](const std::vector<Execution>& earlier) {
-      return recording.is_opaque || earlier.back().recording->is_opaque ||
+      return recording.NeedsOutsideTimes() || earlier.back().recording->NeedsOutsideTimes() ||
              std::ranges::count(earlier, handle, &Execution::handle) != 0;
     };
     if (segments.empty() || (!is_suspended && needs_own(segments.back().executions)))
@@ -35,14 +36,14 @@ void Segmenter::Enclose(Segment& segment, Carrier& carrier) {
   OwnCommands opening(pool_);
   OwnCommands closing(pool_);
   CopyEnded(opening, carrier);
-  bool has_opaque = false;
+  bool needs_outside_times = false;
   for (const Execution& execution : segment.executions) {
-    has_opaque |= execution.recording->is_opaque;
+    needs_outside_times |= execution.recording->NeedsOutsideTimes();
     execution.recording->ForEach([&](const Recording& each) {
       if (!each.blocks.empty()) AddReading(segment, {execution.recording, &each}, opening, carrier);
     });
   }
-  if (has_opaque) TimeFromOutside(segment, opening, closing, carrier);
+  if (needs_outside_times) TimeFromOutside(segment, opening, closing, carrier);
   if (Settings::Get().leaves_breadcrumbs) AddMarks(segment, opening, closing);
   segment.opening = opening.End();
   segment.closing = closing.End();
@@ -71,6 +72,7 @@ void Segmenter::AddReading(Segment& segment, std::shared_ptr<const Recording> re
   const auto& reading = entry->second = std::make_shared<Reading>();
   reading->recording = std::move(recording);
   reading->run = carrier.completion;
+  reading->is_worth_a_wait = Settings::Get().leaves_breadcrumbs || FrameCapture::Get().is_active();
   device_.reader.Renew(reading, opening, carrier);
   if (device_.traits.is_llvmpipe) uncopied_.push_back(reading);
 }
@@ -83,7 +85,9 @@ void Segmenter::TimeFromOutside(Segment& segment, OwnCommands& opening, OwnComma
   const auto take = [&] { return outside->TakeQuery(device_.resources, QueryKind::kTimestamp, 1); };
   const std::optional<Query> start = take();
   const std::optional<Query> end = take();
-  const std::optional<Query> flush = device_.traits.is_llvmpipe ? take() : std::nullopt;
+  // A command buffer that has timestamps has a flush before its work too.
+  const std::optional<Query> flush =
+      device_.traits.is_llvmpipe && segment.HasOpaque() ? take() : std::nullopt;
   if (!start || !end) return;
   AddReading(segment, outside, opening, carrier);
   device_.WriteTimestamp(opening.Get(), *outside, *start);

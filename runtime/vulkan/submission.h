@@ -2,6 +2,7 @@
 
 // Work that has been handed to a queue, with all that is needed to read its results.
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
@@ -24,8 +25,13 @@ struct Execution {
 struct Segment {
   enum Mark : uint32_t { kNotBegun, kBegun, kEnded };
 
+  [[nodiscard]] bool HasOpaque() const {
+    return std::ranges::any_of(executions,
+                               [](const Execution& each) { return each.recording->is_opaque; });
+  }
+
   std::vector<Execution> executions;
-  std::shared_ptr<Recording> outside;  // Has timestamps around them, if they have none within.
+  std::shared_ptr<Recording> outside;  // Has timestamps around them, if they may have none within.
   std::map<const Recording*, std::shared_ptr<Reading>> readings;
   Pool<Page>::Loan mark;  // Only with breadcrumbs.
   // The layer's own, either of which may be null.

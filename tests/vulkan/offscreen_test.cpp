@@ -36,13 +36,17 @@ class Offscreen : public Vulkan {
 TEST_F(Offscreen, AwkwardCommandBuffersStayValidAndAreTimed) {
   for (const Words& mode : {Words{"--gpu"}, Words{"--gpu-frame", "0", "--gpu-breadcrumbs"}}) {
     ASSERT_EQ(Run(Record(mode, {Program("offscreen"), "corners"})), "75 vertices\n");
+    // The timeline alone does not wait for the first run's results.
+    const std::string first_twice = mode.size() == 1 ? "" : "...twice;";
     EXPECT_EQ(ZonesOf(1),
               "on queue;.submit;..mixed commands;...flat render pass;....ends *inside*;"
               "...stereo render pass;....eyes;"
-              "..twice commands;...twice;..twice commands;...twice;"
-              "..outer commands;...flat render pass;....single commands;.....within;"
-              "..spanning;...first commands;....render pass;.....part;"
-              "...second commands;....render pass;.....part;");
+              "..twice commands;" +
+                  first_twice +
+                  "..twice commands;...twice;"
+                  "..outer commands;...flat render pass;....single commands;.....within;"
+                  "..spanning;...first commands;....render pass;.....part;"
+                  "...second commands;....render pass;.....part;");
     EXPECT_EQ(Sql("SELECT count(dur), sum(command_buffers) FROM gpu_submission "
                   "GROUP BY queue_thread_id ORDER BY 1"),
               "1,1;4,10;");

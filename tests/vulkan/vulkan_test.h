@@ -17,6 +17,8 @@ using Words = std::vector<std::string>;
 
 inline constexpr const char* kWithCounting =
     "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation:VK_LAYER_TEST_counting";
+// For a program that the validation layer would object to.
+inline constexpr const char* kOnlyCounting = "VK_INSTANCE_LAYERS=VK_LAYER_TEST_counting";
 
 inline Words operator+(Words words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -30,15 +32,19 @@ class Vulkan : public ::testing::Test {
     return std::string(HOOKLINE_VULKAN_PROGRAMS "/") + name;
   }
 
-  static Words Record(const Words& options, const Words& command, const Words& variables = {}) {
+  static Words Environment(const Words& variables) {
     return Words{"env",
                  std::string("VK_ICD_FILENAMES=") + HOOKLINE_LAVAPIPE,
                  "MESA_SHADER_CACHE_DISABLE=true",
                  "VK_LAYER_PATH=/usr/share/vulkan/explicit_layer.d:" + Program(""),
                  "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation",
                  "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"} +
-           variables + Words{HOOKLINE_EXECUTABLE, "record", "--sample-rate", "off"} + options +
-           Words{"--"} + command;
+           variables;
+  }
+
+  static Words Record(const Words& options, const Words& command, const Words& variables = {}) {
+    return Environment(variables) + Words{HOOKLINE_EXECUTABLE, "record", "--sample-rate", "off"} +
+           options + Words{"--"} + command;
   }
 
   // Its standard output, once it has succeeded.
@@ -67,6 +73,13 @@ class Vulkan : public ::testing::Test {
 
   [[nodiscard]] std::string View(const Words& words) const {
     return Rows(Words{"profile", "run.hlt", "--by"} + words);
+  }
+
+  // Of the zones whose names have no space.
+  [[nodiscard]] std::string Calls() const {
+    return Sql(
+        "SELECT substr(name, 5), calls || iif(partial, ' partial', '') FROM function_stats "
+        "WHERE name GLOB 'GPU/*' AND name NOT GLOB '* *' ORDER BY 1");
   }
 
   // Those of one submission, each after as many dots as it is deep.

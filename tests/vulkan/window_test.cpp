@@ -20,7 +20,8 @@ TEST_F(Windowed, VkcubeHasFramesSubmissionsAndAFrameInDepth) {
                        {"VK_LOADER_DEBUG=layer", kWithCounting, "COUNTING_DRIVER=llvmpipe"})),
       folder());
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(outcome.out, AllOf(Not(HasSubstr("Validation")), ContainsRegex("(^|\n)0 waits")));
+  EXPECT_THAT(outcome.out,
+              AllOf(Not(HasSubstr("Validation")), ContainsRegex("(^|\n)0 query waits")));
   // So the validation layer sees what Hookline's adds.
   const std::string layers = outcome.err.substr(outcome.err.find("vkCreateDevice layer callstack"));
   EXPECT_THAT(layers.substr(layers.find("VK_LAYER_HOOKLINE")), HasSubstr("KHRONOS_validation"));

@@ -1,49 +1,10 @@
 /* Uses Vulkan in the ways that a layer can get wrong, and never presents.
    Usage: offscreen SCENARIO, of those that `main` lists. */
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "../../../examples/vulkan/gpu.h"
-
-#define PRIMARY VK_COMMAND_BUFFER_LEVEL_PRIMARY
-#define SECONDARY VK_COMMAND_BUFFER_LEVEL_SECONDARY
-#define SIMULTANEOUS VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT
-#define IN_PASS VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT
-#define ALL VK_PIPELINE_STAGE_ALL_COMMANDS_BIT
-#define DANGLING ((void*)8)
-
-static struct Gpu gpu;
-static VkFence fence;
-
-/* A primary's inheritance info is never read, so it may dangle. */
-static VkCommandBuffer begin(const char* text, VkFlags usage,
-                             const VkCommandBufferInheritanceInfo* inherited) {
-  VkCommandBuffer commands = make_commands(&gpu, inherited != NULL ? SECONDARY : PRIMARY, text);
-  CHECK(vkBeginCommandBuffer(
-      commands, INFO(VkCommandBufferBeginInfo, COMMAND_BUFFER_BEGIN_INFO, .flags = usage,
-                     .pInheritanceInfo = inherited != NULL ? inherited : DANGLING)));
-  return commands;
-}
-
-static VkCommandBuffer end(VkCommandBuffer commands) {
-  CHECK(vkEndCommandBuffer(commands));
-  return commands;
-}
-
-static void submit(VkQueue queue, uint32_t count, const VkCommandBuffer* commands, VkFence signal) {
-  CHECK(vkQueueSubmit(
-      queue, 1,
-      INFO(VkSubmitInfo, SUBMIT_INFO, .commandBufferCount = count, .pCommandBuffers = commands),
-      signal));
-}
-
-static void await(void) {
-  CHECK(vkWaitForFences(gpu.device, 1, &fence, VK_TRUE, UINT64_MAX));
-  CHECK(vkResetFences(gpu.device, 1, &fence));
-}
+#include "scenario.h"
 
 static VkCommandBuffer labelled_spin(const char* text, VkFlags usage, uint32_t groups) {
   VkCommandBuffer commands = begin(text, usage, NULL);
@@ -238,10 +199,6 @@ static void queues(void) {
   printf("filled with %u\n", gpu.shared[32]);
 }
 
-static int input_has_ended(int patience_ms) {
-  return poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, patience_ms) != 0;
-}
-
 /* The second dispatch would run for minutes, but ends with the input. If the device is lost, the
    program dies on the spot. */
 static void stall(void) {
@@ -302,13 +259,6 @@ static void split(void) {
       await();
     }
   }
-}
-
-static VkCommandBuffer spin_alone(VkCommandBuffer commands, const char* text) {
-  begin_label(&gpu, commands, text);
-  spin(&gpu, commands, 1, 5000);
-  end_label(&gpu, commands);
-  return end(commands);
 }
 
 /* The ordinary uses of command buffers, with two submits in flight and no barrier. */
@@ -406,8 +356,7 @@ static void big(int is_killed) {
 
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
-  gpu = open_gpu(0);
-  CHECK(vkCreateFence(gpu.device, INFO(VkFenceCreateInfo, FENCE_CREATE_INFO), NULL, &fence));
+  start();
   if (strcmp(argv[1], "corners") == 0) corners();
   if (strcmp(argv[1], "queues") == 0) queues();
   if (strcmp(argv[1], "stall") == 0) stall();
