@@ -6,10 +6,11 @@ import signal
 import statistics
 import subprocess
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from bench.builds import OUTPUT
+from bench.captures import query
 from bench.estimate import estimate
 from bench.process import BenchError, Command, pinned_to_one_core, run
 from bench.programs import ROOT
@@ -22,6 +23,7 @@ TURNS = 8
 LAUNCHES_PER_ROUND = 2
 FEW_FRAMES = 5
 PATIENCE_S = 30
+MIN_TIMED_SHARE = 0.95
 DRIVERS = Path("/usr/share/vulkan/icd.d")
 
 
@@ -52,7 +54,28 @@ def _player(command: Command) -> Iterator[subprocess.Popen[bytes]]:
         try:
             yield process
         finally:
-            os.killpg(process.pid, signal.SIGKILL)
+            if process.returncode is None:
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def _finish(players: list[subprocess.Popen[bytes]]) -> None:
+    """Each program exits at the end of its input, and its recorder then completes the trace."""
+    for player in players:
+        assert player.stdin
+        player.stdin.close()
+        os.killpg(player.pid, signal.SIGCONT)
+    for player in players:
+        with suppress(subprocess.TimeoutExpired):
+            player.wait(PATIENCE_S)
+        if player.returncode != 0:
+            raise BenchError(f"{player.args!r} did not end well: status {player.returncode}")
+
+
+def _require_timed(subject: Subject, trace: Path, frames: int) -> None:
+    """A layer that did not load, or timed nothing, would seem to cost nothing."""
+    timed = int(query(subject.toolchain, trace, "SELECT count(dur) FROM gpu_submission"))
+    if timed < MIN_TIMED_SHARE * frames:
+        raise BenchError(f"{trace.name} has {timed} timed submissions for {frames} frames")
 
 
 def _frame_s(player: subprocess.Popen[bytes], frames: int) -> float:
@@ -65,7 +88,7 @@ def _frame_s(player: subprocess.Popen[bytes], frames: int) -> float:
     return turn_s / frames
 
 
-def _launch(commands: list[Command]) -> list[float]:
+def _launch(subject: Subject, commands: list[Command], traces: list[Path]) -> list[float]:
     """The first one's frame time, and what each of the others adds to it."""
     with ExitStack() as stack:
         players = [stack.enter_context(_player(command)) for command in commands]
@@ -78,12 +101,18 @@ def _launch(commands: list[Command]) -> list[float]:
             times = {each: _frame_s(each, frames) for each in players[first:] + players[:first]}
             plain_s, *others_s = (times[each] for each in players)
             turns.append([plain_s, *(each / plain_s - 1 for each in others_s)])
+        _finish(players)
+    for trace in traces:
+        _require_timed(subject, trace, FEW_FRAMES + (1 + TURNS) * frames)
     return [statistics.median(column) for column in zip(*turns[1:], strict=True)]
 
 
 def _row(subject: Subject, name: str, start: Command, program: Command, spare_core: int) -> Row:
+    traces = []
+
     def recorded(file: str, recorder_core: int, *options: str) -> Command:
-        record: Command = [subject.toolchain.hookline, "record", "-o", subject.scratch / file]
+        traces.append(subject.scratch / file)
+        record: Command = [subject.toolchain.hookline, "record", "-o", traces[-1]]
         record = [*record, "--gpu", "--gpu-timeout", "100s", *options, "--"]
         pin = ["taskset", "--cpu-list"]
         return [*start, *pin, str(recorder_core), *record, *pin, str(core), *program]
@@ -96,7 +125,9 @@ def _row(subject: Subject, name: str, start: Command, program: Command, spare_co
         recorded("shared.hlt", core, *alone),
         recorded("whole.hlt", spare_core),
     ]
-    launches = [_launch(commands) for _ in range(LAUNCHES_PER_ROUND * subject.rounds)]
+    launches = [
+        _launch(subject, commands, traces) for _ in range(LAUNCHES_PER_ROUND * subject.rounds)
+    ]
     added = [estimate(each[i] for each in launches) for i in range(1, len(commands))]
     return Row(
         f"GPU timeline, {name}; on the recorder's core; with samples and the scheduler",
