@@ -40,7 +40,7 @@ TEST_F(Overlaps, NothingIsSubmittedWhileLlvmpipeReadsTheProgramsQuery) {
 }
 
 TEST_F(Overlaps, ThreadsMaySubmitToOneQueueAtOnce) {
-  EXPECT_EQ(CallsIn(Scenario("throng", "llvmpipe")), "submit,200;");
+  EXPECT_EQ(CallsIn(Scenario("throng", "llvmpipe", "dawdles")), "submit,40;");
 }
 
 TEST_F(Overlaps, WorkWhoseResultsNeverComeIsListedWithoutPilingUp) {

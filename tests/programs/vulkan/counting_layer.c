@@ -3,8 +3,8 @@
 
    $COUNTING_DRIVER may be `llvmpipe`; `hardware`, to hide that; or `old`, to hide
    VK_EXT_host_query_reset too. $COUNTING_HABIT may be `lags`, so that the main thread's work ends
-   only once it is waited for; `lingers`, to be slow in submits and reads; or `forgets`, to have no
-   results. */
+   only once it is waited for; `lingers`, to be slow in submits and reads; `dawdles`, to be slow to
+   begin a command buffer; or `forgets`, to have no results. */
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <stdatomic.h>
@@ -16,7 +16,7 @@
 #include "test_layer.h"
 
 static atomic_int query_waits, other_waits, barriers, submits, buffers, host_reads;
-static atomic_int is_torn_down, is_reading;
+static atomic_int is_torn_down, is_reading, beginners;
 /* lavapipe uses the queue to read queries. This also lets threads submit at once. */
 static pthread_mutex_t queue_mutex = PTHREAD_MUTEX_INITIALIZER;
 static PFN_vkGetPhysicalDeviceProperties real_properties;
@@ -79,6 +79,10 @@ static VkResult on_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateI
 
 static VkResult on_BeginCommandBuffer(VkCommandBuffer commands,
                                       const VkCommandBufferBeginInfo* info) {
+  /* The program records on one thread and has one queue, so these would share a pool. */
+  forbid(beginners++ != 0 && has_habit("dawdles"), "two threads in a command pool");
+  if (has_habit("dawdles")) usleep(1000);
+  --beginners;
   forget_uses(commands);
   return NEXT(vkBeginCommandBuffer)(commands, info);
 }

@@ -84,7 +84,7 @@ static void read_own_query(void) {
   CHECK(vkGetQueryPoolResults(gpu.device, queries, 0, 1, 4, &ticks, 4, VK_QUERY_RESULT_WAIT_BIT));
 }
 
-enum { kThreads = 4, kEach = 50 };
+enum { kThreads = 4, kEach = 10 };
 
 static void* submit_each(void* commands) {
   for (int i = 0; i < kEach; ++i)
