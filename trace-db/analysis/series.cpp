@@ -88,7 +88,9 @@ Series ReadCalls(const Connection& connection, const std::string& selector) {
     if (function.Int(1) != 0 && function.Int(4) != 0) {
       series.why_partial = fmt::format(
           "'{}' was timed in pieces, since it crosses the edge of a submission, command buffer, "
-          "render pass or label; begin and end it within one",
+          "render pass or label, or went untimed, as when its command buffer is submitted again "
+          "while it runs; begin and end it within one, and use a command buffer for each frame in "
+          "flight",
           function.Bytes(0));
     } else if (function.Int(1) != 0) {
       series.why_partial = WhyPartial(function.Bytes(0));

@@ -48,9 +48,9 @@ struct GpuPart {
 };
 
 struct GpuEdge {
-  std::string name;  // Of the zone that begins; empty ends the innermost.
-  int64_t ts_ns = 0;
-  bool is_piece = false;  // The zone is only a part of its label or render pass.
+  std::string name;       // Of the zone that begins; empty ends the innermost.
+  int64_t ts_ns = 0;      // 0 for a zone that ran untimed, which has no end.
+  bool is_piece = false;  // The zone is untimed, or only a part of its label or render pass.
   static auto Fields(auto& r) { return std::tie(r.name, r.ts_ns, r.is_piece); }
 };
 
