@@ -28,6 +28,10 @@ struct ProfileRequest {
   db::FrameRule frames;
 };
 
+std::string ShownIn(std::string_view column, const std::string& text) {
+  return column == "name" || column == "caller" || column == "callee" ? BriefName(text) : text;
+}
+
 // Times get units. Depth becomes indentation, and `partial` a remark on the name.
 std::vector<std::string> CellsOf(const std::vector<std::string>& columns, const Row& row) {
   std::vector<std::string> cells;
@@ -40,9 +44,8 @@ std::vector<std::string> CellsOf(const std::vector<std::string>& columns, const 
       cells.push_back(column == "percent" ? fmt::format("{:.1f}%", *real) : FormatMean(*real));
     } else if (number == nullptr) {
       const auto* name = std::get_if<std::string>(&row[i]);
-      const bool is_function = column == "name" || column == "caller" || column == "callee";
-      cells.push_back(name == nullptr ? "-"
-                                      : before + (is_function ? BriefName(*name) : *name) + after);
+      cells.push_back(name != nullptr ? fmt::format("{}{}{}", before, ShownIn(column, *name), after)
+                                      : "-");
     } else if (constexpr int64_t kDeepestIndent = 30; column == "depth") {
       before.assign(2 * std::min(*number, kDeepestIndent), ' ');
       if (*number > kDeepestIndent) before += fmt::format("[{}] ", *number);

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
-from typing import Literal, get_args, SupportsIndex
+from typing import Literal, SupportsIndex, get_args
 
 import pandas as pd
 

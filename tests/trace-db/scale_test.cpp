@@ -46,6 +46,7 @@ TEST(Scale, PercentilesSurviveManyFunctionsWithManyDurations) {
 TEST(Scale, PercentilesOfABusyFunctionCountEveryCall) {
   ScriptedTrace trace;
   std::vector<int64_t> durs;
+  durs.reserve(30'000);
   for (int64_t i = 0; i < 30'000; ++i) durs.push_back(10 * (1 + (i * 7 % 200)));
   trace.Calls(1, "step", durs);
   const Database db = Database::Open(trace.End());

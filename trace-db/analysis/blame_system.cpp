@@ -31,6 +31,11 @@ const StackFrame& RunningIn(const StackFrames& frames, const std::string& zone) 
   return *frames[at];
 }
 
+Cause::Kind KindOfWait(const StateRow& state) {
+  if (state.activity == Activity::kRunnable) return Cause::Kind::kRunnable;
+  return state.cause == "mutex" ? Cause::Kind::kLockWait : Cause::Kind::kBlocked;
+}
+
 std::optional<size_t> OwnCauseOf(const std::vector<Cause>& causes, const std::string& function) {
   const auto found = std::ranges::find_if(causes, [&](const Cause& cause) {
     return cause.IsWork() && cause.thread.empty() && cause.Function() == function;
@@ -73,11 +78,9 @@ void SystemBlame::Gather(std::span<const Sample> frames, double core::BeforeAfte
     states_.ForEach(window, [&](const StateRow& state) {
       if (state.activity == Activity::kRunning || !Counts(profiler_.clock(), state.activity))
         return;
-      const Cause::Kind kind = state.activity == Activity::kRunnable ? Cause::Kind::kRunnable
-                               : state.cause == "mutex"              ? Cause::Kind::kLockWait
-                                                                     : Cause::Kind::kBlocked;
       if (const std::string* waiter = waiter_at(state.middle_ts())) {
-        groups_[{*waiter, kind, std::string(state.cause)}].Add(side, weight, state.part, 1);
+        groups_[{*waiter, KindOfWait(state), std::string(state.cause)}].Add(side, weight,
+                                                                            state.part, 1);
       }
     });
     samples_.ForEach(window, faults, [&](const SampleRow& row) {

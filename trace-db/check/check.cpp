@@ -110,6 +110,13 @@ std::vector<Cause> WhyRegressed(const Runs& baselines, const Runs& runs, const C
   return causes;
 }
 
+int64_t MisleadingRunnableDur(const Runs& runs, const CheckRule& rule, const core::Growth& growth) {
+  double dur = 0;
+  for (const std::unique_ptr<Run>& run : runs) dur += run->RunnableDurFor(rule);
+  dur /= static_cast<double>(runs.size());
+  return 2 * dur > growth.after_dur - growth.before_dur ? std::llround(dur) : 0;
+}
+
 Finding JudgeRegression(const Runs& baselines, const Runs& runs, const CheckRule& rule,
                         double allowed) {
   Finding finding = {.rule = {rule.subject, rule.percentile, std::nullopt, allowed}};
@@ -172,11 +179,7 @@ Finding JudgeRegression(const Runs& baselines, const Runs& runs, const CheckRule
     finding.verdict = over ? Verdict::kRegressed : Verdict::kPass;
     if (!over) return finding;
     finding.causes = WhyRegressed(baselines, runs, rule);
-    double runnable_dur = 0;
-    for (const std::unique_ptr<Run>& run : runs) runnable_dur += run->RunnableDurFor(rule);
-    runnable_dur /= static_cast<double>(runs.size());
-    if (2 * runnable_dur > growth.after_dur - growth.before_dur)
-      finding.runnable_dur = std::llround(runnable_dur);
+    finding.runnable_dur = MisleadingRunnableDur(runs, rule, growth);
   }
   return finding;
 }

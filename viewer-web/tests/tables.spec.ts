@@ -1,13 +1,13 @@
 // The numbers are those of the command line.
 import { expect } from "@playwright/test";
-import { formatChange, formatDuration, formatNumber } from "../src/model/format";
+import { briefName, formatChange, formatDuration, formatNumber } from "../src/model/format";
 import { hookline, rowsOf, scratch } from "./hookline";
 import { test } from "./viewer";
 
 const RUN = scratch("run.db");
 const profile = (...words: string[]) => rowsOf("profile", RUN, "--top", "100", ...words);
 const flatRow = (row) => [
-  row.name,
+  briefName(row.name),
   formatDuration(row.self_dur),
   formatDuration(row.total_dur),
   formatNumber(row.calls),
