@@ -45,6 +45,7 @@ void PrintFunctions(std::string_view heading, const std::vector<core::FunctionCh
                    {"calls"},
                    {"function", Align::kLeft}},
                   "  ");
+  BriefNames brief;
   for (const core::FunctionChange& change : changes) {
     const std::string calls_before = FormatMean(change.calls.before);
     const std::string calls_after = FormatMean(change.calls.after);
@@ -54,9 +55,9 @@ void PrintFunctions(std::string_view heading, const std::vector<core::FunctionCh
                FormatChange(change.total_dur.change()),
                calls_before == calls_after ? calls_after
                                            : fmt::format("{} → {}", calls_before, calls_after),
-               change.includes.empty() ? BriefName(change.name)
-                                       : fmt::format("{} (now with {})", BriefName(change.name),
-                                                     BriefName(change.includes))});
+               change.includes.empty()
+                   ? brief(change.name)
+                   : fmt::format("{} (now with {})", brief(change.name), brief(change.includes))});
   }
   table.Flush();
 }

@@ -28,12 +28,13 @@ struct ProfileRequest {
   db::FrameRule frames;
 };
 
-std::string ShownIn(std::string_view column, const std::string& text) {
-  return column == "name" || column == "caller" || column == "callee" ? BriefName(text) : text;
+std::string ShownIn(std::string_view column, const std::string& text, BriefNames& brief) {
+  return column == "name" || column == "caller" || column == "callee" ? brief(text) : text;
 }
 
 // Times get units. Depth becomes indentation, and `partial` a remark on the name.
-std::vector<std::string> CellsOf(const std::vector<std::string>& columns, const Row& row) {
+std::vector<std::string> CellsOf(const std::vector<std::string>& columns, const Row& row,
+                                 BriefNames& brief) {
   std::vector<std::string> cells;
   std::string before;
   std::string after;
@@ -44,8 +45,9 @@ std::vector<std::string> CellsOf(const std::vector<std::string>& columns, const 
       cells.push_back(column == "percent" ? fmt::format("{:.1f}%", *real) : FormatMean(*real));
     } else if (number == nullptr) {
       const auto* name = std::get_if<std::string>(&row[i]);
-      cells.push_back(name != nullptr ? fmt::format("{}{}{}", before, ShownIn(column, *name), after)
-                                      : "-");
+      cells.push_back(name != nullptr
+                          ? fmt::format("{}{}{}", before, ShownIn(column, *name, brief), after)
+                          : "-");
     } else if (constexpr int64_t kDeepestIndent = 30; column == "depth") {
       before.assign(2 * std::min(*number, kDeepestIndent), ' ');
       if (*number > kDeepestIndent) before += fmt::format("[{}] ", *number);
@@ -74,7 +76,8 @@ void PrintForPeople(db::Table& table) {
     columns.push_back({heading, is_number ? Align::kRight : Align::kLeft});
   }
   TextTable text(std::move(columns));
-  for (; more; more = table.next(row)) text.Add(CellsOf(table.columns, row));
+  BriefNames brief;
+  for (; more; more = table.next(row)) text.Add(CellsOf(table.columns, row, brief));
   text.Flush();
 }
 

@@ -113,11 +113,12 @@ void PrintFunctions(const std::vector<db::FunctionSummary>& functions, int64_t r
   TextTable table(
       {{"self"}, {""}, {"total"}, {""}, {counted}, {"P50"}, {"P99"}, {"function", Align::kLeft}},
       kIndent);
+  BriefNames brief;
   for (const db::FunctionSummary& function : functions) {
     table.Add({FormatDuration(function.self_dur), share(function.self_dur),
                FormatDuration(function.total_dur), share(function.total_dur),
                FormatCount(function.calls), if_known(function.p50_dur), if_known(function.p99_dur),
-               BriefName(function.name) + (function.partial ? " (partial)" : "")});
+               brief(function.name) + (function.partial ? " (partial)" : "")});
   }
   table.Flush();
 }

@@ -47,7 +47,7 @@ void ReadFrameRows(const Connection& connection, const FrameVisitor& visit) {
 }  // namespace
 
 void PackFrames(const Connection& connection) {
-  if (CountFrameRows(connection) < kFewestPackedFrames) return;
+  if (connection.QueryInt("SELECT count(*) FROM frame") < kFewestPackedFrames) return;
   Statement insert(connection, "INSERT INTO frame_chunk VALUES (?, ?)");
   Blob packed;
   ReadFrameRows(connection, [&](std::span<const FrameRow> batch) {
@@ -85,8 +85,11 @@ void ForEachFrameBatch(const Connection& connection, const FrameVisitor& visit) 
   } while (chunk.Step());
 }
 
-int64_t CountFrameRows(const Connection& connection) {
-  return connection.QueryInt("SELECT count(*) FROM frame").value_or(0);
+size_t AboutPackedFrames(const Connection& connection) {
+  // Only the last is short, unless the file is damaged.
+  const auto full_chunks = connection.QueryInt(
+      "SELECT count(*) FROM frame_chunk WHERE length(frames) >= ?", 6 * kBatchFrames);
+  return (full_chunks.value_or(0) + 1) * kBatchFrames;
 }
 
 int64_t FirstSettledFrameId(const Connection& connection) {

@@ -25,7 +25,8 @@ void PackFrames(const Connection& connection);
 void ForEachFrameBatch(const Connection& connection,
                        const std::function<void(std::span<const FrameRow>)>& visit);
 
-int64_t CountFrameRows(const Connection& connection);
+// Enough room for the packed ones, found without reading them.
+size_t AboutPackedFrames(const Connection& connection);
 
 // The frames before this one were settling.
 int64_t FirstSettledFrameId(const Connection& connection);

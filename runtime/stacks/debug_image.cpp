@@ -1,5 +1,6 @@
 #include "debug_image.h"
 
+#include <dwarf.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -16,7 +17,7 @@ DebugImage::DebugImage(const File& file, SectionNames wanted, bool is_supplement
   file_ = &file;
   size_bytes_ = file.Size();
   is_mapped_ = sections.has_compressed || size_bytes_ > kMostHeldBytes;
-  if (sections.has_compressed || (is_mapped_ && size_bytes_ <= kMostCopiedBytes)) {
+  if (sections.has_compressed || (is_mapped_ && size_bytes_ <= kMostCopiedBytes && !IsSplit())) {
     try {
       file_ = &copy_.emplace(CopyDebugSections(file, wanted));
     } catch (const Error& error) {
@@ -32,6 +33,18 @@ DebugImage::DebugImage(const File& file, SectionNames wanted, bool is_supplement
     supplement_ = std::make_unique<DebugImage>(supplement_file_.emplace(std::move(*found)), wanted,
                                                /*is_supplement=*/true);
   }
+}
+
+// The first few units may be those of the C library's start-up files.
+bool DebugImage::IsSplit() {
+  constexpr int kUnitsToSee = 8;
+  Dwarf_CU* unit = nullptr;
+  uint8_t type = 0;
+  for (int i = 0; i < kUnitsToSee && type != DW_UT_skeleton && dwarf() != nullptr; ++i) {
+    if (dwarf_get_units(dwarf(), unit, &unit, nullptr, &type, nullptr, nullptr) != 0) break;
+  }
+  Close();
+  return type == DW_UT_skeleton;
 }
 
 Dwarf* DebugImage::dwarf() {

@@ -32,6 +32,9 @@ class DebugImage {
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
  private:
+  // Then libdw may seek the other parts beside the file, and would not find them beside a copy.
+  bool IsSplit();
+
   const File* file_ = nullptr;  // The original, the copy, or null.
   std::optional<File> copy_;
   size_t size_bytes_ = 0;

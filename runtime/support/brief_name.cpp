@@ -52,6 +52,15 @@ std::string WithoutTemplateArguments(std::string_view name) {
   return bare;
 }
 
+std::string BriefNames::operator()(std::string_view name) {
+  std::string brief = BriefName(name);
+  if (brief == name) return brief;
+  std::vector<std::string>& alike = shortened_[brief];
+  const size_t index = std::ranges::find(alike, name) - alike.begin();
+  if (index == alike.size()) alike.emplace_back(name);
+  return index == 0 ? brief : brief + " #" + std::to_string(index + 1);
+}
+
 std::string BriefPath(std::span<const std::string> names) {
   if (names.empty()) return "";
   const std::string first = BriefName(names.front());

@@ -26,6 +26,14 @@ TEST(BriefName, DropsTheInnermostArgumentsOfALongNameUntilItFits) {
   }
 }
 
+TEST(BriefName, NamesOfOneTableStayApart) {
+  const std::string argument(200, 'x');
+  BriefNames brief;
+  EXPECT_EQ(brief("Find<" + argument + "1>"), "Find<*>");
+  EXPECT_EQ(brief("Find<" + argument + "2>"), "Find<*> #2");
+  EXPECT_EQ(brief("Find<" + argument + "1>"), "Find<*>");
+}
+
 TEST(BriefName, ALongPathKeepsBothEnds) {
   using Names = std::vector<std::string>;
   const std::string wide(100, 'x');

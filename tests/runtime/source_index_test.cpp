@@ -68,6 +68,12 @@ TEST_P(DebugInformation, IsReadWholeSplitOrCompressed) {
   }
 }
 
+TEST_P(DebugInformation, SplitPartsAreFoundBesideALargeProgram) {
+  Link(1, 10, {"-gsplit-dwarf", "-fdebug-compilation-dir=."});
+  std::filesystem::resize_file(dir_.path() / "app", 3 << 20);
+  EXPECT_EQ(CountRight(), 1);
+}
+
 TEST_P(DebugInformation, WithNowhereToExpandItTheCauseIsNamed) {
   Link(3, 2000);
   Check({"objcopy", "--compress-debug-sections=zlib", "app"});

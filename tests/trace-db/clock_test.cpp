@@ -13,6 +13,17 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
+// The first thread runs between its pauses, from one time until another.
+format::ThreadStates WithRunning(const format::ThreadStates& pauses, int64_t ts, int64_t end_ts) {
+  format::ThreadStates states;
+  for (const format::ThreadState& pause : pauses.items) {
+    states.items.insert(states.items.end(), {{1, ts, pause.ts_ns - ts}, pause});
+    ts = pause.ts_ns + pause.duration_ns;
+  }
+  states.items.push_back({1, ts, end_ts - ts});
+  return states;
+}
+
 // 400 frames of 20 µs. In four each, `draw` loses its core to many rivals for 500 µs, `load` sleeps
 // for 200, or `plan` works for 100 and loses its core for 50 more.
 class ClockTest : public ::testing::Test {
@@ -40,7 +51,7 @@ class ClockTest : public ::testing::Test {
       }
       trace_.Steps(1, ts, "tick{ +10 " + rest + " }");
     }
-    trace_.Write(states);
+    trace_.Write(WithRunning(states, 1'000'000, 400'020'000));
     path_ = trace_.End();
   }
 
@@ -66,9 +77,9 @@ TEST_F(ClockTest, StatesByFrameKeepToTheScope) {
   const auto slowest = [&db](const Scope& scope) {
     return testing::LinesOf(View(db, {.view = "frame-states", .scope = scope, .top = 1}).next);
   };
-  EXPECT_THAT(slowest({}), ElementsAre("520000 0 500000 0 10"));
+  EXPECT_THAT(slowest({}), ElementsAre("520000 20000 500000 0 10"));
   EXPECT_THAT(slowest({.from_ns = 15'000'000, .to_ns = 99'000'000}),
-              ElementsAre("220000 0 0 200000 20"));
+              ElementsAre("220000 20000 0 200000 20"));
   EXPECT_THAT(testing::ErrorOf([&] { slowest({.threads = {"nosuch"}}); }),
               HasSubstr("no thread matches"));
 }
@@ -104,7 +115,7 @@ TEST_F(ClockTest, ChecksAndDiffsGoByIt) {
 TEST_F(ClockTest, ARegressionSaysIfWaitsForACoreCouldBeAllOfIt) {
   testing::ScriptedTrace before(format::FrameMode::kCall, "tick");
   before.Calls(1, "tick", std::vector<int64_t>(400, 20'000));
-  before.Write(format::ThreadStates{{{.track = 1, .duration_ns = 1000}}});
+  before.Write(format::ThreadStates{{{.track = 1, .duration_ns = 1'000'000'000}}});
   CheckPlan plan = {{{.percentile = 100, .max_regression = 0.05}}, {before.End()}};
   EXPECT_EQ(Check({path_}, plan).at(0).runnable_dur, 500'000);
   plan.rules[0].subject.clock = Clock::kQuiet;
@@ -121,7 +132,7 @@ TEST(QuietClock, DoesNotBlameAThreadThatOnlyTookTheCore) {
     trace.Steps(2, ts + 50'000, "job{ +390 }");
     states.items.push_back({1, ts + 45'000, 400'000, format::RunState::kRunnable});
   }
-  trace.Write(states);
+  trace.Write(WithRunning(states, 1'000'000, 201'000'000));
   const Explanation why = Why(Database::Open(trace.End()), {.subject = {.clock = Clock::kQuiet}});
   EXPECT_EQ(why.causes.at(0).Function(), "plan");
 }
@@ -136,6 +147,41 @@ TEST_F(ClockTest, ABaselineSaysWhichRulesItHas) {
   EXPECT_THAT(testing::ErrorOf(check),
               HasSubstr("lacks the P99 of frames with no warm-up, and has the P99 of frames by the "
                         "cpu clock after a warm-up of 5"));
+}
+
+// Each frame sleeps for 99 of its 100 µs, but that is known of only the first three.
+TEST(CpuClock, TimeWithoutStatesIsNotTakenForRunning) {
+  testing::ScriptedTrace trace(format::FrameMode::kCall, "tick");
+  format::ThreadStates sleeps;
+  for (int64_t ts = 1'000'000; ts <= 10'000'000; ts += 1'000'000) {
+    trace.Steps(1, ts, "tick{ +100 }");
+    if (ts <= 3'000'000)
+      sleeps.items.push_back({1, ts + 1000, 99'000, format::RunState::kSleeping});
+  }
+  trace.Write(WithRunning(sleeps, 0, 3'500'000));
+  const std::string path = trace.End();
+  const auto judge = [&path](int64_t limit_ns) {
+    return Check({path}, {.rules = {{{.clock = Clock::kCpu}, 50, limit_ns}}}).at(0);
+  };
+  EXPECT_EQ(judge(2000).dur, 1000);
+  EXPECT_THAT(judge(2000).reason, HasSubstr("states are missing in 7 frames"));
+  EXPECT_EQ(judge(100'000).verdict, Verdict::kPass);
+  EXPECT_THAT(testing::ErrorOf([&path] {
+                Why(Database::Open(path),
+                    {.subject = {.clock = Clock::kCpu}, .frame_ids = {{5, 5}}});
+              }),
+              HasSubstr("lacks for these frames"));
+}
+
+TEST(CpuClock, FramesThatEndOnAnotherThreadAreRefused) {
+  testing::ScriptedTrace trace;
+  trace.Write(format::Notes{{{format::NoteKind::kFrameBegin, 1, 1000, "request"},
+                             {format::NoteKind::kFrameEnd, 2, 9000, "request"}}});
+  trace.Write(WithRunning({}, 0, 10'000));
+  const std::string path = trace.End();
+  EXPECT_THAT(
+      testing::ErrorOf([&path] { Check({path}, {.rules = {{{.clock = Clock::kCpu}, 100, 1}}}); }),
+      HasSubstr("end on another"));
 }
 
 TEST_F(ClockTest, ACaptureWithoutStatesIsRefused) {

@@ -1,6 +1,7 @@
 #include "analysis/clock.h"
 
 #include <array>
+#include <utility>
 
 #include "hookline/support/error.h"
 
@@ -33,23 +34,31 @@ std::vector<core::Window> Pauses::In(const core::Window& window) {
   return pauses;
 }
 
-void TimeBy(const Connection& connection, Clock clock, std::span<Sample> samples) {
-  if (clock == Clock::kWall || samples.empty()) return;
-  if (!connection.QueryInt("SELECT 1 FROM thread_state WHERE thread_id = ?",
-                           samples.front().thread_id)) {
-    Fail(
-        "the {} clock needs the thread's states, which {} lacks; record with the scheduler on, "
-        "which `hookline doctor` checks",
-        NameOf(clock), connection.shown_path());
-  }
-  Pauses pauses(connection, clock);
-  for (Sample& sample : samples) {
-    for (const core::Window& pause : pauses.In(sample.window())) {
-      const int64_t dur = std::min(pause.to_ts - pause.from_ts, sample.dur);
+std::vector<Sample> TimeBy(const Connection& connection, Clock clock,
+                           std::vector<Sample>& samples) {
+  std::vector<Sample> untimed;
+  if (clock == Clock::kWall) return untimed;
+  StateReader states(connection);
+  for (Sample sample : std::exchange(samples, {})) {
+    int64_t unknown_dur = sample.dur;
+    states.ForEach(sample.window(), [&](const StateRow& state) {
+      unknown_dur -= state.dur();
+      if (Counts(clock, state.activity)) return;
+      const int64_t dur = std::min(state.dur(), sample.dur);
       sample.dur -= dur;
       sample.paused_dur += dur;
-    }
+    });
+    (unknown_dur <= sample.dur / 100 ? samples : untimed).push_back(sample);
   }
+  return untimed;
+}
+
+void FailWithoutStates(const Connection& connection, Clock clock) {
+  Fail("the {} clock needs the thread's states, which {} lacks{}", NameOf(clock),
+       connection.shown_path(),
+       connection.QueryInt("SELECT 1 FROM thread_state")
+           ? " for these frames: fibers and GPU queues have none, and the loss table has the gaps"
+           : "; record with the scheduler on, which `hookline doctor` checks");
 }
 
 double MeanDurOf(const Connection& connection, Activity activity, std::span<const Sample> samples) {

@@ -23,9 +23,12 @@ class Pauses {
   Clock clock_;
 };
 
-// Moves each sample's pauses from its `dur` to its `paused_dur`. Throws `Error` if the capture has
-// no states for their threads.
-void TimeBy(const Connection& connection, Clock clock, std::span<Sample> samples);
+// Moves each sample's pauses from its `dur` to its `paused_dur`. Takes out and returns those whose
+// states are not all known, so that their `dur` is only an upper bound.
+std::vector<Sample> TimeBy(const Connection& connection, Clock clock, std::vector<Sample>& samples);
+
+// Throws `Error`, naming the likely cause.
+[[noreturn]] void FailWithoutStates(const Connection& connection, Clock clock);
 
 // How long the samples' threads did this during one of them, on average; 0 without states.
 double MeanDurOf(const Connection& connection, Activity activity, std::span<const Sample> samples);

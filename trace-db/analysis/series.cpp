@@ -38,7 +38,7 @@ Sample SampleOf(const FrameRow& frame) {
 
 std::vector<Sample> AllFrames(const Connection& connection) {
   std::vector<Sample> samples;
-  samples.reserve(CountFrameRows(connection));
+  samples.reserve(AboutPackedFrames(connection));
   ForEachFrameBatch(connection, [&samples](std::span<const FrameRow> batch) {
     std::ranges::transform(batch, std::back_inserter(samples), SampleOf);
   });
@@ -172,6 +172,22 @@ void SkipWarmUp(const Connection& connection, const Subject& subject,
   samples.resize(kept);
 }
 
+void UseClock(const Connection& connection, const Subject& subject, Series& series) {
+  if (subject.function.empty() && connection.QueryInt(R"(
+        SELECT 1 FROM marked_frame WHERE end_thread_id != thread_id AND name = coalesce(
+          nullif(?, ''), (SELECT frame_selector FROM capture WHERE frame_mode = 'marked')))",
+                                                      subject.frame_set)) {
+    Fail("the {} clock follows one thread, and frames of {} end on another; use the wall clock",
+         NameOf(subject.clock), connection.shown_path());
+  }
+  series.clock = subject.clock;
+  series.untimed = TimeBy(connection, subject.clock, series.samples);
+  if (series.samples.empty()) FailWithoutStates(connection, subject.clock);
+  // States end with the capture, so these stay whether or not they are all known.
+  const std::vector<Sample> unsure = TimeBy(connection, subject.clock, series.unfinished);
+  series.unfinished.insert(series.unfinished.end(), unsure.begin(), unsure.end());
+}
+
 }  // namespace
 
 std::vector<Sample> ReadSamples(Statement row) {
@@ -248,9 +264,7 @@ Series ReadSeries(const Connection& connection, const Subject& subject) {
     series.why_none = fmt::format("the warm-up takes all {} {}; record longer", FormatCount(count),
                                   subject.Describe());
   }
-  series.clock = subject.clock;
-  TimeBy(connection, subject.clock, samples);
-  TimeBy(connection, subject.clock, series.unfinished);
+  if (subject.clock != Clock::kWall && !samples.empty()) UseClock(connection, subject, series);
   return series;
 }
 

@@ -39,6 +39,7 @@ std::vector<Sample> ReadSamples(Statement row);
 struct Series {
   std::vector<Sample> samples;     // In order of time.
   std::vector<Sample> unfinished;  // Each lasted at least its `dur`.
+  std::vector<Sample> untimed;     // By this clock, each lasted at most its `dur`.
   std::string why_none;
   std::string why_partial;  // Set if some calls left no zone.
   Clock clock = Clock::kWall;

@@ -38,7 +38,9 @@ std::vector<Sample> FramesWithIds(const Database& database, const std::vector<Ra
                        .frame_id = static_cast<uint32_t>(id),
                        .thread_id = window.thread_id});
   }
-  TimeBy(database.connection(), clock, samples);
+  if (!TimeBy(database.connection(), clock, samples).empty()) {
+    FailWithoutStates(database.connection(), clock);
+  }
   return samples;
 }
 

@@ -87,7 +87,10 @@ Measurement Measure(const Connection& connection, const Subject& subject, const 
   measured.net_dur = core::Percentile(net_durs, percent);
 
   const int64_t lost = losses.most_frames;
-  measured.least_dur = AtRank(durs, core::NearestRank(percent, measured.frames + lost) - lost);
+  const int64_t missing = lost + std::ssize(series.untimed);
+  measured.least_dur =
+      AtRank(durs, core::NearestRank(percent, measured.frames + missing) - missing);
+  for (const Sample& sample : series.untimed) durs.push_back(sample.dur);
   // The frame that was running when the capture stopped is no evidence, unless it was already late.
   for (const Sample& sample : series.unfinished) {
     if (sample.dur > measured.dur) durs.push_back(sample.dur);
@@ -100,6 +103,13 @@ Measurement Measure(const Connection& connection, const Subject& subject, const 
                                   "up to {} frames are missing (loss: {}), which could change the "
                                   "verdict; record fewer functions, with --enable",
                                   FormatCount(lost), reasons);
+  if (lost == 0 && missing != 0) {
+    measured.why_unsure = fmt::format(
+        "the thread's states are missing in {} frames, which could change the verdict; use the "
+        "wall "
+        "clock, or record with a larger --budget",
+        FormatCount(missing));
+  }
 
   // With fewer, the percentile is simply the slowest.
   const int64_t fewest =
