@@ -12,7 +12,8 @@ Rows::~Rows() = default;
 
 std::vector<std::string> Rows::ColumnNames() const {
   std::vector<std::string> names(sqlite3_column_count(statement_->handle()));
-  for (int i = 0; std::string& name : names) name = sqlite3_column_name(statement_->handle(), i++);
+  for (int i = 0; i < std::ssize(names); ++i)
+    names[i] = sqlite3_column_name(statement_->handle(), i);
   return names;
 }
 
@@ -21,7 +22,7 @@ bool Rows::Next(std::vector<Value>& row) {
   ended_ = ended_ || !statement_->Step();
   if (ended_) return false;
   row.resize(sqlite3_column_count(statement_->handle()));
-  for (int i = 0; Value& value : row) value = statement_->Get(i++);
+  for (int i = 0; i < std::ssize(row); ++i) row[i] = statement_->Get(i);
   return true;
 }
 

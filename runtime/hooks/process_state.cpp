@@ -36,7 +36,7 @@ struct Search {
 int SearchNotes(dl_phdr_info* module, size_t /*size*/, void* data) {
   Search& search = *static_cast<Search*>(data);
   for (int i = 0; i < module->dlpi_phnum; ++i) {
-    const ElfW(Phdr) & segment = module->dlpi_phdr[i];
+    const auto& segment = module->dlpi_phdr[i];
     if (segment.p_type != PT_NOTE) continue;
     const uintptr_t padding = segment.p_align == 8 ? 7 : 3;
     uintptr_t at = module->dlpi_addr + segment.p_vaddr;

@@ -100,7 +100,8 @@ class Model {
 
 RandomProgram::RandomProgram(uint32_t seed) : seed_(seed), functions_(kLayers * kWidth) {
   std::mt19937 random(seed);
-  for (size_t index = 0; Function& function : functions_) {
+  size_t index = 0;
+  for (Function& function : functions_) {
     const size_t next_layer = (index++ / kWidth) + 1;
     function.kind = static_cast<Function::Kind>(random() % 2 == 0 ? 0 : random() % 4);
     function.has_destructor = random() % 4 == 0;

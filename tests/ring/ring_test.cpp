@@ -22,7 +22,8 @@ std::vector<format::FunctionId> ScriptOf(uint64_t number) {
   std::minstd_rand random(number + 1);
   const size_t count = number < kLongThreads ? kLongEvents : 1 + (random() % 5000);
   std::vector<format::FunctionId> codes(count);
-  for (size_t depth = 0; format::FunctionId& code : codes) {
+  size_t depth = 0;
+  for (format::FunctionId& code : codes) {
     code = depth == 0 || (depth < 20 && random() % 2 == 0) ? 1 + (random() % 2) : format::kExitCode;
     code != format::kExitCode ? ++depth : --depth;
   }

@@ -38,7 +38,7 @@ class DebugInformation : public ProgramTest {
       if (symbol.name != "Outer") continue;
       std::string text;
       for (const format::SourceFrame& frame : index.FramesAt(symbol.address)) {
-        text += fmt::format("{} {}:{};", frame.name, frame.file.ends_with("/unit.c"), frame.line);
+        text += fmt::format("{} {}:{};", frame.name, frame.file.ends_with("unit.c"), frame.line);
       }
       right += text == "Outer true:4;Inner true:2;" ? 1 : 0;
     }

@@ -25,23 +25,42 @@ PathCause::Kind KindOfMore(const BeforeAfter& calls) {
   return calls.before == 0 ? PathCause::Kind::kNewCalls : PathCause::Kind::kMoreCalls;
 }
 
+// One function that grew under many callers is one cause.
+struct CauseGroup {
+  uint32_t name = 0;
+  bool by_calls = false;
+  int64_t paths = 0;
+  double extra_dur = 0;
+  BeforeAfter dur;
+  BeforeAfter calls;
+  uint32_t leader = 0;
+  double leader_extra_dur = 0;
+  bool has_moved = false;
+};
+
+class CauseGroups {
+ public:
+  explicit CauseGroups(size_t names) : numbers_(2 * names) {}
+
+  CauseGroup& Of(uint32_t name, bool by_calls) {
+    uint32_t& number = numbers_[(2 * name) + (by_calls ? 1 : 0)];
+    if (number == 0) {
+      all_.push_back({name, by_calls});
+      number = all_.size();
+    }
+    return all_[number - 1];
+  }
+  [[nodiscard]] const std::vector<CauseGroup>& all() const { return all_; }
+
+ private:
+  std::vector<uint32_t> numbers_;  // From 1.
+  std::vector<CauseGroup> all_;
+};
+
 }  // namespace
 
 std::vector<PathCause> Comparison::Causes() const {
-  // One function that grew under many callers is one cause.
-  struct Group {
-    uint32_t name = 0;
-    bool by_calls = false;
-    int64_t paths = 0;
-    double extra_dur = 0;
-    BeforeAfter dur;
-    BeforeAfter calls;
-    uint32_t leader = 0;
-    double leader_extra_dur = 0;
-    bool has_moved = false;
-  };
-  std::vector<Group> groups;
-  std::vector<uint32_t> group_numbers(2 * names_.size());  // From 1.
+  CauseGroups groups(names_.size());
   const std::vector<Sums> sums = SumsByName();
   std::vector<bool> is_explained(nodes_.size());
   for (uint32_t i = 0; i < nodes_.size(); ++i) {
@@ -54,12 +73,7 @@ std::vector<PathCause> Comparison::Causes() const {
     is_explained[i] = by_calls;
     const double extra_dur = by_calls ? node.extra_total_dur : node.extra_self_dur;
     if (extra_dur <= 0) continue;
-    uint32_t& number = group_numbers[(2 * node.name) + (by_calls ? 1 : 0)];
-    if (number == 0) {
-      groups.push_back({node.name, by_calls});
-      number = groups.size();
-    }
-    Group& group = groups[number - 1];
+    CauseGroup& group = groups.Of(node.name, by_calls);
     ++group.paths;
     group.extra_dur += extra_dur;
     AddTo(group.dur, by_calls ? node.total_dur : node.self_dur);
@@ -74,10 +88,10 @@ std::vector<PathCause> Comparison::Causes() const {
   std::vector<PathCause> causes;
   // Anything less is noise, and a large program has a great deal of it.
   double least_change = std::abs(overhead_dur_.change());
-  for (const Group& group : groups) least_change += group.extra_dur;
+  for (const CauseGroup& group : groups.all()) least_change += group.extra_dur;
   // What only moved leaves an error of rounding.
   least_change = std::max(least_change / 1000, frame_dur().after * 1e-9);
-  for (const Group& group : groups) {
+  for (const CauseGroup& group : groups.all()) {
     if (group.extra_dur < least_change) continue;
     PathCause cause = {
         .paths = group.paths, .dur = group.dur, .calls = group.calls, .extra_dur = group.extra_dur};
