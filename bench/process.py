@@ -1,14 +1,16 @@
 """Runs a command and measures it."""
 
 import os
+import select
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,6 +54,40 @@ def run(
             raise BenchError(f"{words} ended with status {child.returncode}\n{stderr.read()}")
         cpu_s = usage.ru_utime + usage.ru_stime
         return Run(wall_s, cpu_s, usage.ru_maxrss * 1024, stdout.read(), stderr.read())
+
+
+def run_in_turns(commands: Sequence[Command]) -> list[float]:
+    """The wall time of each, when they take short turns and so meet the same noise."""
+    quiet, turn_s = subprocess.DEVNULL, 0.025
+    times_s = [0.0] * len(commands)
+    players: dict[int, tuple[subprocess.Popen[bytes], int]] = {}
+    waiting = list(range(len(commands)))
+    with ExitStack() as stack:
+        while waiting:
+            index = waiting.pop(0)
+            start_s = time.perf_counter()
+            if index not in players:
+                child = subprocess.Popen(
+                    commands[index], stdout=quiet, stderr=quiet, process_group=0
+                )
+                stack.callback(_end_group, child)
+                players[index] = child, os.pidfd_open(child.pid)
+                stack.callback(os.close, players[index][1])
+            child, descriptor = players[index]
+            os.killpg(child.pid, signal.SIGCONT)
+            if not select.select([descriptor], [], [], turn_s)[0]:
+                os.killpg(child.pid, signal.SIGSTOP)
+                waiting.append(index)
+            elif child.wait() != 0:
+                raise BenchError(f"{commands[index][0]} ended with status {child.returncode}")
+            times_s[index] += time.perf_counter() - start_s
+    return times_s
+
+
+def _end_group(leader: subprocess.Popen[bytes]) -> None:
+    if leader.poll() is None:
+        os.killpg(leader.pid, signal.SIGKILL)
+        leader.wait()
 
 
 def run_on_all_cores(commands: Iterable[Command]) -> list[Run]:

@@ -2,11 +2,10 @@
 
 import json
 import math
-from collections.abc import Callable
 
 from bench.builds import Variant
 from bench.estimate import estimate
-from bench.process import Command, run
+from bench.process import Command, run, run_in_turns
 from bench.recorders import Hookline
 from bench.subject import Subject
 from bench.table import Row
@@ -50,14 +49,14 @@ def measure(subject: Subject) -> list[Row]:
     plain = subject.build(Variant.PLAIN).command
     recorded = Hookline(subject, by_default=True).fresh_command
 
-    def best_s(command: Callable[[int], Command], length: int) -> float:
-        return min(run(command(length)).wall_s for _ in range(2))
-
-    def steady_s(command: Callable[[int], Command]) -> float:
+    def slowdown_once() -> float:
         """The difference between two lengths leaves out starting, settling and finishing."""
-        return best_s(command, steady_size) - best_s(command, size)
+        (plain_s, recorded_s), (brief_plain_s, brief_recorded_s) = (
+            run_in_turns([plain(length), recorded(length)]) for length in (steady_size, size)
+        )
+        return (recorded_s - brief_recorded_s) / (plain_s - brief_plain_s) - 1
 
-    slowdown = estimate(steady_s(recorded) / steady_s(plain) - 1 for _ in range(subject.rounds))
+    slowdown = estimate(slowdown_once() for _ in range(2 * subject.rounds))
     target = f"≤ {MAX_SLOWDOWN:.0%}"
     row = Row("Default record", slowdown.percent(), {}, target, slowdown.value <= MAX_SLOWDOWN)
     return [row, *(_frame_rows(subject) if subject.workload.name == "box2d" else [])]

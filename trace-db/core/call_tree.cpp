@@ -27,7 +27,7 @@ CallTreeBuilder::Path CallTreeBuilder::AddChild(Path parent, uint32_t function_i
   constexpr size_t kSmallSlots = 1 << 16;
   if ((slots_.size() < kSmallSlots ? 8 : 2) * paths_.size() > slots_.size()) {
     --shift_;
-    is_large_ = slots_.size() >= kSmallSlots;
+    is_large_ = slots_.size() > kSmallSlots;
     for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
       if (slot.key != 0) Find(slot.key) = slot;
     }
