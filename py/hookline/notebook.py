@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import tempfile
 from collections.abc import Iterator
@@ -60,7 +61,11 @@ def embed(capture: Capture, frame: SupportsIndex | None, height: int, most_bytes
 
     viewer_bytes = viewer_page().stat().st_size
     database = capture._database
+    overshoot, last_bytes, frames_may_fit = 1.0, math.inf, True
     for scope, excerpt in _ever_smaller_parts(capture, frame):
+        overshoot /= 2  # Each part is about half of the one before.
+        if overshoot > 1 or (scope.frame_ids and not frames_may_fit):
+            continue
         # Zones are only a part of an excerpt, and making one takes a while.
         if (
             call("measuring", AnalysisError, _core.least_excerpt_bytes, database, scope)
@@ -68,8 +73,12 @@ def embed(capture: Capture, frame: SupportsIndex | None, height: int, most_bytes
         ):
             continue
         page = _page(capture, scope, address if scope.frame_ids else "")
-        if (len(page) - viewer_bytes) * 3 // 4 <= most_bytes:  # The data is in Base64.
+        data_bytes = (len(page) - viewer_bytes) * 3 // 4  # The data is in Base64.
+        if data_bytes <= most_bytes:
             return View(page, excerpt, height)
+        # Once fewer frames hardly help, what the typical ones need is too much by itself.
+        frames_may_fit = data_bytes < 0.9 * last_bytes
+        overshoot, last_bytes = (data_bytes / most_bytes if frames_may_fit else 1), data_bytes
     raise ExportError(
         f"no excerpt of {capture.path} fits in {most_bytes:,} bytes; raise most_bytes"
     )

@@ -44,7 +44,7 @@ constexpr const char* kScratchSql = R"(
 constexpr const char* kIndexSql = R"(
   CREATE INDEX function_by_name ON function (name);
   CREATE INDEX frame_by_dur ON frame (dur, settling);
-  CREATE INDEX zone_chunk_by_thread ON zone_chunk (thread_id, last_ts);
+  CREATE INDEX zone_chunk_by_thread ON zone_chunk (thread_id, last_ts, first_ts);
   CREATE INDEX function_switch_by_function ON function_switch (function_id);
   CREATE INDEX loss_by_thread ON loss (thread_id, ts);
   CREATE INDEX lock_by_thread ON lock (thread_id, ts);

@@ -16,7 +16,7 @@ size_t FirstRowFrom(const core::ZoneColumns& zones, int64_t ts) {
 WindowReader::WindowReader(const Connection& connection)
     : cache_(connection), select_chunks_(connection, R"(
         SELECT first_id, first_ts, last_ts FROM main.zone_chunk WHERE thread_id = ?
-        ORDER BY last_ts, first_id)") {}
+        ORDER BY last_ts, first_ts, first_id)") {}
 
 const std::vector<WindowReader::Chunk>& WindowReader::ChunksOf(uint32_t thread_id) {
   const auto [entry, is_new] = chunks_.try_emplace(thread_id);

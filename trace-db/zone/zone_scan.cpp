@@ -28,7 +28,7 @@ constexpr auto kAccessPaths = std::to_array<AccessPath>({
     {.seek = R"(INDEXED BY zone_chunk_by_thread WHERE thread_id = ?3 AND last_ts BETWEEN ?5 AND
           coalesce((SELECT min(last_ts) FROM main.zone_chunk
                     WHERE thread_id = ?3 AND last_ts > ?6), ?6))",
-     .order = "last_ts, first_id"},
+     .order = "last_ts, first_ts, first_id"},
     {.seek = "INDEXED BY zone_chunk_by_time WHERE last_ts BETWEEN ?5 AND ?6 + ?8",
      .order = "first_id"},
 });
