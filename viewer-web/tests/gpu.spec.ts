@@ -37,7 +37,7 @@ test("an exported frame has its queue's track, its draws, their state and its ca
     .toEqual(["vkBeginCommandBuffer", "vkCmdBeginDebugUtilsLabelEXT particles", "vkCmdDispatch"]);
 
   await viewer.panel.getByRole("button", { name: "Frames" }).click();
-  await viewer.panel.getByRole("cell", { name: "3", exact: true }).click();
+  await viewer.panel.getByRole("row", { name: /^3 .* (cpu|gpu|present) / }).click();
   await expect(viewer.details).toContainText(/Frame 3.*Bound(cpu|gpu|present)/);
   await viewer.openTab("Why slow");
   await expect(viewer.panel).toContainText("on the GPU");
