@@ -50,18 +50,21 @@ uint64_t LeastExcerptBytes(const Database& database, const Scope& scope) {
   for (Statement row(database.connection(),
                      "SELECT thread_id, first_ts, last_ts, first_id FROM zone_chunk");
        row.Step();) {
-    // Each span opens a thread's zones anew, in a chunk of its own.
-    constexpr uint64_t kChunkBytes = 100;
-    if (extent.threads.contains(row.Int(0))) {
-      const auto first =
-          std::ranges::upper_bound(extent.spans, row.Int(1), {}, &excerpt::Span::to_ts);
-      const auto end = std::ranges::upper_bound(first, extent.spans.end(), row.Int(2), {},
-                                                &excerpt::Span::from_ts);
-      bytes += kChunkBytes * (end - first);
-    }
     if (extent.Holds(row.Int(0), row.Int(1), row.Int(2)) && size.Bind(row.Int(3)).Step()) {
       bytes += size.Int(0);
     }
+  }
+  // Each span opens a live thread's zones anew, in a chunk of its own.
+  constexpr uint64_t kChunkBytes = 100;
+  for (Statement row(database.connection(), R"(
+         SELECT thread_id, min(first_ts), max(last_ts) FROM zone_chunk GROUP BY thread_id)");
+       row.Step();) {
+    if (!extent.threads.contains(row.Int(0))) continue;
+    const auto first =
+        std::ranges::upper_bound(extent.spans, row.Int(1), {}, &excerpt::Span::to_ts);
+    const auto end = std::ranges::upper_bound(first, extent.spans.end(), row.Int(2), {},
+                                              &excerpt::Span::from_ts);
+    bytes += kChunkBytes * (end - first);
   }
   return bytes;
 }

@@ -72,7 +72,7 @@ export class PagedFile {
     if (!this.blocks.has(index)) {
       // An index is scanned backwards as often as forwards.
       const [before, after] = [this.runBeside(index, -1), this.runBeside(index, 1)];
-      const count = Math.min(Math.max(3 * before, 3 * after, 1), MOST_BLOCKS_A_READ);
+      const count = Math.max(before, after, 1);
       this.fetch(after > before ? Math.max(index - count + 1, 0) : index, count);
     }
     const block = this.blocks.get(index) ?? new Uint8Array();
