@@ -10,8 +10,6 @@
 namespace hookline::db {
 namespace {
 
-constexpr const char* kVirtualZoneSql = "CREATE VIRTUAL TABLE zone USING hookline_zone";
-
 [[noreturn]] void Refuse(const Connection& connection, const std::string& cause) {
   connection.FailDamaged(fmt::format("or altered ({})", cause));
 }

@@ -6,6 +6,9 @@
 
 namespace hookline::db {
 
+// The check knows the `zone` table by this text, so the import must use it word for word.
+inline constexpr const char* kVirtualZoneSql = "CREATE VIRTUAL TABLE zone USING hookline_zone";
+
 // Has SQLite read the schema, unless it is absurdly large. Replaces the progress handler.
 void LoadSchemaWithinLimit(const Connection& connection);
 

@@ -12,6 +12,7 @@
 #include "import/read_ahead.h"
 #include "import/write_timeline.h"
 #include "packed_frames.h"
+#include "schema_check.h"
 #include "schema_sql.h"
 #include "zone/zone_table.h"
 
@@ -138,7 +139,7 @@ void BuildDatabase(const ImportSource& source, const ImportOptions& options,
   if (source.amend) source.amend(connection);
   connection.Execute(kIndexSql);
   RegisterZoneModule(connection);
-  connection.Execute("CREATE VIRTUAL TABLE zone USING hookline_zone");
+  connection.Execute(kVirtualZoneSql);
   ExecuteCancellably(connection, kDeriveSql, [&] { report(reading_share); });
   SummariseHeaps(connection, [&] { report(reading_share); });
   DeriveGpuTables(connection);
